@@ -1,0 +1,42 @@
+"""Metric learning on symmetric positive definite matrices.
+
+The names in ``__all__`` are the whole public interface. They are imported on first use, so that
+the command line starts without NumPy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "1.0.0"
+
+_PUBLIC = {
+    "AlphaCML": "learners.alpha_cml",
+    "AutoMetric": "learners.auto",
+    "CDL": "learners.cdl",
+    "CayleyKleinLMNN": "learners.lmnn",
+    "CayleyKleinMMC": "learners.mmc",
+    "ClassSpecificAlpha": "learners.class_specific",
+    "KNN": "classifiers.knn",
+    "LEITML": "learners.le_itml",
+    "LEML": "learners.leml",
+    "LMNN": "learners.lmnn",
+    "MMC": "learners.mmc",
+    "RSRML": "learners.rsr_ml",
+    "SVM": "classifiers.svm",
+    "SpectralMetric": "learners.spectral",
+    "load": "storage.models",
+    "pairwise_distances": "geometry.distances",
+    "save": "storage.models",
+}
+
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_PUBLIC[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, "__version__"])

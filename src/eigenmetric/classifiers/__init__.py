@@ -1,0 +1,1 @@
+"""Classifiers that follow a learned or a fixed metric."""

@@ -1,0 +1,1 @@
+"""Where each data set comes from, and the readers of raw files."""

@@ -1,0 +1,140 @@
+"""What every estimator shares: checked settings, labels, groups and sample shapes."""
+
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any, get_type_hints
+
+import numpy as np
+from pydantic import Field, TypeAdapter, ValidationError
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from eigenmetric.arrays import Array
+from eigenmetric.errors import InputError, raise_faults
+from eigenmetric.geometry.validation import sample_shape
+
+Count = Annotated[int, Field(ge=1)]
+Natural = Annotated[int, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class NothingToLearnWarning(UserWarning):
+    """The training data gives a learner nothing to work on, so it keeps the unlearned metric."""
+
+
+class Estimator(BaseEstimator):
+    """A scikit-learn estimator whose settings are checked against the annotations of ``__init__``."""
+
+    def _check_settings(self) -> None:
+        faults = []
+        for name, adapter in _adapters(type(self)).items():
+            value = getattr(self, name)
+            try:
+                adapter.validate_python(_plain(value), strict=True)
+            except ValidationError as error:
+                wanted = dict.fromkeys(item["msg"].removeprefix("Input ") for item in error.errors())
+                faults.append(f"{name}={value!r} {', or '.join(wanted)}.")
+        raise_faults(faults, type(self).__name__)
+
+    def _start_fit(self, X: Any, n: int, y: Any, groups: Any) -> tuple[Array, Array | None]:
+        """Record the shape of ``X`` and the classes. Return labels and groups as codes from 0."""
+        if y is None:
+            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        classes, codes = _encode(y, n, "y")
+        if len(classes) < 2:
+            raise InputError(f"y holds one class only ({classes[0]!s}). At least two are needed.")
+        self.classes_ = classes
+        self.sample_shape_ = sample_shape(X)
+        self.n_features_in_ = self.sample_shape_[0]
+        return codes, None if groups is None else _encode(groups, n, "groups")[1]
+
+    def _check_fitted_on(self, X: Any) -> None:
+        """Refuse use before ``fit``, and samples of another size than those of ``fit``."""
+        check_is_fitted(self)
+        shape, fitted, name = sample_shape(X), tuple(self.sample_shape_), type(self).__name__
+        if len(shape) == len(fitted) == 1 and shape != fitted:
+            raise InputError(
+                f"X has {shape[0]} features, but {name} is expecting {fitted[0]} features as input."
+            )
+        if shape != fitted:
+            raise InputError(
+                f"X holds samples of shape {shape}, but {name} was fitted on {fitted}. "
+                "Reshape your data to one such sample along each step of the first axis."
+            )
+
+    def _nothing_to_learn(self, reason: str) -> None:
+        message = f"{type(self).__name__} keeps the unlearned metric: {reason}"
+        warnings.warn(message, NothingToLearnWarning, stacklevel=3)
+
+    def _summary(self) -> dict[str, Any]:
+        """What the report shows of a fit, as values that JSON can hold."""
+        return {}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+def inner_folds(
+    codes: Array, groups: Array | None, n_folds: int, seed: int = 0
+) -> Iterator[tuple[Array, Array]]:
+    """Training and validation indices for a choice made inside the training data.
+
+    Whole groups are held out where there are two or more, else each class is dealt evenly. A fold whose
+    training part would hold one class is left out, so there can be fewer than ``n_folds``, or none.
+    """
+    n_groups = 0 if groups is None else len(np.unique(groups))
+    if n_groups >= 2:
+        n_folds = min(n_folds, n_groups)
+        stratify = n_groups > n_folds and np.unique(codes, return_counts=True)[1].min() >= n_folds
+        splitter = StratifiedGroupKFold(n_folds) if stratify else GroupKFold(n_folds)
+        held_out = [rows for _, rows in splitter.split(codes, codes, groups)]
+    else:
+        order = np.lexsort((np.random.default_rng(seed).random(len(codes)), codes))
+        held_out = [np.sort(order[fold::n_folds]) for fold in range(n_folds)]
+    for rows in held_out:
+        train = np.setdiff1d(np.arange(len(codes)), rows)
+        if len(rows) and len(np.unique(codes[train])) > 1:
+            yield train, rows
+
+
+@cache
+def _adapters(estimator: type[Estimator]) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(estimator.__init__, include_extras=True)
+    return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "return"}
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's, and any sequence as a tuple: YAML and grid searches give either."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    return tuple(_plain(item) for item in value) if isinstance(value, list | tuple) else value
+
+
+def _encode(labels: Any, n: int, name: str) -> tuple[Array, Array]:
+    column = column_or_1d(labels, warn=True)
+    if len(column) != n:
+        raise InputError(f"{name} has {len(column)} entries, but X has {n} samples. Give one for each.")
+    if column.dtype.kind in "fO":
+        for index, label in enumerate(column):
+            if not isinstance(label, str | int | np.integer) and not _is_finite(label):
+                raise InputError(
+                    f"{name} is missing at sample {index} ({label}). Fill it or drop the sample."
+                )
+    try:
+        classes, codes = np.unique(column, return_inverse=True)
+    except TypeError:
+        raise InputError(f"{name} mixes text and numbers. Give all its entries as text.") from None
+    if name == "y" and column.dtype.kind in "fO":
+        check_classification_targets(classes[:20])
+    return classes, codes
+
+
+def _is_finite(label: Any) -> bool:
+    return isinstance(label, float | np.floating) and bool(np.isfinite(label))

@@ -1,0 +1,1 @@
+"""Splits, scores, statistics and the verdict on each published claim."""

@@ -1,0 +1,1 @@
+"""Spectra, distances and Cayley-Klein forms: arrays in, arrays out."""

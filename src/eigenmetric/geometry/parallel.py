@@ -1,0 +1,64 @@
+"""Parallel work whose result does not depend on the number of threads.
+
+A threaded BLAS sums in an order that changes with its thread count, and is slow on stacks of small
+matrices. So BLAS is held to one thread, and its allowance (``OMP_NUM_THREADS``, threadpoolctl) is
+spent on Python threads over blocks whose size is fixed by the problem alone.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS before the controller looks for libraries)
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+
+_lock = threading.Lock()
+_worker = threading.local()
+_held: dict[str, Any] = {"depth": 0}
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def serial_blas() -> Iterator[int]:
+    """Hold BLAS to one thread, and yield how many it was allowed. Nests; works as a decorator."""
+    with _lock:
+        if _held["depth"] == 0:
+            _held["threads"] = min((lib["num_threads"] for lib in _blas().info()), default=1)
+            _held["limiter"] = _blas().limit(limits=1)
+        _held["depth"] += 1
+    try:
+        yield _held["threads"]
+    finally:
+        with _lock:
+            _held["depth"] -= 1
+            if _held["depth"] == 0:
+                _held["limiter"].restore_original_limits()
+
+
+def map_blocks(function: Callable[[slice], T], n: int, size: int) -> list[T]:
+    """``function`` of each slice of ``size`` items out of ``n``, in order, on the allowed threads."""
+    blocks = [slice(start, min(start + size, n)) for start in range(0, n, size)]
+
+    def work(block: slice) -> T:
+        _worker.busy = True
+        return function(block)
+
+    with serial_blas() as threads:
+        if threads == 1 or len(blocks) <= 1 or getattr(_worker, "busy", False):
+            return [function(block) for block in blocks]
+        with ThreadPoolExecutor(min(threads, len(blocks))) as pool:
+            return list(pool.map(work, blocks))
+
+
+def matrices_per_block(d: int) -> int:
+    """How many d × d matrices make a block that stays in the processor's cache."""
+    return max(1, 100_000 // (d * d))

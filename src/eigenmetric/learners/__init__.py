@@ -1,0 +1,1 @@
+"""Metric learners, one method a file, and what they share."""

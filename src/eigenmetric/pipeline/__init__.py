@@ -1,0 +1,1 @@
+"""From config to jobs: what must run, under which key, and how Snakemake is started."""

@@ -1,0 +1,28 @@
+"""Labelled samples, as readers give them and as features return them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from eigenmetric.arrays import Array
+
+Kind = Literal["matrix", "vector", "series", "picture", "skeleton"]
+"""One item is a (d, d) matrix, a (p,) vector, a (time, channel) series, an (h, w) or (h, w, 3) picture
+with grey values from 0 to 255, or a (time, joint, 3) skeleton."""
+
+
+@dataclass(frozen=True)
+class Samples:
+    """n samples of one kind. ``ids``, ``labels``, ``groups`` and ``split`` are (n,) arrays of text."""
+
+    kind: Kind
+    items: list[Array]
+    ids: Array
+    labels: Array
+    groups: Array | None = None
+    """The subject, actor or site that a sample belongs to."""
+    split: Array | None = None
+    """"train" or "test", where the data comes with a split."""
+    notes: list[str] = field(default_factory=list)
+    """What the report must say: whatever was left out or handled by a rule, counted and named."""
+    thumbnails: Array | None = None
+    """(n, h, w, 3) bytes, where the samples are vectors or pictures that a similarity search can show."""

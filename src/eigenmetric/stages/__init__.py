@@ -1,0 +1,1 @@
+"""What a workflow rule calls: read files, call the library, write files."""

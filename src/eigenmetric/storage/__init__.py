@@ -1,0 +1,1 @@
+"""Versioned files without pickle, written atomically."""
