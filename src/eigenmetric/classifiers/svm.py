@@ -1,0 +1,157 @@
+"""A support vector machine on a Gaussian kernel of a distance, tuned inside its training data."""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field
+from scipy.ndimage import uniform_filter
+from sklearn import config_context
+from sklearn.svm import SVC
+
+from eigenmetric.arrays import Array
+from eigenmetric.classifiers.base import Distance, DistanceClassifier, validation_folds
+from eigenmetric.estimator import Natural, Positive
+from eigenmetric.geometry.parallel import map_blocks, serial_blas
+from eigenmetric.geometry.validation import Form
+from eigenmetric.progress import progress
+
+Grid = Positive | Annotated[tuple[Positive, ...], Field(min_length=1)]
+
+
+class SVM(DistanceClassifier):
+    """One-against-one SVM with the kernel exp(-gamma · d² / mean training d²).
+
+    A tuple of values for ``gamma`` or ``C`` is searched by accuracy on up to five inner folds, which hold
+    out whole groups where ``groups`` is given. Of equal scores, the one with the better neighbours in
+    the grid wins.
+
+    Parameters
+    ----------
+    gamma, C : the kernel's inverse width and the penalty on slack.
+    metric, input : as for ``KNN``.
+    random_state : seeds the inner folds.
+
+    Attributes
+    ----------
+    gamma_, C_ : the values in use.
+    validation_score_ : their accuracy on the inner folds, or None where nothing was searched.
+    """
+
+    def __init__(
+        self,
+        gamma: Grid = (0.01, 0.1, 0.3, 1.0, 3.0),
+        C: Grid = (1.0, 10.0, 1e3, 1e5),
+        *,
+        metric: Distance = "log-euclidean",
+        input: Form = "spd",
+        random_state: Natural = 0,
+    ):
+        self.gamma = gamma
+        self.C = C
+        self.metric = metric
+        self.input = input
+        self.random_state = random_state
+
+    @serial_blas()
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Choose ``gamma`` and ``C``, then fit on all the samples. Memory grows as n²."""
+        samples, codes, group_codes = self._training_data(X, y, groups)
+        squared = self._squared(samples)
+        self.scale_ = float(squared.sum() / (squared.size - len(squared))) or 1.0
+        squared /= self.scale_
+        self._search(squared, codes, group_codes)
+        squared *= -self.gamma_
+        machine = _solve(np.exp(squared, out=squared), codes, self.C_)
+        # scikit-learn flips libsvm's sign for two classes.
+        sign = -1.0 if len(self.classes_) == 2 else 1.0
+        self.support_ = self._keep(samples, machine.support_)
+        self.n_support_ = machine.n_support_
+        self.dual_coef_ = sign * machine.dual_coef_
+        self.intercept_ = sign * machine.intercept_
+        return self
+
+    @serial_blas()
+    def decision_function(self, X: Any) -> Array:
+        """For two classes (n,), the margin in favour of the second. Else (n, classes): the duels that each
+        class won, plus less than a third of a vote that grows with its summed margins and breaks ties."""
+        queries = self._queries(X)
+        blocks = (
+            self._squared(queries[at : at + 2048], self.support_) for at in range(0, len(queries), 2048)
+        )
+        return np.concatenate([self._decide(squared) for squared in blocks])
+
+    def predict(self, X: Any) -> Array:
+        """The class that ``decision_function`` favours."""
+        scores = self.decision_function(X)
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+
+    def _search(self, squared: Array, codes: Array, groups: Array | None) -> None:
+        gammas, penalties = np.atleast_1d(self.gamma), np.atleast_1d(self.C)
+        correct = np.zeros((len(gammas), len(penalties)))
+        folds = validation_folds(codes, groups, self.random_state) if correct.size > 1 else []
+        for train, held_out in progress(folds, "SVM search"):
+            correct += _count_correct(squared, codes, train, held_out, gammas, penalties)
+        if folds:
+            ranking = correct + 0.5 * uniform_filter(correct, 3, mode="nearest") / max(correct.max(), 1)
+            row, column = np.unravel_index(ranking.argmax(), correct.shape)
+        else:
+            row, column = np.array(correct.shape) // 2
+        self.gamma_, self.C_ = float(gammas[row]), float(penalties[column])
+        validated = sum(len(held_out) for _, held_out in folds)
+        self.validation_score_ = float(correct[row, column] / validated) if folds else None
+
+    def _decide(self, squared: Array) -> Array:
+        k = len(self.classes_)
+        first, second = np.triu_indices(k, 1)
+        ends = np.cumsum(self.n_support_)
+        members = [slice(end - size, end) for end, size in zip(ends, self.n_support_, strict=True)]
+
+        def decide(rows: slice) -> Array:
+            kernel = np.exp(squared[rows] * (-self.gamma_ / self.scale_))
+            # libsvm keeps, for each support vector, one coefficient against each other class.
+            parts = np.stack([self.dual_coef_[:, own] @ kernel[:, own].T for own in members])
+            margins = parts[first, second - 1] + parts[second, first] + self.intercept_[:, None]
+            if k == 2:
+                return -margins[0]
+            duels = np.zeros((k, k, len(kernel)))
+            duels[first, second], duels[second, first] = margins, -margins
+            total = duels.sum(axis=1)
+            return ((duels > 0).sum(axis=1) + total / (3 * (np.abs(total) + 1))).T
+
+        return np.concatenate(map_blocks(decide, len(squared), max(1, 1_000_000 // (k * k))))
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            "chosen": {"gamma": self.gamma_, "C": self.C_},
+            "search": f"gamma in {self.gamma} and C in {self.C}, by accuracy on up to five inner folds.",
+            "validation_score": self.validation_score_,
+        }
+
+
+def _solve(kernel: Array, codes: Array, C: float) -> SVC:
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        return SVC(kernel="precomputed", C=C).fit(kernel, codes)
+
+
+def _count_correct(
+    squared: Array, codes: Array, train: Array, held_out: Array, gammas: Array, penalties: Array
+) -> Array:
+    """(gammas, penalties): how many held-out samples each setting labels rightly."""
+    within, across = squared[np.ix_(train, train)], squared[np.ix_(held_out, train)]
+
+    def row(which: slice) -> list[int]:
+        gamma = gammas[which.start]
+        kernel, test_kernel = np.exp(-gamma * within), np.exp(-gamma * across)
+        counts: list[int] = []
+        solved_at = largest = np.inf
+        for C in penalties:
+            # A solution that no bound on its coefficients touched is also that of every larger C.
+            if largest < solved_at <= C:
+                counts.append(counts[-1])
+                continue
+            machine = _solve(kernel, codes[train], C)
+            solved_at, largest = C, np.abs(machine.dual_coef_).max()
+            counts.append(int((machine.predict(test_kernel) == codes[held_out]).sum()))
+        return counts
+
+    return np.array(map_blocks(row, len(gammas), 1))

@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real data sets that EIGENMETRIC_TEST_DATA names."""
+    folder = os.environ.get("EIGENMETRIC_TEST_DATA")
+    if not folder:
+        pytest.skip("set EIGENMETRIC_TEST_DATA to a folder of the real data sets")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_the_user(tmp_path_factory):
+    """No test reads the user's data folder or cache, and none downloads unless it lifts this itself."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EIGENMETRIC_OFFLINE", "1")
+        patch.setenv("EIGENMETRIC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("EIGENMETRIC_DATA", raising=False)
+        yield
