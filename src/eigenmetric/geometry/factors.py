@@ -1,0 +1,27 @@
+"""Cholesky factors taken from spectra."""
+
+import numpy as np
+
+from eigenmetric.arrays import Array
+from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
+from eigenmetric.geometry.spectra import Spectra
+
+
+def cholesky_factors(vectors: Array, log_values: Array) -> Array:
+    """(n, d, d): lower triangular L with LLᵀ = U diag(exp e) Uᵀ, for e sorted largest first.
+
+    The QR decomposition of a square root never forms X, so it holds even where float64 cannot store X.
+    """
+    out = np.empty(vectors.shape)
+
+    def fill(rows: slice) -> None:
+        R = np.linalg.qr(np.exp(log_values[rows, :, None] / 2) * vectors[rows].mT, mode="r")
+        out[rows] = R.mT * np.copysign(1.0, np.diagonal(R, axis1=1, axis2=2))[:, None, :]
+
+    map_blocks(fill, len(out), matrices_per_block(out.shape[-1]))
+    return out
+
+
+def square_root_factors(spectra: Spectra, sign: int = 1) -> Array:
+    """(n, d, d): F = U diag(exp(±e/2)), so that FFᵀ is X, or its inverse for ``sign=-1``."""
+    return spectra.vectors * np.exp(sign * spectra.log_values / 2)[:, None, :]
