@@ -1,0 +1,1 @@
+"""Reading a researcher's own files: sample sheets, arrays, tables and scans."""
