@@ -1,0 +1,122 @@
+"""Triplet mining, as in section 3.4 of the α-CML paper.
+
+A triplet (i, j, k) holds an anchor i, one of its t nearest neighbours j in its own class, and a sample k
+of another class that is nearer to i than j is.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenmetric.arrays import Array
+from eigenmetric.geometry.euclidean import map_distance_blocks, smallest, squared_distances
+from eigenmetric.geometry.parallel import map_blocks
+from eigenmetric.geometry.spectra import Spectra
+from eigenmetric.progress import progress
+
+_NEARER = 1 - 1e-9
+"""A copy of a positive in another class is not nearer than it, whichever way the distances round."""
+
+_HELD = 16_000_000
+"""How many distances, or negatives, may be held at once before the cap is known."""
+
+
+class _Neighbours(NamedTuple):
+    positives: Array
+    """(n, t), nearest first."""
+    counts: Array
+    """(n, t): how many negatives are nearer than each positive."""
+    negatives: Array
+    """Each anchor's nearest negatives in order, one anchor after another."""
+
+
+def mine_triplets(points: Array, codes: Array, n_neighbors: int, max_triplets: int) -> Array:
+    """(m, 3) int32: anchor, positive and negative, from (n, p) points and their class codes.
+
+    A class with ``n_neighbors`` samples or fewer gives as many positives as it has. Where there would be
+    more than ``max_triplets``, each pair of anchor and positive keeps only its q nearest negatives, with
+    q as large as fits. If even q = 1 gives too many, evenly spaced ones are kept.
+    """
+
+    def search(limit: int) -> _Neighbours:
+        blocks = map_distance_blocks(
+            lambda rows, squared: _neighbours(squared, rows.start, codes, n_neighbors, limit), points, points
+        )
+        return _Neighbours(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    return _mine(search, len(codes), max_triplets)
+
+
+def mine_folds(
+    spectra: Spectra, codes: Array, folds: list[Array], n_neighbors: int, max_triplets: int
+) -> list[Array]:
+    """Log-Euclidean triplets of each fold of training indices, numbered within that fold.
+
+    Overlapping folds share one matrix of distances, of which each reads only its own rows and columns.
+    """
+    points = spectra.embed(spectra.log_values)
+    if len(points) ** 2 > min(_HELD, sum(len(fold) ** 2 for fold in folds)):
+        return [
+            mine_triplets(points[fold], codes[fold], n_neighbors, max_triplets)
+            for fold in progress(folds, "Mining triplets")
+        ]
+    squared = squared_distances(points)
+
+    def mine(fold: Array) -> Array:
+        def search(limit: int) -> _Neighbours:
+            return _neighbours(squared[fold][:, fold], 0, codes[fold], n_neighbors, limit)
+
+        return _mine(search, len(fold), max_triplets)
+
+    blocks = map_blocks(lambda rows: [mine(fold) for fold in folds[rows]], len(folds), 16)
+    return [triplets for block in blocks for triplets in block]
+
+
+def _neighbours(squared: Array, first: int, codes: Array, t: int, limit: int) -> _Neighbours:
+    """From the distances of the anchors ``first``, ``first + 1``, …; at most ``limit`` negatives each."""
+    rows = np.arange(len(squared))
+    same = codes[first + rows, None] == codes
+    squared[rows, first + rows] = np.inf
+    # Only the columns of these anchors' classes can be positives, and there are usually few.
+    own = np.flatnonzero(same.any(axis=0))
+    found = min(t, len(own))
+    columns, distances = smallest(np.where(same[:, own], squared[:, own], np.inf), found)
+    positives, radii = np.zeros((len(rows), t), np.int32), np.zeros((len(rows), t))
+    positives[:, :found] = own[columns]
+    radii[:, :found] = np.where(np.isfinite(distances), _NEARER * distances, 0.0)
+
+    row, column = np.nonzero((squared < radii.max(axis=1, keepdims=True)) & ~same)
+    distance = squared[row, column]
+    counts = np.stack([np.bincount(row[distance < radius[row]], minlength=len(rows)) for radius in radii.T])
+    order = np.lexsort((distance, row))
+    kept = _ranks(counts.max(axis=0)) < limit
+    return _Neighbours(positives, counts.T, column[order[kept]].astype(np.int32))
+
+
+def _mine(search: Callable[[int], _Neighbours], n: int, max_triplets: int) -> Array:
+    limit = max(_HELD // n, 1)
+    positives, counts, negatives = search(limit)
+    quota = _quota(counts, max_triplets)
+    if quota > limit:
+        limit = quota
+        negatives = search(limit).negatives
+    held = np.minimum(counts.max(axis=1), limit)
+    taken = np.minimum(counts, quota).ravel()
+    anchor = np.repeat(np.arange(n).repeat(counts.shape[1]), taken)
+    negative = negatives[(np.cumsum(held) - held)[anchor] + _ranks(taken)]
+    triplets = np.stack([anchor, np.repeat(positives.ravel(), taken), negative], axis=1, dtype=np.int32)
+    if len(triplets) > max_triplets:
+        return triplets[np.arange(max_triplets) * len(triplets) // max_triplets]
+    return triplets
+
+
+def _quota(counts: Array, max_triplets: int) -> int:
+    """The most negatives that one pair of anchor and positive may keep; at least one."""
+    reaching = np.cumsum(np.bincount(counts.ravel())[::-1])[::-1][1:]
+    return max(int(np.searchsorted(np.cumsum(reaching), max_triplets, side="right")), 1)
+
+
+def _ranks(lengths: Array) -> Array:
+    """0, 1, … within each of the consecutive runs of these lengths."""
+    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
