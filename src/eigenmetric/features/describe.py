@@ -1,0 +1,200 @@
+"""Apply a descriptor to samples."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from eigenmetric.arrays import Array
+from eigenmetric.datasets.notes import listing
+from eigenmetric.errors import InputError, raise_faults
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.features.frames import flat_columns, frame_features, normalise
+from eigenmetric.features.gist import gist
+from eigenmetric.features.pixels import LARGEST_SIDE, grey_picture, pixel_features
+from eigenmetric.features.representations import convert, represent
+from eigenmetric.geometry.parallel import map_blocks
+from eigenmetric.progress import progress
+from eigenmetric.samples import Kind, Samples
+
+_SHAPES = {
+    "matrix": "(d, d)",
+    "vector": "(p,)",
+    "series": "(time, channel)",
+    "picture": "(height, width) or (height, width, 3)",
+    "skeleton": "(time, joint, 3)",
+}
+_BATCH = 16
+"""Samples between two steps of the progress bar."""
+
+
+@dataclass
+class _Outcome:
+    """What one sample gave: a result for each tile (or one, under ""), remarks, or else a fault."""
+
+    results: dict[str, Array] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+    fault: str | None = None
+
+
+def describe(samples: Samples, descriptor: Descriptor) -> Samples:
+    """Matrices, vectors or series of features, or one error that lists every faulty sample.
+
+    Each result depends on its own sample alone, so describing before splitting leaks nothing. Whether a
+    matrix is positive definite is left to its decomposition, ``geometry.validation.as_spectra``.
+    """
+    descriptor = descriptor.resolved(samples.kind)
+    if not len(samples.items):
+        raise InputError("There are no samples to describe.")
+    items = [np.asarray(item) for item in samples.items]
+    widths = Counter(_width(item, samples.kind) for item in items)
+    width = max(widths, key=lambda key: (key is not None, widths[key]))
+    dropped = set(descriptor.drop_channels)
+    if dropped and width and (max(dropped) > width or len(dropped) == width):
+        raise InputError(f"`drop_channels` is {sorted(dropped)}, but the samples have {width} channels.")
+
+    def one(item: Array) -> _Outcome:
+        try:
+            _check(item, samples.kind, width)
+            return _describe_one(item, samples.kind, descriptor)
+        except InputError as error:
+            return _Outcome(fault=str(error))
+
+    def many(batch: list[Array]) -> list[_Outcome]:
+        return map_blocks(lambda rows: one(batch[rows.start]), len(batch), 1)
+
+    starts = progress(range(0, len(items), _BATCH), "Features")
+    outcomes = [outcome for start in starts for outcome in many(items[start : start + _BATCH])]
+    faults, remarks = defaultdict(list), defaultdict(list)
+    for name, outcome in zip(samples.ids, outcomes, strict=True):
+        if outcome.fault:
+            faults[outcome.fault].append(str(name))
+        for remark in outcome.remarks:
+            remarks[remark].append(str(name))
+    raise_faults([f"{listing(names, 'sample')}: {fault}" for fault, names in faults.items()], "The data")
+    notes = [f"{listing(names, 'sample')}: {remark}" for remark, names in remarks.items()]
+    return _assemble(replace(samples, notes=[*samples.notes, *notes]), outcomes, descriptor)
+
+
+def _width(item: Array, kind: Kind) -> int | None:
+    """The size that all samples must share, or None where ``item`` is not of ``kind``."""
+    shape = item.shape
+    if item.size == 0 or item.dtype.kind not in "biuf":
+        return None
+    if kind == "picture":
+        return 0 if len(shape) >= 2 and shape[2:] in ((), (3,)) else None
+    fits = {
+        "matrix": len(shape) == 2 and shape[0] == shape[1],
+        "vector": len(shape) == 1,
+        "series": len(shape) == 2,
+        "skeleton": shape[2:] == (3,),
+    }
+    return shape[:2][-1] if fits[kind] else None
+
+
+def _check(item: Array, kind: Kind, width: int | None) -> None:
+    own = _width(item, kind)
+    if own is None:
+        raise InputError(
+            f"a {kind} is real numbers of shape {_SHAPES[kind]}, not {item.dtype} of {item.shape}."
+        )
+    if own != width:
+        unit = {"skeleton": "joints", "vector": "values"}.get(kind, "channels")
+        raise InputError(f"{own} {unit}, where most samples have {width}. All need the same.")
+    if item.dtype.kind == "f" and not np.isfinite(item).all():
+        raise InputError("NaN or infinity. Mend those values or leave such samples out.")
+    if kind == "picture" and (item.min() < 0 or item.max() > 255):
+        raise InputError("grey values outside 0 to 255. Scale them to that range.")
+    if kind in ("series", "skeleton") and item.dtype == np.float64 and np.abs(item).max() > 1e140:
+        raise InputError("values above 1e140, whose squares overflow. Mend or rescale them.")
+
+
+def _describe_one(item: Array, kind: Kind, descriptor: Descriptor) -> _Outcome:
+    if kind == "vector":
+        return _Outcome({"": item})
+    if kind == "picture":
+        return _describe_picture(item, descriptor)
+    kept = np.delete(np.arange(item.shape[1]), [channel - 1 for channel in descriptor.drop_channels])
+    if kind == "matrix":
+        matrix = item[np.ix_(kept, kept)] if descriptor.drop_channels else item
+        # An untouched matrix keeps its type, since its precision decides what counts as singular.
+        untouched = descriptor.representation in ("none", "covariance") and not _regularised(descriptor)
+        return _Outcome({"": matrix if untouched else convert(matrix, descriptor)})
+    table = frame_features(item[:, kept], descriptor.features)
+    if kind == "series":
+        flat = (kept[flat_columns(item[:, kept].astype(np.float64))] + 1).tolist()
+        if flat:
+            raise InputError(
+                f"flat or all zero in channel {', '.join(map(str, flat))} (counted from 1). Leave such samples "
+                f"out, or drop the channel from all with `drop_channels: {sorted({*flat, *descriptor.drop_channels})}`."
+            )
+    return _summarise({"": table}, descriptor)
+
+
+def _describe_picture(picture: Array, descriptor: Descriptor) -> _Outcome:
+    grey = grey_picture(picture, descriptor.picture_size)
+    if descriptor.features == "gist":
+        return _Outcome({"": gist(grey)})
+    outcome = _summarise(pixel_features(grey, descriptor.features, descriptor.tile_size), descriptor)
+    if descriptor.picture_size is None and max(picture.shape) > LARGEST_SIDE:
+        outcome.remarks.append(f"reduced to {LARGEST_SIDE} pixels on the longer side.")
+    if descriptor.tile_size and any(side % descriptor.tile_size for side in grey.shape):
+        outcome.remarks.append("the pixels beyond the last whole tile are left out.")
+    return outcome
+
+
+def _summarise(tables: dict[str, Array], descriptor: Descriptor) -> _Outcome:
+    """A still joint or a blank tile is data, unlike a dead channel: it stays, if the matrix can bear it."""
+    outcome, flat = _Outcome(), set()
+    for name, table in tables.items():
+        table = normalise(table) if descriptor.normalise else table
+        still = flat_columns(table)
+        if still.all():
+            raise InputError("every feature is constant. Leave such samples out.")
+        flat.update((np.flatnonzero(still) + 1).tolist())
+        if descriptor.representation == "frames":
+            outcome.results[name] = table
+            continue
+        if still.any() and descriptor.representation != "kernel":
+            scaled = descriptor.representation == "correlation" or descriptor.shrinkage == "graphical-lasso"
+            if scaled or not _regularised(descriptor):
+                raise InputError(
+                    f"feature {still.argmax() + 1} (counted from 1) is constant{name and f' in tile {name}'}. "
+                    "Use a covariance with `shrinkage: ledoit-wolf`, a share or a `ridge`."
+                )
+        outcome.results[name] = represent(table, descriptor)
+    if flat:
+        outcome.remarks.append(
+            f"constant in {listing([str(i) for i in sorted(flat)], 'feature')}; kept in place."
+        )
+    return outcome
+
+
+def _regularised(descriptor: Descriptor) -> bool:
+    return descriptor.shrinkage != "none" or descriptor.ridge > 0
+
+
+def _assemble(samples: Samples, outcomes: list[_Outcome], descriptor: Descriptor) -> Samples:
+    items = [result for outcome in outcomes for result in outcome.results.values()]
+    if descriptor.representation == "frames":
+        return replace(samples, kind="series", items=items)
+    if not descriptor.tile_size:
+        return replace(samples, kind="vector" if items[0].ndim == 1 else "matrix", items=items)
+    source = np.repeat(np.arange(len(outcomes)), [len(outcome.results) for outcome in outcomes])
+    ids = [
+        f"{name}/{tile}" for name, done in zip(samples.ids, outcomes, strict=True) for tile in done.results
+    ]
+    groups, notes = samples.groups, samples.notes
+    if groups is None and min(Counter(samples.labels).values()) > 1:
+        groups, notes = samples.ids, [*notes, "The tiles of a picture form a group."]
+    elif groups is None:
+        notes = [*notes, "A class has a single picture, so training and test tiles share pictures."]
+    return Samples(
+        "matrix",
+        items,
+        np.array(ids),
+        np.asarray(samples.labels)[source],
+        groups=None if groups is None else np.asarray(groups)[source],
+        split=None if samples.split is None else np.asarray(samples.split)[source],
+        notes=notes,
+    )
