@@ -1,0 +1,216 @@
+"""Large margin nearest neighbour learning, flat (Weinberger and Saul) and Cayley-Klein (Bi, Fan and Wu)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from eigenmetric.arrays import Array
+from eigenmetric.estimator import Count, Natural, NonNegative, Positive
+from eigenmetric.geometry.cayley_klein import arc_slopes, arcs, squared_chord_of
+from eigenmetric.geometry.euclidean import nearest
+from eigenmetric.learners.cayley_klein import (
+    Folds,
+    Geometry,
+    Loss,
+    NonNegatives,
+    Positives,
+    Setting,
+    Shares,
+    VectorMetricLearner,
+)
+from eigenmetric.learners.pair_sums import sum_over_pairs
+
+_MARGINS = (0.1, 0.3, 1.0)
+_PENALTIES = (0.1, 0.01)
+
+
+class LMNN(VectorMetricLearner):
+    """A Mahalanobis metric under which each sample's target neighbours are nearer than other classes.
+
+    It minimises the mean, over samples i and their target neighbours j, of
+
+        d_ij + push_weight · Σ_l [margin + d_ij − d_il]₊        l of another class than i
+
+    plus ``penalty`` · ‖A − I‖², on vectors scaled to a root mean square norm of 1.
+
+    Args:
+        n_neighbors: Target neighbours of a sample: the nearest of its class before learning. A small
+            class gives as many as it has.
+        margin: One value, or a tuple to search.
+        penalty: The pull towards the Euclidean metric. One value, or a tuple to search.
+        push_weight: The weight μ of the hinges.
+        squared: Use d² for d, as Weinberger and Saul do.
+        max_iter: The most L-BFGS steps.
+        tol: Stop when a step gains less than this share of the objective.
+        n_folds: Inner folds of the search.
+        random_state: Seed of those folds.
+
+    Attributes:
+        charts_: The learned maps; see ``geometry.cayley_klein.Chart``.
+        chosen_: The value of each setting that can be searched.
+        search_: A sentence that states the search.
+        validation_scores_: Each searched setting, with its top-5 precision as ``score``.
+        objective_: The objective at the start and after each of the ``n_iter_`` steps.
+        stop_reason_: Why the solver stopped.
+    """
+
+    _searchable: tuple[str, ...] = ("margin", "penalty")
+
+    def __init__(
+        self,
+        *,
+        n_neighbors: Count = 3,
+        margin: Positives = _MARGINS,
+        penalty: NonNegatives = _PENALTIES,
+        push_weight: Positive = 1.0,
+        squared: bool = False,
+        max_iter: Count = 50,
+        tol: NonNegative = 1e-4,
+        n_folds: Folds = 3,
+        random_state: Natural = 0,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.margin = margin
+        self.penalty = penalty
+        self.push_weight = push_weight
+        self.squared = squared
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_folds = n_folds
+        self.random_state = random_state
+
+    def _loss(self, X: Array, codes: Array) -> Loss:
+        return MarginLoss(
+            codes, target_neighbours(X, codes, self.n_neighbors), self.push_weight, self.squared
+        )
+
+
+class CayleyKleinLMNN(LMNN):
+    """``LMNN`` with a Cayley-Klein distance for d, learned as the map z = Ax + t.
+
+    Args:
+        geometry: "elliptic", "hyperbolic", or "mixed": a weighted sum of the two, each learned alone.
+            Only the elliptic one has a ``transform``; all have ``pairwise_distances``.
+        curvature: The size of the curvature, 1/k²; 0 is flat. One value, or a tuple to search.
+        elliptic_share: The weight of the elliptic distance when mixed. One value, or a tuple to search.
+
+    The other settings and the attributes are those of ``LMNN``.
+    """
+
+    _searchable = ("curvature", "elliptic_share", "margin", "penalty")
+
+    def __init__(
+        self,
+        *,
+        geometry: Geometry = "elliptic",
+        curvature: NonNegatives = 1.0,
+        elliptic_share: Shares = 0.5,
+        n_neighbors: Count = 3,
+        margin: Positives = _MARGINS,
+        penalty: NonNegatives = _PENALTIES,
+        push_weight: Positive = 1.0,
+        squared: bool = False,
+        max_iter: Count = 50,
+        tol: NonNegative = 1e-4,
+        n_folds: Folds = 3,
+        random_state: Natural = 0,
+    ) -> None:
+        super().__init__(
+            n_neighbors=n_neighbors,
+            margin=margin,
+            penalty=penalty,
+            push_weight=push_weight,
+            squared=squared,
+            max_iter=max_iter,
+            tol=tol,
+            n_folds=n_folds,
+            random_state=random_state,
+        )
+        self.geometry = geometry
+        self.curvature = curvature
+        self.elliptic_share = elliptic_share
+
+
+def target_neighbours(X: Array, codes: Array, k: int) -> Array:
+    """(n, at most k): each sample's nearest others of its class, and −1 where the class has too few."""
+    targets = np.full((len(X), min(k, np.bincount(codes).max() - 1)), -1)
+    for code in np.unique(codes):
+        members = np.flatnonzero(codes == code)
+        count = min(k, len(members) - 1)
+        found, _ = nearest(X[members], X[members], count + 1)
+        # Among equal points a sample need not be its own first neighbour.
+        itself_last = np.argsort(found == np.arange(len(members))[:, None], axis=1, kind="stable")
+        targets[members, :count] = members[np.take_along_axis(found, itself_last[:, :count], axis=1)]
+    return targets
+
+
+@dataclass(frozen=True)
+class MarginLoss:
+    """The loss of ``LMNN``. Every impostor is found anew at each call, so the value is exact."""
+
+    codes: Array
+    targets: Array
+    push_weight: float
+    squared: bool
+
+    def __call__(self, lifted: Array, curvature: float, setting: Setting) -> tuple[float, Array]:
+        margin, power = setting["margin"], 2 if self.squared else 1
+
+        def measure(q: Array) -> tuple[Array, Array]:
+            """d or d², and its derivative by q."""
+            d, slopes = arcs(q, curvature), arc_slopes(q, curvature)
+            return (d * d, 2 * d * slopes) if self.squared else (d, slopes)
+
+        def terms(rows: slice, q: Array) -> tuple[float, Array]:
+            targets = self.targets[rows]
+            present = targets >= 0
+            near, near_slopes = measure(np.take_along_axis(q, targets, axis=1))
+            limits = np.where(present, near + margin, 0.0)
+            # Comparing chords spares the arc of every pair that is too far apart to matter.
+            reach = squared_chord_of(limits.max(axis=1) ** (1 / power), curvature)
+            places, starts = _impostors(q, reach, self.codes[rows], self.codes)
+            far, far_slopes = measure(q.take(places))
+            push, per_target, per_impostor = _hinges(limits, far, starts)
+            q.fill(0)
+            q.ravel()[places] = -self.push_weight * per_impostor * far_slopes
+            pulls = (1 + self.push_weight * per_target) * near_slopes
+            q[np.nonzero(present)[0], targets[present]] = pulls[present]
+            return near[present].sum() + self.push_weight * push, q
+
+        value, gradient = sum_over_pairs(lifted, curvature, terms)
+        n_pairs = np.count_nonzero(self.targets >= 0)
+        return value / n_pairs, gradient / n_pairs
+
+
+@njit(cache=True, nogil=True)
+def _impostors(q: Array, reach: Array, row_codes: Array, codes: Array) -> tuple[Array, Array]:
+    """Flat places in ``q`` of the other-class points within each row's reach, and where each row starts."""
+    places = np.empty(q.size + 1, np.int64)
+    starts = np.zeros(len(q) + 1, np.int64)
+    count = 0
+    for i in range(q.shape[0]):
+        for j in range(q.shape[1]):
+            places[count] = i * q.shape[1] + j
+            count += (q[i, j] < reach[i]) & (codes[j] != row_codes[i])
+        starts[i + 1] = count
+    return places[:count], starts
+
+
+@njit(cache=True, nogil=True)
+def _hinges(limits: Array, far: Array, starts: Array) -> tuple[float, Array, Array]:
+    """Σ [limit − far]₊ within each row, and how many active hinges each target and each impostor is in."""
+    total = 0.0
+    per_target, per_impostor = np.zeros(limits.shape), np.zeros(len(far))
+    for i in range(limits.shape[0]):
+        for impostor in range(starts[i], starts[i + 1]):
+            excess, count = 0.0, 0.0
+            for j in range(limits.shape[1]):
+                gap = limits[i, j] - far[impostor]
+                active = 1.0 if gap > 0 else 0.0
+                excess += active * gap
+                count += active
+                per_target[i, j] += active
+            total += excess
+            per_impostor[impostor] = count
+    return total, per_target, per_impostor
