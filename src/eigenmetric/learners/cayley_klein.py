@@ -70,13 +70,13 @@ class VectorMetricLearner(TransformerMixin, Estimator, auto_wrap_output_keys=Non
 
     @serial_blas()
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn from (n, p) vectors. Settings given as tuples are searched, with ``groups`` held out whole."""
+        """Learn from (n, p) vectors. Tuples of settings are searched, with ``groups`` held out whole."""
         self._check_settings()
         X = as_vectors(X)
         codes, groups = self._start_fit(X, len(X), y, groups)
-        reason = _why_nothing_to_learn(X, codes)
-        if reason:
-            self._nothing_to_learn(reason)
+        self.reason_ = _why_nothing_to_learn(X, codes)
+        if self.reason_:
+            self._nothing_to_learn(self.reason_)
         self.chosen_, self.search_, self.validation_scores_ = self._search(X, codes, groups)
         self.charts_, descents = self._solve(X, codes, self.chosen_, type(self).__name__)
         self.n_iter_ = max(len(descent.history) for descent in descents) - 1
@@ -141,7 +141,7 @@ class VectorMetricLearner(TransformerMixin, Estimator, auto_wrap_output_keys=Non
         charts, descents = [], []
         for curvature in self._curvatures(setting, standard):
             if reason:
-                descent = Descent(start, [0.0], f"nothing to learn: {reason}")
+                descent = Descent(start, [0.0], "nothing to learn")
             else:
                 objective = penalised(loss, standard, curvature, setting)
                 descent = descend(objective, start, self.max_iter, self.tol, label)
@@ -210,6 +210,7 @@ class VectorMetricLearner(TransformerMixin, Estimator, auto_wrap_output_keys=Non
             "objective": self.objective_.tolist(),
             "stop_reason": self.stop_reason_,
             "n_iter": self.n_iter_,
+            **({"reason": self.reason_} if self.reason_ else {}),
         }
 
 

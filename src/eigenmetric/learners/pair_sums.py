@@ -35,7 +35,9 @@ def sum_over_pairs(lifted: Array, curvature: float, terms: Terms) -> tuple[float
             _products_to_chords(q, norms[rows], norms)
             value, slopes = terms(rows, q)
             total += value
-            if not _add_sparse_pulls(slopes, lifted, start, pulls):
+            if np.count_nonzero(slopes != 0) <= _SPARSE * slopes.size:
+                _add_sparse_pulls(slopes, lifted, start, pulls)
+            else:
                 _add_dense_pulls(slopes, lifted, rows, pulls)
         return total, pulls
 
@@ -54,14 +56,8 @@ def _add_dense_pulls(slopes: Array, lifted: Array, rows: slice, pulls: Array) ->
 
 
 @njit(cache=True, nogil=True)
-def _add_sparse_pulls(slopes: Array, lifted: Array, start: int, pulls: Array) -> bool:
-    """As ``_add_dense_pulls`` if few pairs are active. Says whether they were."""
-    active = 0
-    for row in range(slopes.shape[0]):
-        for j in range(slopes.shape[1]):
-            active += slopes[row, j] != 0
-    if active > _SPARSE * slopes.size:
-        return False
+def _add_sparse_pulls(slopes: Array, lifted: Array, start: int, pulls: Array) -> None:
+    """As ``_add_dense_pulls``, one active pair at a time."""
     for row in range(slopes.shape[0]):
         i = start + row
         for j in range(slopes.shape[1]):
@@ -71,7 +67,6 @@ def _add_sparse_pulls(slopes: Array, lifted: Array, start: int, pulls: Array) ->
                     pull = slope * (lifted[i, axis] - lifted[j, axis])
                     pulls[i, axis] += pull
                     pulls[j, axis] -= pull
-    return True
 
 
 @njit(cache=True, nogil=True)
