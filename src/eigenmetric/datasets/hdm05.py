@@ -1,0 +1,60 @@
+"""HDM05: motion capture cuts of five actors, in the 14 classes of Harandi et al. (ECCV 2014)."""
+
+from pathlib import Path
+
+import numpy as np
+
+from eigenmetric.datasets.acclaim import read_motion
+from eigenmetric.datasets.files import Files, Reading
+from eigenmetric.datasets.notes import listing
+from eigenmetric.errors import InputError
+from eigenmetric.samples import Samples
+
+CLASSES = (
+    "clapAboveHead1Reps",
+    "depositFloorR",
+    "elbowToKnee1RepsLelbowStart",
+    "grabHighR",
+    "hopBothLegs1hops",
+    "jogLeftCircle4StepsRstart",
+    "kickLFront1Reps",
+    "lieDownFloor",
+    "rotateArmsBothBackward1Reps",
+    "sitDownChair",
+    "sneak2StepsLStart",
+    "squat1Reps",
+    "standUpLieFloor",
+    "throwBasketball",
+)
+
+FILES = Files(
+    rf"HDM_[a-z]+(\.asf|_({'|'.join(CLASSES)})_\d+_120\.amc)",
+    "HDM_bd_depositFloorR_001_120.amc",
+    {"@hdm05@": "the pinned public copy"},
+)
+
+
+def read(path: Path | None) -> Samples:
+    """(frames, 31, 3) positions in centimetres. A file's name gives its class and its group, the actor."""
+    reading, skeletons, cuts = Reading(FILES, path), {}, {}
+    for file, data in reading:
+        if file.suffix.lower() == ".asf":
+            skeletons[file.stem[4:].lower()] = data
+        else:
+            cuts[file.stem[:-4]] = data
+    classes = {name.lower(): name for name in CLASSES}
+    notes, rows = [reading.note()], []
+    for name in sorted(cuts):
+        _, actor, label, _ = name.lower().split("_")
+        try:
+            if actor not in skeletons:
+                raise InputError(f"{name} lacks its skeleton, HDM_{actor}.asf.")
+            rows.append((read_motion(skeletons[actor], cuts[name], name), name, classes[label], actor))
+        except InputError as error:
+            notes.append(f"Left out: {error}")
+    if not rows:
+        raise InputError(" ".join([f"{path} holds no usable cut, such as {FILES.example}.", *notes[1:4]]))
+    motions, ids, labels, actors = zip(*rows, strict=True)
+    if absent := [name for name in CLASSES if name not in labels]:
+        notes.append(f"Absent, of the {len(CLASSES)} classes: {listing(absent, 'motion')}.")
+    return Samples("skeleton", list(motions), np.array(ids), np.array(labels), np.array(actors), notes=notes)

@@ -1,0 +1,67 @@
+"""MSR-Action3D: 20 actions by 10 subjects, as Kinect skeletons."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from eigenmetric.datasets.files import Files, Reading
+from eigenmetric.datasets.notes import listing
+from eigenmetric.datasets.skeletons import read_skeleton
+from eigenmetric.datasets.text import decode
+from eigenmetric.errors import InputError
+from eigenmetric.samples import Samples
+
+_NAME = r"a\d\d_s\d\d_e\d\d"
+
+FILES = Files(
+    rf"{_NAME}_skeleton3D\.txt",
+    "a01_s01_e01_skeleton3D.txt",
+    {"@msr_action3d@": "the pinned public copy"},
+    extras=r"544\.txt",
+)
+
+_UNLISTED = """
+    a02_s03_e02 a04_s03_e01 a07_s04_e01 a13_s02_e02 a13_s02_e03 a13_s06_e01 a13_s06_e02 a13_s06_e03
+    a13_s08_e02 a13_s09_e01 a13_s09_e02 a13_s09_e03 a13_s10_e02 a14_s03_e01 a20_s02_e01 a20_s02_e02
+    a20_s02_e03 a20_s06_e01 a20_s07_e01 a20_s07_e03 a20_s08_e02 a20_s08_e03 a20_s10_e03
+"""
+"""The 23 of the 567 sequences that the usual list of 544 leaves out."""
+
+_FEWEST_FRAMES = 4
+
+
+def read(path: Path | None) -> Samples:
+    """The sequences named in 544.txt, or without that file the usual 544. Groups are subjects, "1" to "10"."""
+    reading, texts, listed = Reading(FILES, path), {}, None
+    for file, data in reading:
+        if FILES.counts(file.name):
+            texts[file.name[:11].lower()] = data
+        else:
+            listed = set(re.findall(_NAME, decode(data).lower()))
+    if listed is None:
+        listed = texts.keys() - _UNLISTED.split()
+    notes, skeletons = [reading.note()], {}
+    if unlisted := sorted(texts.keys() - listed):
+        notes.append(f"Left out, as not in the list of 544: {listing(unlisted, 'sequence')}.")
+    if absent := sorted(listed - texts.keys()):
+        notes.append(f"Listed but absent: {listing(absent, 'sequence')}.")
+    for name in sorted(listed & texts.keys()):
+        try:
+            frames, remarks = read_skeleton(texts[name], name)
+            notes += remarks
+            if len(frames) < _FEWEST_FRAMES:
+                raise InputError(f"{name} has fewer than {_FEWEST_FRAMES} usable frames.")
+            skeletons[name] = frames
+        except InputError as error:
+            notes.append(f"Left out: {error}")
+    if not skeletons:
+        raise InputError(" ".join([f"{path} holds no usable sequence.", *notes[1:4]]))
+    return Samples(
+        "skeleton",
+        list(skeletons.values()),
+        ids=np.array(list(skeletons)),
+        labels=np.array([name[:3] for name in skeletons]),
+        groups=np.array([str(int(name[5:7])) for name in skeletons]),
+        notes=notes,
+    )

@@ -1,0 +1,41 @@
+"""Outdoor Scene Recognition: pictures of eight kinds of scene."""
+
+from pathlib import Path
+
+import numpy as np
+
+from eigenmetric.datasets.files import Files, Reading
+from eigenmetric.datasets.pictures import as_image, read_picture, thumbnail
+from eigenmetric.errors import InputError
+from eigenmetric.samples import Samples
+
+FILES = Files(
+    r"(coast|forest|highway|insidecity|mountain|opencountry|street|tallbuilding)_.+\.(jpe?g|png)",
+    "coast_arnat59.jpg",
+    {
+        "@osr-original@": "the pinned public copy, with the original JPEG files",
+        "@osr@": "the copy re-encoded at JPEG quality 70, whose scores differ slightly from the original's",
+    },
+)
+
+
+def read(path: Path | None) -> Samples:
+    """Grey pictures as bytes, with colour thumbnails. A file's name starts with its class."""
+    reading, rows, faults = Reading(FILES, path), {}, []
+    for file, data in reading:
+        try:
+            picture = read_picture(data, file.name)
+            rows[file.name] = (file.stem, np.asarray(as_image(picture).convert("L")), thumbnail(picture))
+        except InputError as error:
+            faults.append(f"Left out: {error}")
+    if not rows:
+        raise InputError(" ".join([f"{path} holds no usable picture.", *faults[:3]]))
+    ids, pictures, thumbnails = zip(*(rows[name] for name in sorted(rows)), strict=True)
+    return Samples(
+        "picture",
+        list(pictures),
+        ids=np.array(ids),
+        labels=np.array([name.partition("_")[0].lower() for name in ids]),
+        notes=[reading.note(), *faults],
+        thumbnails=np.stack(thumbnails),
+    )

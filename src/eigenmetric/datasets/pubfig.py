@@ -1,0 +1,72 @@
+"""The PubFig faces of the Relative Attributes release, with that release's features."""
+
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from scipy.io import loadmat
+
+from eigenmetric.arrays import Array
+from eigenmetric.datasets.files import Files, Reading
+from eigenmetric.datasets.notes import listing
+from eigenmetric.datasets.pictures import THUMBNAIL_SIDE, read_picture, thumbnail
+from eigenmetric.errors import InputError
+from eigenmetric.samples import Samples
+
+FILES = Files(
+    r"data\.mat|[a-z]+_\d+\.jpg",
+    "data.mat",
+    {"@pubfig@": "the pinned public copy"},
+    # The release holds OSR too, with a data.mat of its own.
+    ignored=r"(^|/)osr/",
+)
+
+
+def read(path: Path | None) -> Samples:
+    """The 542 values of `feat`: GIST and a colour histogram. The pictures serve only as thumbnails.
+
+    The release's attribute scores are not used: they were fitted to the identities of some pictures.
+    """
+    reading, table, small, faults = Reading(FILES, path), None, {}, []
+    for file, data in reading:
+        if file.suffix.lower() == ".mat":
+            table = _read_table(data, f"{path}: {file}")
+            continue
+        try:
+            small[file.name] = thumbnail(read_picture(data, file.name))
+        except InputError as error:
+            faults.append(str(error))
+    if table is None:
+        raise InputError(
+            f"{path} lacks data.mat, which holds the features. Take it from the release's pubfig/."
+        )
+    features, names, labels = table
+    if absent := [name for name in names if name not in small]:
+        faults.append(f"Shown in grey, for want of a readable file: {listing(absent, 'picture')}.")
+    blank = np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE, 3), 128, dtype=np.uint8)
+    return Samples(
+        "vector",
+        list(features),
+        ids=np.array([PurePosixPath(name).stem for name in names]),
+        labels=labels,
+        notes=[reading.note(), *faults],
+        thumbnails=np.stack([small.get(name, blank) for name in names]),
+    )
+
+
+def _read_table(data: bytes, name: str) -> tuple[Array, list[str], Array]:
+    wanted = ("feat", "im_names", "class_labels", "class_names")
+    try:
+        table = loadmat(BytesIO(data), variable_names=wanted, squeeze_me=True)
+        features = np.atleast_2d(table["feat"]).astype(np.float64)
+        names, people = ([str(text).strip() for text in np.ravel(table[key])] for key in wanted[1::2])
+        labels = [dict(enumerate(people, 1))[number] for number in np.ravel(table["class_labels"])]
+    except Exception as error:  # SciPy's parser raises many kinds of error on damaged bytes.
+        raise InputError(
+            f"{name} is damaged, or lacks one of {', '.join(wanted)} ({error!r}). Get it again."
+        ) from None
+    if not 0 < len(features) == len(names) == len(labels):
+        raise InputError(
+            f"{name} has {len(features)} rows of features, {len(names)} names and {len(labels)} labels."
+        )
+    return features, names, np.array(labels)

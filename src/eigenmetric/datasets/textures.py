@@ -1,0 +1,21 @@
+"""The three photographs of textures that scikit-image ships."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from eigenmetric.datasets.pictures import read_picture, thumbnail
+from eigenmetric.samples import Samples
+
+_NAMES = ("brick", "grass", "gravel")
+
+
+def read(path: Path | None = None) -> Samples:
+    """Three grey pictures of 512 × 512 pixels, each a class."""
+    # Read from the package itself, since its loaders may create a cache folder or try a download.
+    pictures = [
+        read_picture((files("skimage") / "data" / f"{name}.png").read_bytes(), name) for name in _NAMES
+    ]
+    names = np.array(_NAMES)
+    return Samples("picture", pictures, names, names, thumbnails=np.stack([*map(thumbnail, pictures)]))
