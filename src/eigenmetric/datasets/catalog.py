@@ -120,14 +120,4 @@ DATASETS: dict[str, Dataset] = {
         shipped=True,
         size=Size(3, 1, 1),
     ),
-    "digits": Dataset(
-        reader="datasets.digits:read",
-        title="Handwritten digits",
-        credit="E. Alpaydin and C. Kaynak, Optical Recognition of Handwritten Digits, UCI Machine Learning "
-        "Repository, 1998, as shipped with scikit-learn.",
-        terms="Creative Commons Attribution 4.0.",
-        kind="picture",
-        shipped=True,
-        size=Size(1797, 1, 2),
-    ),
 }
