@@ -1,9 +1,11 @@
 """The data sets that an experiment can name. Light to import; no reader may import it."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from eigenmetric.datasets.files import Files
     from eigenmetric.samples import Kind
 
 
@@ -31,6 +33,10 @@ class Dataset:
     shipped: bool
     """Whether it comes with a dependency or from a rule, and so needs no file."""
     size: Size
+
+    def files(self) -> "Files":
+        """Which files the reader takes, and their checksums. Shipped sets have none."""
+        return import_module(f"eigenmetric.{self.reader.partition(':')[0]}").FILES
 
 
 _NO_LICENCE = "No licence was found. Use it for research, cite its authors, and do not redistribute it."

@@ -1,0 +1,60 @@
+"""Where the data sets that are not shipped can be had. Light to import; no reader may import it."""
+
+import os
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Source:
+    """A third party's public copy on GitHub, pinned to a commit, and the authors' own address."""
+
+    repository: str
+    commit: str
+    folder: str
+    """The part of the repository that holds the data; empty for all of it."""
+    official: str
+
+    def address(self) -> str:
+        """The commit as an archive. EIGENMETRIC_MIRROR replaces the host."""
+        host = os.environ.get("EIGENMETRIC_MIRROR") or "https://github.com"
+        return f"{host.rstrip('/')}/{self.repository}/archive/{self.commit}.tar.gz"
+
+
+SOURCES: dict[str, Source] = {
+    "brodatz": Source(
+        "siilas/brodatz-matlab",
+        "c35459237386635113b62caa91aa6222fb661980",
+        "brodatz-textures/",
+        official="",
+    ),
+    "msr_action3d": Source(
+        "skyleBrains/covMSRAction3D",
+        "bf5bcefc35a6f90302f9c13e4810254af2eba90f",
+        "data/",
+        official="http://www.uow.edu.au/~wanqing/#MSRAction3DDatasets",
+    ),
+    "adhd200": Source(
+        "PercyZhai/FGM_Neighborhood",
+        "8f201339a3095a2d00021ae5603efbf1d8884196",
+        "Real data analysis/Data/ADHD200_AAL_TCs_filtfix/",
+        official="https://www.nitrc.org/frs/?group_id=383",
+    ),
+    "hdm05": Source(
+        "zhangchi8620/JointLearning-HDM05",
+        "b252ad65598e052c38f49490c1ac9dbadc283fd3",
+        "",
+        official="https://resources.mpi-inf.mpg.de/HDM05/cuts/index.html",
+    ),
+    "osr": Source(
+        "jellis505/reproducingcodes",
+        "07de6095470dfca62e4b6ce66575395801b34b65",
+        "DATA/osr/images/",
+        official="http://people.csail.mit.edu/torralba/code/spatialenvelope/",
+    ),
+    "pubfig": Source(
+        "Yu-ClassWork/advcvproject",
+        "4e4f1852280e9aec128881f94c5fbb263253dabf",
+        "relative_attributes_v2/relative_attributes/pubfig/",
+        official="https://www.cc.gatech.edu/~parikh/relative_attributes/relative_attributes_v2.zip",
+    ),
+}
