@@ -20,7 +20,7 @@ class Reading(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
-    kind: Literal["auto", "matrix", "series"] = Field(
+    kind: Literal["auto", "matrix", "series", "skeleton"] = Field(
         "auto", description="What tables and arrays hold. With auto, square and symmetric ones are matrices."
     )
     time_axis: Literal["rows", "columns"] = Field(

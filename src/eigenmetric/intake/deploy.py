@@ -1,0 +1,111 @@
+"""A model together with all that turns raw files into its input."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from eigenmetric.errors import InputError
+from eigenmetric.features.describe import describe
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.geometry.validation import as_spectra
+from eigenmetric.intake.nifti import Atlas, read_atlas
+from eigenmetric.intake.read import Expected, Extracted, read, training_layout
+from eigenmetric.intake.regions import Layout, layout_of
+from eigenmetric.intake.settings import Reading
+from eigenmetric.samples import Kind
+from eigenmetric.storage.models import read_model, write_model
+from eigenmetric.storage.tables import csv_text
+
+_log = logging.getLogger(__name__)
+
+
+def save_for_prediction(
+    model: Any,
+    path: Path,
+    *,
+    kind: Kind,
+    descriptor: Descriptor,
+    reading: Reading,
+    extracted: Extracted | None = None,
+    data: Path | None = None,
+) -> None:
+    """Write a model that was fitted on what ``read`` and ``describe`` made of samples of ``kind``.
+
+    The names of the columns, and which were left out, come from the training ``data``, or else from the
+    scans that were ``extracted``. Without either, new samples are matched by position.
+    """
+    layout = None
+    if data is not None:
+        layout = training_layout(data, reading, extracted)
+    elif extracted:
+        layout = layout_of(next(iter(extracted.values())), reading)
+    intake = {
+        "kind": kind,
+        # Resolved, so that a later change of a default cannot change this model's features.
+        "descriptor": descriptor.resolved(kind).model_dump(mode="json"),
+        "reading": reading.model_dump(mode="json", exclude={"atlas"}),
+        "layout": asdict(layout) if layout else None,
+        "atlas": asdict(read_atlas(reading.atlas)) if reading.atlas else None,
+    }
+    write_model(model, path, intake)
+
+
+def predict(model_path: Path, data_path: Path) -> str:
+    """CSV with the columns sample and label. What was left out of the data on the way is logged."""
+    model, intake = read_model(model_path)
+    first = _first_step(model, model_path)
+    if intake is None:
+        vectors = len(getattr(first, "sample_shape_", (0,))) == 1
+        expected, reading, descriptor = Expected("vector" if vectors else "matrix"), Reading(), Descriptor()
+    else:
+        expected, reading, descriptor = _unpack(intake, model_path)
+    if expected.kind in ("matrix", "series", "skeleton"):
+        reading = reading.model_copy(update={"kind": expected.kind})
+    samples = describe(read(Path(data_path), reading, labelled=False, expected=expected), descriptor)
+    X = np.stack(samples.items)
+    if X.shape[1:] != tuple(getattr(first, "sample_shape_", X.shape[1:])):
+        raise InputError(
+            f"{data_path} gives samples of shape {X.shape[1:]}, but {model_path} was fitted on "
+            f"{tuple(first.sample_shape_)}. Give samples with the channels of the training data."
+        )
+    if samples.kind == "matrix" and getattr(first, "input", "spd") == "spd":
+        as_spectra(X, name=str(data_path), samples=samples.ids.tolist())  # names a faulty sample by its id
+    try:
+        labels = model.predict(X)
+    except ValueError as error:
+        raise InputError(f"{model_path} cannot label {data_path}: {error}") from None
+    for note in samples.notes:
+        _log.warning(note)
+    return csv_text([("sample", "label"), *zip(samples.ids.tolist(), labels.tolist(), strict=True)])
+
+
+def _first_step(model: Any, path: Path) -> Any:
+    """The estimator that sees the samples, once it is sure that the model can label them."""
+    if not hasattr(model, "predict"):
+        raise InputError(f"{path} only transforms. Save a pipeline that ends in a classifier, such as KNN.")
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        raise InputError(f"{path} holds a model that is not fitted. Call fit before save.") from None
+    while hasattr(model, "steps"):
+        model = next(step for _, step in model.steps if hasattr(step, "fit"))
+    return model
+
+
+def _unpack(intake: dict[str, Any], path: Path) -> tuple[Expected, Reading, Descriptor]:
+    try:
+        layout = Layout(**intake["layout"]) if intake["layout"] else None
+        atlas = Atlas(**intake["atlas"]) if intake["atlas"] else None
+        expected = Expected(intake["kind"], layout, atlas)
+        return expected, Reading(**intake["reading"]), Descriptor(**intake["descriptor"])
+    except (KeyError, TypeError, ValidationError):
+        raise InputError(
+            f"{path} describes its features in a way that this eigenmetric does not know. "
+            "Upgrade eigenmetric."
+        ) from None

@@ -1,0 +1,89 @@
+"""Who is in a data set: ids, labels, groups and split, checked the same way for every format."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from eigenmetric.intake.faults import counted, listing
+from eigenmetric.intake.settings import Reading
+
+_SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A text for each sample in each column."""
+
+    ids: list[str]
+    labels: list[str]
+    groups: list[str] | None = None
+    split: list[str] | None = None
+
+    def take(self, rows: list[int]) -> "Roster":
+        """The roster of the samples at ``rows``."""
+        return Roster(
+            [self.ids[row] for row in rows],
+            [self.labels[row] for row in rows],
+            None if self.groups is None else [self.groups[row] for row in rows],
+            None if self.split is None else [_SPLITS.get(self.split[r].lower(), self.split[r]) for r in rows],
+        )
+
+
+def labelled_rows(roster: Roster, reading: Reading, notes: list[str]) -> list[int]:
+    """The rows that have a label to learn from. The others are listed in ``notes``."""
+    excluded = {"", *(label.casefold() for label in reading.exclude_labels)}
+    left_out = defaultdict(list)
+    for sample, label in zip(roster.ids, roster.labels, strict=True):
+        if label.casefold() in excluded:
+            left_out[f"the label {label!r}" if label else "no label"].append(sample)
+    notes += [
+        f"Left out {counted(len(ids), 'sample')} with {why}: {listing(ids)}." for why, ids in left_out.items()
+    ]
+    return [row for row, label in enumerate(roster.labels) if label.casefold() not in excluded]
+
+
+def check_roster(roster: Roster, faults: list[str], notes: list[str]) -> None:
+    """Add to ``faults`` what rules out a comparison, and to ``notes`` what its reader should know."""
+    sizes = Counter(roster.labels)
+    if len(sizes) < 2:
+        found = f"one class only ({listing(sizes)})" if sizes else "no sample with a label"
+        faults.append(f"There is {found}. At least two classes are needed.")
+    elif max(sizes.values()) == 1:
+        faults.append("Every sample has a label of its own. Labels must be classes, not ids or measurements.")
+    spellings = defaultdict(list)
+    for label in sizes:
+        spellings[label.casefold()].append(repr(label))
+    for alike in spellings.values():
+        if len(alike) > 1:
+            notes.append(
+                f"The labels {listing(alike)} differ in letter case only, and count as separate classes."
+            )
+    if roster.groups is not None:
+        missing = [sample for sample, group in zip(roster.ids, roster.groups, strict=True) if not group]
+        if missing:
+            faults.append(f"No group for {counted(len(missing), 'sample')}: {listing(missing)}. Fill it in.")
+        elif len(set(roster.groups)) == 1 and roster.split is None:
+            faults.append("All samples are in one group, so none can be held out. Remove the groups.")
+    if roster.split is not None:
+        _check_split(roster, roster.split, faults, notes)
+
+
+def _check_split(roster: Roster, split: list[str], faults: list[str], notes: list[str]) -> None:
+    odd = [
+        f"{sample} ({part!r})" for sample, part in zip(roster.ids, split, strict=True) if part not in _SPLITS
+    ]
+    if odd:
+        faults.append(f'The split must be "train" or "test", but is neither for {listing(odd)}.')
+        return
+    train, test = (
+        roster.take([i for i, part in enumerate(split) if part == side]) for side in ("train", "test")
+    )
+    if not test.ids:
+        faults.append('The split has no "test" sample. Mark some, or remove the split to cross-validate.')
+    if len(set(train.labels)) < 2 <= len(set(roster.labels)):
+        faults.append('The "train" samples hold fewer than two classes. At least two are needed.')
+    if unseen := sorted(set(test.labels) - set(train.labels)):
+        notes.append(f"These test labels have no training sample, so cannot be predicted: {listing(unseen)}.")
+    if shared := sorted(set(train.groups or ()) & set(test.groups or ())):
+        notes.append(
+            f"These groups lie on both sides of the given split, which can flatter scores: {listing(shared)}."
+        )
