@@ -140,7 +140,7 @@ def _count(claim: Claim, gains: Array) -> Estimate:
 
 def _read(claim: Claim, basis: Measurement) -> tuple[Estimate, Estimate, str]:
     """The figure to print, the figure to judge, and how they were had."""
-    estimate, parts = in_points(basis.estimate), 100 * np.array(list(basis.parts.values()))
+    estimate, parts = in_points(basis.estimate), 100 * basis.scores
     units = f"{basis.n_units} {basis.unit}s" + (
         ", corrected for their overlap" if basis.unit == "split" else ""
     )

@@ -44,6 +44,11 @@ class Measurement:
     partial: bool
     """Whether it rests on fewer splits or test samples than the experiment has."""
 
+    @property
+    def scores(self) -> Array:
+        """The values of ``parts``."""
+        return np.array(list(self.parts.values()))
+
 
 class Outcomes:
     """An experiment's predictions, indexed so that any two runs can be paired row by row.
@@ -103,18 +108,28 @@ class Outcomes:
     def score(
         self, run: Run | None, task: str | None, measure: str = "accuracy", on: Run | None = None
     ) -> Measurement | None:
-        """A run's score, on the rows of the run ``on`` if given. None if it has none."""
-        values = self._column(run, measure)
-        if on is not None:
-            values = values + 0 * self._column(on, "accuracy")
-        return self._measure(values, task, measure, is_gain=False)
+        """A run's score, on just the rows of the run ``on`` if given. None if it has none."""
+        return self._measure(self._column(run, measure, on), task, measure, is_gain=False)
 
     def gain(
-        self, run: Run | None, over: Run | None, task: str | None, measure: str = "accuracy"
+        self,
+        run: Run | None,
+        over: Run | None,
+        task: str | None,
+        measure: str = "accuracy",
+        on: Run | None = None,
     ) -> Measurement | None:
         """The score of ``run`` less that of ``over``, on just the rows that both have."""
-        values = self._column(run, measure) - self._column(over, measure)
+        values = self._column(run, measure, on) - self._column(over, measure)
         return self._measure(values, task, measure, is_gain=True)
+
+    def n_rows(self, run: Run, task: str | None, measure: str = "accuracy") -> int:
+        """On how many test rows a run has that measure."""
+        return int(np.count_nonzero(self._rows_of(task) & ~np.isnan(self._column(run, measure))))
+
+    def class_sizes(self, task: str | None) -> Array:
+        """The number of test rows of each class that has any."""
+        return np.unique(self._label[self._rows_of(task)], return_counts=True)[1]
 
     def best_validated(self, method: str) -> Run | None:
         """A run that takes, on each split, the method's classifier of the best validation score."""
@@ -130,7 +145,7 @@ class Outcomes:
         for (task, split), part in scores.items():
             if part:
                 best = max(part, key=lambda classifier: float(np.mean(part[classifier])))
-                rows = self._task == self.tasks.index(task)
+                rows = self._rows_of(task)
                 if split is not None:
                     rows &= self._split == self.splits.index(split)
                 correct[rows] = self._column(Run(method, best), "accuracy")[rows]
@@ -140,14 +155,18 @@ class Outcomes:
         self._values[run] = {"accuracy": correct, "balanced_accuracy": correct}
         return run
 
-    def _column(self, run: Run | None, measure: str) -> Array:
+    def _rows_of(self, task: str | None) -> Array:
+        if task is None:
+            return np.full(len(self._task), True)
+        return self._task == (self.tasks.index(task) if task in self.tasks else -1)
+
+    def _column(self, run: Run | None, measure: str, on: Run | None = None) -> Array:
         columns = {} if run is None else self._values.get(run, {})
-        return columns[measure] if measure in columns else np.full(len(self._task), np.nan)
+        column = columns[measure] if measure in columns else np.full(len(self._task), np.nan)
+        return column if on is None else np.where(np.isnan(self._column(on, "accuracy")), np.nan, column)
 
     def _measure(self, column: Array, task: str | None, measure: str, is_gain: bool) -> Measurement | None:
-        if task is not None and task not in self.tasks:
-            return None
-        wanted = np.full(len(column), True) if task is None else self._task == self.tasks.index(task)
+        wanted = self._rows_of(task)
         rows = np.flatnonzero(wanted & ~np.isnan(column))
         if not len(rows):
             return None

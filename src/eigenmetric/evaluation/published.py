@@ -74,7 +74,7 @@ TABLE_3_QUOTED = [
 ]
 TABLE_3 = [
     ("cov-rp", "Cov-RP, SVM", 74.0, "cov", PLAIN_SVM),
-    ("cov-jh-svm", "Cov-J_H-SVM", 80.4, "frames", Run("cov-jh", "svm")),
+    ("cov-jh-svm", "Cov-J_H-SVM", 80.4, "frames", Run("cov-jh", "jh-svm")),
     ("knn", "Ker-RP-RBF, 1-NN", 88.1, "ker-rp", PLAIN),
     ("alpha-cml-knn", "Ker-RP-RBF, α-CML, 1-NN", 92.7, "ker-rp", ALPHA),
     ("svm", "Ker-RP-RBF, SVM", 96.1, "ker-rp", PLAIN_SVM),

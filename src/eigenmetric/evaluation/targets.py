@@ -41,6 +41,7 @@ class Attainment:
     task: str | None
     measured: Estimate
     met: bool
+    partial: bool
 
 
 TARGETS = [
@@ -94,7 +95,7 @@ def _attain(target: Target, outcomes: Outcomes) -> Iterator[Attainment]:
             found = outcomes.gain(target.run, target.over, task, target.measure)
         if found is None:
             continue
-        measured, parts = in_points(found.estimate), 100 * np.array(list(found.parts.values()))
+        measured, parts = in_points(found.estimate), 100 * found.scores
         if target.test == "median":
             measured = replace(bootstrap(parts, np.median), value=float(np.median(parts)))
         elif target.test == "worst":
@@ -103,4 +104,4 @@ def _attain(target: Target, outcomes: Outcomes) -> Iterator[Attainment]:
             met = measured.low > target.least
         else:
             met = (measured.high if target.test == "no worse" else measured.value) >= target.least - 1e-9
-        yield Attainment(target, task, measured, bool(met))
+        yield Attainment(target, task, measured, bool(met), found.partial)

@@ -1,4 +1,4 @@
-"""The rule that turns a measurement into a verdict. It was fixed before any score was seen."""
+"""The rule that turns a measurement into a verdict. It is the same for every claim."""
 
 from typing import Literal
 

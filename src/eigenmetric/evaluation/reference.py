@@ -1,0 +1,71 @@
+"""Whether a run's scores match those of the reference run that ships with the package."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from eigenmetric.evaluation.results import Results
+from eigenmetric.evaluation.scores import MEASURES, SCORE_KEYS, score_table
+
+REFERENCE = Path(__file__).parents[1] / "reference"
+POINTS, SAMPLES = 2.0, 3
+TOLERANCE = f"{POINTS:g} points or {SAMPLES} test samples, whichever is more"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A run beside the reference."""
+
+    rows: pd.DataFrame
+    """A row per comparable score: ``SCORE_KEYS``, the largest ``difference`` of its measures in points, and
+    whether that is ``within`` the tolerance."""
+    n_unlike: int
+    """How many scores have other settings, seeds or test sets than the reference's, and are left out."""
+
+    @property
+    def sentence(self) -> str:
+        """The outcome in plain words."""
+        if self.rows.empty:
+            return "No score can be compared with the reference run: the settings or the data differ."
+        outside, largest = self.rows[~self.rows["within"]], self.rows["difference"].max()
+        if outside.empty:
+            outcome = f"All {len(self.rows):,} comparable scores match the reference run within {TOLERANCE}"
+        else:
+            outcome = (
+                f"{len(outside):,} of {len(self.rows):,} comparable scores differ from the reference run by "
+                f"more than {TOLERANCE}, in {', '.join(outside['experiment'].unique())}"
+            )
+        unlike = f" Not compared, for other settings or data: {self.n_unlike:,}." if self.n_unlike else ""
+        return f"{outcome} (largest difference: {largest:.1f} points).{unlike}"
+
+
+def compare(results: Results, folder: Path = REFERENCE) -> Comparison | None:
+    """Compare the scores that have the reference's settings and seeds. None if it shares no experiment."""
+    if not (folder / "scores.csv").exists():
+        return None
+    theirs = json.loads((folder / "provenance.json").read_text("utf-8")).get("fingerprints", {})
+    ours = results.provenance.get("fingerprints", {})
+    public = [name for name, found in results.experiments.items() if found.choice is None]
+    if not (shared := theirs.keys() & set(public)):
+        return None
+    scores = score_table(results)
+    scores = scores[scores["experiment"].isin(shared)]
+    alike = [
+        method in theirs[experiment] and theirs[experiment][method] == ours.get(experiment, {}).get(method)
+        for experiment, method in zip(scores["experiment"], scores["method"], strict=True)
+    ]
+    reference = pd.read_csv(folder / "scores.csv", dtype=dict.fromkeys(SCORE_KEYS, str))
+    both = scores.loc[alike].merge(reference, on=[*SCORE_KEYS, "n_test"], suffixes=("", "_reference"))
+    differences = [(both[measure] - both[f"{measure}_reference"]).abs() for measure in MEASURES]
+    rows = both[SCORE_KEYS].assign(difference=100 * pd.concat(differences, axis=1).max(axis=1))
+    rows["within"] = rows["difference"] <= np.maximum(POINTS, 100 * SAMPLES / both["n_test"]) + 1e-9
+    return Comparison(rows, len(scores) - len(rows))
+
+
+def summary_line(results: Results) -> str | None:
+    """The comparison as one line for the terminal, if there is one to make."""
+    comparison = compare(results)
+    return None if comparison is None else comparison.sentence

@@ -1,0 +1,110 @@
+"""Tables as CSV, LaTeX and Markdown."""
+
+import re
+from math import isnan
+from typing import Any
+
+from eigenmetric.report.blocks import Bar, Block, Cell, Points, Section, Table, Text
+from eigenmetric.storage.tables import csv_text
+
+RESULTS_PAGE, HEADLINE, GAINS = "tables/results.md", "tables/headline.md", "figures/gains.svg"
+"""What the report of a reproduction leaves in its folder for the manual."""
+
+_LATEX = str.maketrans(
+    {
+        **{char: f"\\{char}" for char in "&%$#_{}"},
+        **{char: f"{{{char}}}" for char in "[]*"},
+        **{char: f"${char}$" for char in "<>|"},
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "},
+        **{"−": "$-$", "–": "--", "±": r"$\pm$", "×": r"$\times$", "†": r"$\dagger$", "≥": r"$\geq$"},
+        **{"α": r"$\alpha$", "γ": r"$\gamma$", "ζ": r"$\zeta$", "η": r"$\eta$", "κ": r"$\kappa$"},
+        **{"λ": r"$\lambda$", "μ": r"$\mu$", "σ": r"$\sigma$", "²": "$^2$", "“": "``", "”": "''"},
+    }
+)
+
+
+def to_csv(table: Table) -> str:
+    """Plain numbers: a column with intervals becomes three."""
+    columns: list[list[Any]] = []
+    for heading, cells in _columns(table):
+        figures = [cell.figure for cell in cells]
+        columns.append([heading, *(c.text if c.figure is None else _round(c.figure.value) for c in cells)])
+        if any(figure and not isnan(figure.low) for figure in figures):
+            for end in "low", "high":
+                columns.append([f"{heading}: {end}", *(f and _round(getattr(f, end)) for f in figures)])
+        elif any(cell.detail for cell in cells):
+            columns.append([f"{heading}: note", *(cell.detail for cell in cells)])
+        if any(cell.figure and cell.text.endswith("†") for cell in cells):
+            columns.append([f"{heading}: partial", *("yes" * cell.text.endswith("†") for cell in cells)])
+    return csv_text(list(zip(*columns, strict=True)))
+
+
+def to_latex(table: Table) -> str:
+    """A ``table`` environment for the booktabs package."""
+    columns = _columns(table)
+    kinds = "".join(
+        "p{0.3\\linewidth}" if max(len(cell.text) for cell in cells) > 45 else "lr"[is_numeric(cells)]
+        for _, cells in columns
+    )
+    header, *rows = (" & ".join(text.translate(_LATEX) for text in row) + r" \\" for row in _texts(table))
+    caption = f"{table.caption}. {table.footnote}".strip().translate(_LATEX)
+    lines = [
+        r"% Needs \usepackage{booktabs}.",
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{caption}}}",
+    ]
+    lines += [rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    return "\n".join([*lines, r"\end{tabular}", r"\end{table}", ""])
+
+
+def to_markdown(blocks: list[Block], level: int = 2) -> str:
+    """Text and tables, without figures and without what is folded away."""
+    parts = []
+    for block in blocks:
+        if isinstance(block, Section) and not block.folded:
+            if inner := to_markdown(block.blocks, level + 1):
+                parts.append(f"{'#' * level} {_escape(block.title)}\n\n{inner}")
+        elif isinstance(block, Text) and block.tone != "status":
+            parts.append(
+                f"**{_escape(block.text)}**\n" if block.tone == "answer" else f"{_escape(block.text)}\n"
+            )
+        elif isinstance(block, Points):
+            items = [f"**{_escape(term)}.** " * bool(term) + _escape(text) for term, text in block.items]
+            parts.append("".join(f"- {item}\n" for item in items))
+        elif isinstance(block, Table):
+            header, *rows = ([_escape(text) for text in row] for row in _texts(block))
+            rule = ["---:" if is_numeric(cells) else "---" for _, cells in _columns(block)]
+            body = "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
+            parts += [f"{_escape(text)}\n" for text in [block.caption] if text]
+            parts += [body, *(f"{_escape(text)}\n" for text in [block.footnote] if text)]
+    return "\n".join(parts)
+
+
+def is_numeric(cells: list[Any]) -> bool:
+    """Whether a column holds figures, and so is set flush right."""
+    return any(isinstance(cell, Cell) and cell.figure is not None for cell in cells)
+
+
+def _columns(table: Table) -> list[tuple[str, list[Cell]]]:
+    return [
+        (heading, [cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in cells])
+        for heading, *cells in zip(table.header, *table.rows, strict=True)
+        if not any(isinstance(cell, Bar) for cell in cells)
+    ]
+
+
+def _texts(table: Table) -> list[tuple[str, ...]]:
+    columns = [
+        [heading, *(cell.text + f" ({cell.detail})" * bool(cell.detail) for cell in cells)]
+        for heading, cells in _columns(table)
+    ]
+    return list(zip(*columns, strict=True))
+
+
+def _round(value: float) -> float:
+    return float(f"{value:.6g}")
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[\\`*<>|$\[\]]|(?<!\w)_|_(?!\w)", lambda found: f"\\{found[0]}", " ".join(text.split()))

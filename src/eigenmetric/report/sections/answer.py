@@ -1,0 +1,150 @@
+"""The first screen: does the paper reproduce?"""
+
+from collections import Counter
+
+from eigenmetric.evaluation.claims import Finding
+from eigenmetric.evaluation.published import MAIN_GAINS
+from eigenmetric.evaluation.verdicts import VERDICTS
+from eigenmetric.report import wording
+from eigenmetric.report.blocks import Block, Cell, Points, Row, Section, Table, Text
+from eigenmetric.report.evidence import Evidence
+from eigenmetric.report.sections import beyond, helps, retrieval
+from eigenmetric.report.wording import count, listing, number, sentence
+
+PAPER = (
+    "Zhou, Wang, Zhang, Shi and Gao, “Revisiting Metric Learning for SPD Matrix based Visual Representation”"
+)
+_PHRASES = {
+    "reproduced": "reproduced",
+    "smaller": "smaller than published",
+    "inconclusive": "inconclusive",
+    "not-reproduced": "not reproduced",
+    "not-testable": "not testable",
+}
+
+
+def sections(evidence: Evidence) -> list[Block]:
+    """The answer on the paper, and a plain answer for each experiment that the paper's does not cover."""
+    others = [name for name in evidence.outcomes if not (evidence.findings and name in evidence.public)]
+    found = [_reproduction(evidence)] if evidence.findings else []
+    found += [
+        helps.section(evidence, name, task) for name in others for task in evidence.outcomes[name].views
+    ]
+    first, *rest = found or [Section("Nothing was measured", [Text("No experiment gave a prediction.")])]
+    gaps: list[Block] = [
+        Text(f"{evidence.experiment(name)} could not run. {sentence(reason)}", "warning")
+        for name, reason in evidence.results.gaps.items()
+    ]
+    status = [Text(evidence.comparison.sentence, "status")] if evidence.comparison else []
+    return [Section(first.title, [*first.blocks, *gaps, *status]), *rest]
+
+
+def headline(evidence: Evidence) -> str:
+    """The main finding in two sentences."""
+    main = _main(evidence)
+    tested = [found for found in main if found.verdict != "not-testable"]
+    if not tested:
+        return (
+            f"None of the paper's {len(main)} main gains could be tested. {beyond.finding(evidence)}".strip()
+        )
+    outcomes = listing(
+        f"{_PHRASES[verdict]} on {listing(places)}"
+        for verdict in VERDICTS
+        if (places := [_place(evidence, found) for found in tested if found.verdict == verdict])
+    )
+    return f"The gain of α-CML is {outcomes}. {beyond.finding(evidence)}".strip()
+
+
+def _reproduction(evidence: Evidence) -> Section:
+    main = _main(evidence)
+    points = [
+        (
+            "All published figures",
+            f"Of {len(evidence.findings)}, {_tally(list(evidence.findings.values()))}.",
+        ),
+        ("Cayley-Klein metrics", retrieval.finding(evidence)),
+        ("Our own learner, not in the paper", beyond.finding(evidence)),
+    ]
+    return Section(
+        "Does the paper reproduce?",
+        [
+            Text(_answer(main), "answer"),
+            Text(
+                f"The paper is {PAPER}, CVPR 2017. Its α-CML learns a power for each eigenvalue of a matrix."
+            ),
+            _main_table(evidence, main),
+            Points([(term, text) for term, text in points if text]),
+        ],
+    )
+
+
+def _main(evidence: Evidence) -> list[Finding]:
+    return [evidence.findings[name] for name in MAIN_GAINS]
+
+
+def _answer(main: list[Finding]) -> str:
+    tested = [found for found in main if found.verdict != "not-testable"]
+    verdicts = {found.verdict for found in tested}
+    if not tested:
+        return f"This run cannot tell: it tests none of the paper's {len(main)} main gains."
+    if verdicts == {"reproduced"}:
+        word = "Yes" if len(tested) == len(main) else "Yes, as far as it was tested"
+    elif verdicts & {"reproduced", "smaller"}:
+        word = "In part"
+    else:
+        word = "Not in this run" if "not-reproduced" in verdicts else "This run cannot tell"
+    gains = count(len(main), "main gain")
+    return f"{word}. Of the {gains} that the paper claims for α-CML, {_tally(main)}."
+
+
+def _tally(findings: list[Finding]) -> str:
+    counts = Counter(found.verdict for found in findings)
+    return listing(
+        f"{counts[verdict]} {'is' if counts[verdict] == 1 else 'are'} {_PHRASES[verdict]}"
+        for verdict in VERDICTS
+        if counts[verdict]
+    )
+
+
+def _classifier(found: Finding) -> str:
+    assert found.claim.run is not None
+    return wording.classifier_title(found.claim.run.classifier)
+
+
+def _place(evidence: Evidence, found: Finding) -> str:
+    figures = (
+        f"{number(found.measured.value, True)} points for a published {number(found.claim.published, True)}"
+    )
+    return f"{evidence.experiment(found.claim.experiment)} ({_classifier(found)}: {figures})"
+
+
+def _main_table(evidence: Evidence, main: list[Finding]) -> Table:
+    bars = wording.bars([found.measured for found in main], [found.claim.published for found in main])
+    rows: list[Row] = []
+    for found, bar in zip(main, bars, strict=True):
+        claim = found.claim
+        source = claim.id.split(".")[0].replace("table", "Table ")
+        rows.append(
+            [
+                Cell(evidence.experiment(claim.experiment), f"{source}, {_classifier(found)}"),
+                wording.quoted_cell(claim.published, number(claim.published, signed=True)),
+                wording.estimate_cell(found.measured, True, bool(found.basis and found.basis.partial)),
+                bar,
+                wording.verdict_cell(found.verdict),
+            ]
+        )
+    obstacles: dict[str, dict[str, None]] = {}
+    for found in main:
+        if found.obstacle:
+            name = found.claim.experiment
+            reason = "The experiment could not run." if name in evidence.results.gaps else found.obstacle
+            obstacles.setdefault(reason, {})[evidence.experiment(name)] = None
+    return Table(
+        "",
+        "main-gains",
+        "Gain in accuracy of α-CML over no learning, in points, with 95% intervals",
+        ["Experiment", "Paper (quoted)", "Measured", "◇ paper   ● measured   | no gain", "Verdict"],
+        rows,
+        " ".join(f"{'; '.join(names)}: {reason}" for reason, names in obstacles.items()),
+        cards=True,
+    )
