@@ -1,10 +1,10 @@
-"""Cholesky factors taken from spectra."""
+"""Factors of SPD matrices, taken from their spectra."""
 
 import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
-from eigenmetric.geometry.spectra import Spectra
+from eigenmetric.geometry.spectra import Spectra, from_eigenvalues
 
 
 def cholesky_factors(vectors: Array, log_values: Array) -> Array:
@@ -25,3 +25,21 @@ def cholesky_factors(vectors: Array, log_values: Array) -> Array:
 def square_root_factors(spectra: Spectra, sign: int = 1) -> Array:
     """(n, d, d): F = U diag(exp(±e/2)), so that FFᵀ is X, or its inverse for ``sign=-1``."""
     return spectra.vectors * np.exp(sign * spectra.log_values / 2)[:, None, :]
+
+
+def congruence(spectra: Spectra, W: Array) -> Spectra:
+    """The spectra of WᵀXW, for W of shape (d, r) and rank r."""
+    n, r = len(spectra), W.shape[1]
+    values, vectors = np.empty((n, r)), np.empty((n, r, r))
+
+    def fill(rows: slice) -> None:
+        F = W.T @ square_root_factors(spectra[rows])
+        rising, axes = np.linalg.eigh(F @ F.mT)
+        values[rows], vectors[rows] = rising[:, ::-1], axes[:, :, ::-1]
+        # FFᵀ holds its smallest eigenvalue to only 16 - log10(condition) digits; F loses half as many.
+        for i in np.flatnonzero(rising[:, 0] < 1e-8 * rising[:, -1]):
+            vectors[rows.start + i], roots, _ = np.linalg.svd(F[i], full_matrices=False)
+            values[rows.start + i] = roots**2
+
+    map_blocks(fill, n, matrices_per_block(spectra.d))
+    return from_eigenvalues(values, vectors)

@@ -10,9 +10,8 @@ import numpy as np
 from numba import njit
 
 from eigenmetric.arrays import Array
+from eigenmetric.geometry.compiled import compiled
 from eigenmetric.geometry.lanes import WIDTH, any_above, copysign, load, spread, sqrt, store
-
-_compile = njit(cache=True, nogil=True, error_model="numpy")
 
 _NUDGE = 1e-60
 """Keeps divisors from zero without a branch. The matrices are scaled so that it changes no digit."""
@@ -23,7 +22,7 @@ _DIAGONAL, _OFF, _V, _W, _U, _P = range(6)
 
 def interleave(stack: Array) -> Array:
     """(batches, d, d, WIDTH): ``stack`` with a matrix in each lane. The last one fills the spare lanes."""
-    out = _aligned(-(-len(stack) // WIDTH), *stack.shape[1:])
+    out = aligned(-(-len(stack) // WIDTH), *stack.shape[1:])
     for batch, lanes in enumerate(out):
         rows = np.minimum(np.arange(WIDTH) + batch * WIDTH, len(stack) - 1)
         lanes[:] = np.moveaxis(stack[rows], 0, -1)
@@ -34,7 +33,7 @@ def sum_pivots(X: Array, Y: Array) -> Array:
     """(len(X), lanes of Y, d): the squared diagonal of the Cholesky factor of each X + Y."""
     d = X.shape[-1]
     out = np.empty((len(X), len(Y) * WIDTH, d))
-    _sum_pivots(X, Y, _aligned(d, d), _aligned(1, d), out)
+    _sum_pivots(X, Y, aligned(d, d), aligned(1, d), out)
     return out
 
 
@@ -45,11 +44,11 @@ def product_eigenvalues(A: Array, B: Array, upper: bool) -> Array:
     """
     d = A.shape[-1]
     out = np.empty((len(A), len(B) * WIDTH, d))
-    _product_eigenvalues(A, B, upper, _aligned(d, d), _aligned(d, d), _aligned(6, d), out)
+    _product_eigenvalues(A, B, upper, aligned(d, d), aligned(d, d), aligned(6, d), out)
     return out
 
 
-def _aligned(*shape: int) -> Array:
+def aligned(*shape: int) -> Array:
     """Zeros of shape (*shape, WIDTH), placed so that no group of lanes straddles two cache lines."""
     size = int(np.prod(shape)) * WIDTH
     memory = np.zeros(size + WIDTH)
@@ -67,7 +66,7 @@ def _row_products(M: Array, i: int, i1: int, j: int, j1: int, stop: int) -> Any:
     return a, b, c, e
 
 
-@_compile
+@compiled
 def _sum_pivots(X: Array, Y: Array, L: Array, pivots: Array, out: Array) -> None:
     for batch in range(len(Y)):
         for row in range(len(X)):
@@ -75,7 +74,7 @@ def _sum_pivots(X: Array, Y: Array, L: Array, pivots: Array, out: Array) -> None
             _unpack(pivots[0], out[row], batch)
 
 
-@_compile
+@compiled
 def _product_eigenvalues(
     A: Array, B: Array, upper: bool, M: Array, C: Array, work: Array, out: Array
 ) -> None:
@@ -88,14 +87,14 @@ def _product_eigenvalues(
             _unpack(work[_DIAGONAL], out[row], batch)
 
 
-@_compile
+@compiled
 def _unpack(values: Array, out: Array, batch: int) -> None:
     for lane in range(WIDTH):
         for k in range(len(values)):
             out[batch * WIDTH + lane, k] = values[k, lane]
 
 
-@_compile
+@compiled
 def _cholesky_of_sum(X: Array, Y: Array, L: Array, pivots: Array) -> None:
     """Two columns at a time. At an odd size the last row and column stand in for the missing ones."""
     d = len(X)
@@ -125,7 +124,7 @@ def _cholesky_of_sum(X: Array, Y: Array, L: Array, pivots: Array) -> None:
                 store(L, i1, j1, (e - c * link) * scale1)
 
 
-@_compile
+@compiled
 def _triangular_product(A: Array, B: Array, upper: bool, M: Array) -> None:
     """M = AB, leaving out the terms that the two triangles make zero."""
     d = len(A)
@@ -143,7 +142,7 @@ def _triangular_product(A: Array, B: Array, upper: bool, M: Array) -> None:
             store(M, i1, j1, e)
 
 
-@_compile
+@compiled
 def _gram(M: Array, full: bool, C: Array) -> None:
     """The lower triangle of C = MMᵀ, for M full or lower triangular."""
     d = len(M)
@@ -158,7 +157,7 @@ def _gram(M: Array, full: bool, C: Array) -> None:
             store(C, i1, j1, e)
 
 
-@_compile
+@compiled
 def _tridiagonalise(C: Array, work: Array) -> None:
     """Householder reduction from the last row up, to a diagonal and a squared off-diagonal.
 
@@ -204,7 +203,7 @@ def _tridiagonalise(C: Array, work: Array) -> None:
             store(work, _W, j, (load(work, _P, j) - along * u) * weight)
 
 
-@_compile
+@compiled
 def _diagonalise(work: Array, d: int) -> None:
     """QR sweeps with Wilkinson's shift, until the last off-diagonal entry is negligible in every lane."""
     for m in range(d - 1, 0, -1):

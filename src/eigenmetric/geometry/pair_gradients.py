@@ -1,0 +1,101 @@
+"""Weighted sums of squared distances over listed pairs of matrices, with their gradients.
+
+Each function takes (n, r, r) matrices Y, (P, 2) pairs and (P,) weights. It returns the sum and its
+(n, r, r) gradient, or a sum that is not finite if some matrix is not positive definite.
+"""
+
+import numpy as np
+
+from eigenmetric.arrays import Array
+from eigenmetric.geometry.compiled import compiled
+from eigenmetric.geometry.lanes import WIDTH, load, spread, store
+from eigenmetric.geometry.pair_kernels import aligned
+from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
+
+
+def stein_sum(Y: Array, pairs: Array, weights: Array) -> tuple[float, Array]:
+    """Σ w (log det((Yᵢ + Yⱼ)/2) − ½ log det Yᵢ − ½ log det Yⱼ)."""
+    n, r, _ = Y.shape
+    # A matrix's own determinant is that of a pair with itself, and the factors of 2 cancel.
+    own = -np.bincount(pairs.ravel(), np.repeat(weights, 2), n) / 2
+    pairs = np.concatenate([pairs, np.column_stack([np.arange(n)] * 2)])
+    rows, columns = np.tril_indices(r)
+    packed = np.ascontiguousarray(Y[:, rows, columns])
+    sums, weights = np.zeros(packed.shape), np.concatenate([weights, own])
+    pivots = aligned(-(-len(pairs) // WIDTH), r)
+    _add_inverses(packed, pairs, weights, aligned(1, len(rows)), aligned(1, r), pivots, sums)
+    gradient = np.empty(Y.shape)
+    gradient[:, rows, columns] = gradient[:, columns, rows] = sums
+    with np.errstate(all="ignore"):
+        return float(np.log(pivots).sum(axis=1).ravel()[: len(pairs)] @ weights), gradient
+
+
+def affine_invariant_sum(Y: Array, pairs: Array, weights: Array) -> tuple[float, Array]:
+    """Σ w ‖log(Yᵢ^(−½) Yⱼ Yᵢ^(−½))‖²."""
+    gradient, total = np.zeros(Y.shape), 0.0
+    try:
+        whiteners = np.linalg.inv(np.linalg.cholesky(Y))
+    except np.linalg.LinAlgError:
+        return np.inf, gradient
+    size = matrices_per_block(Y.shape[-1])
+
+    def terms(block: Array) -> tuple[Array, Array, Array]:
+        A = whiteners[pairs[block, 0]]
+        values, U = np.linalg.eigh(A @ Y[pairs[block, 1]] @ A.mT)
+        V = A.mT @ U  # VᵀYᵢV = I, and VᵀYⱼV holds the values.
+        with np.errstate(all="ignore"):
+            logs = np.log(values)
+            pulled = V * (2 * weights[block, None] * logs)[:, None, :]
+            return np.square(logs).sum(axis=1), -pulled @ V.mT, (pulled / values[:, None, :]) @ V.mT
+
+    for batch in np.array_split(np.arange(len(pairs)), 1 + len(pairs) // (8 * size)):
+        parts = map_blocks(lambda rows, batch=batch: terms(batch[rows]), len(batch), size)  # type: ignore[misc]
+        squared, first, second = map(np.concatenate, zip(*parts, strict=True))
+        total += squared @ weights[batch]
+        for (i, j), of_i, of_j in zip(pairs[batch].tolist(), first, second, strict=True):
+            gradient[i] += of_i
+            gradient[j] += of_j
+    return float(total), gradient
+
+
+@compiled
+def _add_inverses(
+    packed: Array, pairs: Array, weights: Array, S: Array, column: Array, pivots: Array, sums: Array
+) -> None:
+    """Add w (Yᵢ + Yⱼ)⁻¹ to the sums of i and j, eight pairs at a time. All hold lower triangles, by row."""
+    for batch in range(len(pivots)):
+        for lane in range(WIDTH):
+            pair = min(batch * WIDTH + lane, len(pairs) - 1)
+            first, second = packed[pairs[pair, 0]], packed[pairs[pair, 1]]
+            for k in range(len(first)):
+                S[0, k, lane] = first[k] + second[k]
+        _sweep(S, column, pivots, batch)
+        for pair in range(batch * WIDTH, min((batch + 1) * WIDTH, len(pairs))):
+            first, second, weight = sums[pairs[pair, 0]], sums[pairs[pair, 1]], weights[pair]
+            for k in range(len(first)):
+                term = weight * S[0, k, pair % WIDTH]
+                first[k] -= term
+                second[k] -= term
+
+
+@compiled
+def _sweep(S: Array, column: Array, pivots: Array, batch: int) -> None:
+    """Gauss-Jordan elimination in its symmetric form: S becomes −S⁻¹, and the pivots multiply to det S."""
+    r = column.shape[1]
+    for k in range(r):
+        for i in range(r):
+            store(column, 0, i, load(S, 0, _place(i, k)))
+        store(pivots, batch, k, load(column, 0, k))
+        inverse = spread(1.0) / load(column, 0, k)
+        for i in range(r):
+            factor, start = load(column, 0, i) * inverse, i * (i + 1) // 2
+            for j in range(i + 1):
+                store(S, 0, start + j, load(S, 0, start + j) - factor * load(column, 0, j))
+        for i in range(r):
+            store(S, 0, _place(i, k), load(column, 0, i) * inverse)
+        store(S, 0, _place(k, k), spread(0.0) - inverse)
+
+
+@compiled
+def _place(i: int, j: int) -> int:
+    return max(i, j) * (max(i, j) + 1) // 2 + min(i, j)
