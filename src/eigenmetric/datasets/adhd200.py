@@ -20,7 +20,7 @@ _RUN = r"sfnwmrda(\d+)_session_\d+_rest_\d+_aal_TCs\.1D"
 FILES = Files(
     rf"{_RUN}|(?!allSubs|.*TestRelease).+_phenotypic\.csv",
     "KKI/1018959/sfnwmrda1018959_session_1_rest_1_aal_TCs.1D",
-    {"@adhd200@": "the pinned public copy"},
+    {"5a30e2d4474ff854a079426413afd17a423223d8f51136136d3da8614c8c00f3": "the pinned public copy"},
     extras=r".*phenotypic.*\.[ct]sv",
     # The pinned copy repeats Peking_1 to Peking_3 in one more folder.
     ignored=r"(^|/)ADHD200_AAL_TCs_filtfix/Peking/",

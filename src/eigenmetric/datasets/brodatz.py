@@ -13,7 +13,7 @@ from eigenmetric.samples import Samples
 FILES = Files(
     r"D\d+\.(gif|png|tiff?|bmp|pgm|jpe?g)",
     "D1.gif",
-    {"@brodatz@": "the pinned public copy"},
+    {"bd5d3c63a09b327dcb71677c48d71f6f180c76bf10bf405454e66174dc72c381": "the pinned public copy"},
 )
 
 

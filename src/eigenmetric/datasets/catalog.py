@@ -49,7 +49,7 @@ DATASETS: dict[str, Dataset] = {
         terms=_NO_LICENCE,
         kind="picture",
         shipped=False,
-        size=Size(112, 48, 30),
+        size=Size(112, 48, 25),
     ),
     "msr_action3d": Dataset(
         reader="datasets.msr_action3d:read",
@@ -73,7 +73,7 @@ DATASETS: dict[str, Dataset] = {
         "whose data they use, and to acknowledge those sites' funding.",
         kind="series",
         shipped=False,
-        size=Size(768, 135, 25),
+        size=Size(768, 136, 15),
     ),
     "hdm05": Dataset(
         reader="datasets.hdm05:read",
@@ -93,7 +93,7 @@ DATASETS: dict[str, Dataset] = {
         terms=f"{_NO_LICENCE} The photographs belong to their owners.",
         kind="picture",
         shipped=False,
-        size=Size(2688, 210, 80),
+        size=Size(2688, 210, 65),
     ),
     "pubfig": Dataset(
         reader="datasets.pubfig:read",

@@ -5,6 +5,7 @@ inside it (``files.Reading.checksum``).
 """
 
 import os
+import re
 import shutil
 import sys
 import zipfile
@@ -65,7 +66,9 @@ def _fetch(name: str, file: Path) -> None:
 def _repack(name: str, received: Path, packed: Path) -> None:
     source = SOURCES[name]
     files = DATASETS[name].files()
-    reading = Reading(replace(files, extras="(?!)"), received, under=source.folder)
+    elsewhere = f"^(?![^/]+/{re.escape(source.folder)})"
+    ignored = "|".join([elsewhere, source.ignored, files.ignored])
+    reading = Reading(replace(files, extras="(?!)", ignored=ignored), received)
     with packed.open("wb") as stream:
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
             try:

@@ -34,21 +34,18 @@ class Files:
 
 
 class Reading:
-    """One pass over the ``files`` at ``path``: yields each one's path and content, and sums them up.
+    """One pass over the ``files`` at ``path``: yields each one's path and content, and sums them up."""
 
-    ``under`` limits it to the paths that have this part.
-    """
-
-    def __init__(self, files: Files, path: Path | None, under: str = "") -> None:
+    def __init__(self, files: Files, path: Path | None) -> None:
         if path is None:
             raise InputError(
                 f"This data set needs a folder or an archive with files such as {files.example}."
             )
-        self.files, self.path, self._under = files, Path(path), under
+        self.files, self.path = files, Path(path)
         self._sums: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[tuple[PurePosixPath, bytes]]:
-        for name, data in members(self.path, lambda name: self._under in name and self.files.wants(name)):
+        for name, data in members(self.path, self.files.wants):
             file = PurePosixPath(name)
             if self.files.counts(name):
                 digest = sha256(data).hexdigest()

@@ -30,7 +30,12 @@ CLASSES = (
 FILES = Files(
     rf"HDM_[a-z]+(\.asf|_({'|'.join(CLASSES)})_\d+_120\.amc)",
     "HDM_bd_depositFloorR_001_120.amc",
-    {"@hdm05@": "the pinned public copy"},
+    {
+        "f7b74f3a688286a4b18a21ad699fee0efded24759b026053835065218b1b9319": "the pinned public copy",
+        "70f99b55b035bd296856c68af444509641ea76a70ad69eaf0fedfa067bd32b17": (
+            "the pinned public copy, with the one cut that the download leaves out"
+        ),
+    },
 )
 
 

@@ -17,7 +17,7 @@ _NAME = r"a\d\d_s\d\d_e\d\d"
 FILES = Files(
     rf"{_NAME}_skeleton3D\.txt",
     "a01_s01_e01_skeleton3D.txt",
-    {"@msr_action3d@": "the pinned public copy"},
+    {"bf9c8199f4d6eea901ec8fb7d7df725af96da49092fa14b26071c1f6dedb1893": "the pinned public copy"},
     extras=r"544\.txt",
 )
 

@@ -13,8 +13,12 @@ FILES = Files(
     r"(coast|forest|highway|insidecity|mountain|opencountry|street|tallbuilding)_.+\.(jpe?g|png)",
     "coast_arnat59.jpg",
     {
-        "@osr-original@": "the pinned public copy, with the original JPEG files",
-        "@osr@": "the copy re-encoded at JPEG quality 70, whose scores differ slightly from the original's",
+        "5c43c8caa4d2807b5f73a2d721f50abc0e28239233b3c842299b1551b01fec2b": (
+            "the pinned public copy, with the original JPEG files"
+        ),
+        "03a13e435e3fdc44f69f7b40e5fd83e2a33262b3220ee48a17cd2486fa1d2fc5": (
+            "the copy re-encoded at JPEG quality 70, whose scores differ slightly from the original's"
+        ),
     },
 )
 

@@ -16,7 +16,7 @@ from eigenmetric.samples import Samples
 FILES = Files(
     r"data\.mat|[a-z]+_\d+\.jpg",
     "data.mat",
-    {"@pubfig@": "the pinned public copy"},
+    {"11f7f8921e1acde7c60bec71f479245342fc93deaff1cd0550e80b2cc1798b5d": "the pinned public copy"},
     # The release holds OSR too, with a data.mat of its own.
     ignored=r"(^|/)osr/",
 )

@@ -13,6 +13,8 @@ class Source:
     folder: str
     """The part of the repository that holds the data; empty for all of it."""
     official: str
+    ignored: str = "(?!)"
+    """A regular expression for files that the download leaves out."""
 
     def address(self) -> str:
         """The commit as an archive. EIGENMETRIC_MIRROR replaces the host."""
@@ -44,6 +46,8 @@ SOURCES: dict[str, Source] = {
         "b252ad65598e052c38f49490c1ac9dbadc283fd3",
         "",
         official="https://resources.mpi-inf.mpg.de/HDM05/cuts/index.html",
+        # One cut has its suffix in capitals. The results in the docs are those of the other 287.
+        ignored=r"\.AMC$",
     ),
     "osr": Source(
         "jellis505/reproducingcodes",

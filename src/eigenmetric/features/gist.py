@@ -3,38 +3,39 @@
 from functools import cache
 
 import numpy as np
-from scipy import fft
+from scipy import fft, sparse
 
 from eigenmetric.arrays import Array
 
 _GRID = 4
+_ORIENTATIONS = 8
 _PAD = 32
 _WHITENING_PAD = 8
 _HALF_GAIN_CYCLES = 4
+_LEAST_GAIN = 1e-4
+_LARGEST_STEPS = (2, 4, 4, 8)
+"""For each scale, the distance in pixels at which a response's magnitude is still smooth."""
 
 
 def gist(picture: Array) -> Array:
     """(512,): mean response magnitudes of 4 scales × 8 orientations on a 4 × 4 grid.
 
     ``picture`` is grey, from 0 to 255, and a square whose side is a multiple of 8. The magnitude is
-    smooth, so it is taken only at the centre of each 2 × 2 pixels: folding the spectrum onto a quarter
-    of its size gives exactly those values.
+    smooth, so it is taken only at the centre of each step × step pixels: folding the filtered spectrum
+    onto 1/step of its side gives exactly those values.
     """
     side = len(picture)
-    spectrum = fft.fft2(np.pad(normalise_contrast(picture), _PAD, mode="symmetric"))
-    half = len(spectrum) // 2
-    filters, half_pixel = _filters(len(spectrum))
-    spectrum *= half_pixel
-    folded = np.empty((len(filters), half, half), dtype=np.complex64)
-    for transfer, plane in zip(filters, folded, strict=True):
-        product = spectrum * transfer
-        rows = product[:half] + product[half:]
-        np.add(rows[:, :half], rows[:, half:], out=plane)
-    inside = slice(_PAD // 2, (_PAD + side) // 2)
-    response = fft.ifft(fft.ifft(folded, axis=2, overwrite_x=True)[:, :, inside], axis=1)[:, inside]
-    cell = side // 2 // _GRID
-    strips = np.abs(response).reshape(len(filters), _GRID, cell, side // 2).mean(axis=2)
-    return strips.reshape(-1, cell).mean(axis=1, dtype=np.float64) / 4
+    spectrum = fft.fft2(np.pad(normalise_contrast(picture), _PAD, mode="symmetric")).ravel()
+    means = []
+    for scale in range(len(_LARGEST_STEPS)):
+        step, filters = _folded_filters(side, scale)
+        folded = (filters @ spectrum).reshape(_ORIENTATIONS, (side + 2 * _PAD) // step, -1)
+        inside = slice(_PAD // step, (_PAD + side) // step)
+        response = fft.ifft(fft.ifft(folded, axis=2, overwrite_x=True)[:, :, inside], axis=1)[:, inside]
+        cell = side // step // _GRID
+        strips = np.abs(response).reshape(_ORIENTATIONS, _GRID, cell, -1).mean(axis=2)
+        means.append(strips.reshape(-1, cell).mean(axis=1, dtype=np.float64))
+    return np.concatenate(means)
 
 
 def normalise_contrast(picture: Array) -> Array:
@@ -50,14 +51,24 @@ def normalise_contrast(picture: Array) -> Array:
 
 
 @cache
-def _filters(n: int) -> tuple[Array, Array]:
-    """(32, n, n): exp(−3.5 (f/f₀ − 1)² − 2π Δθ²) with f₀ = 0.3 / 1.85ˢ; and a shift by half a pixel."""
-    down, across = fft.fftfreq(n)[:, None], fft.fftfreq(n)
-    radius, angle = np.hypot(down, across), np.arctan2(down, across)
-    turns = [(angle + np.pi * j / 8 + np.pi) % (2 * np.pi) - np.pi for j in range(8)]
-    filters = np.empty((4, 8, n, n), dtype=np.complex64)
-    for scale, j in np.ndindex(4, 8):
-        gain = np.exp(-3.5 * (radius * 1.85**scale / 0.3 - 1) ** 2 - 2 * np.pi * turns[j] ** 2)
-        # Gains this small would give subnormal products, which are slow.
-        filters[scale, j] = np.where(gain < 1e-12, 0, gain)
-    return filters.reshape(-1, n, n), np.exp(1j * np.pi * (down + across)).astype(np.complex64)
+def _folded_filters(side: int, scale: int) -> tuple[int, sparse.csr_array]:
+    """The step, and the matrix that filters a spectrum, shifts it to the steps' centres, and folds it.
+
+    The filters are exp(−3.5 (f/f₀ − 1)² − 2π Δθ²), with f₀ = 0.3 / 1.85ˢ.
+    """
+    cell, step = side // _GRID, _LARGEST_STEPS[scale]
+    while step > 1 and (cell % step or cell < 8 * step):
+        step //= 2
+    n = side + 2 * _PAD
+    m, f = n // step, fft.fftfreq(n)
+    radius, angle = np.hypot(f[:, None], f), np.arctan2(f[:, None], f)
+    blocks = []
+    for j in range(_ORIENTATIONS):
+        turn = (angle + np.pi * j / _ORIENTATIONS + np.pi) % (2 * np.pi) - np.pi
+        gain = np.exp(-3.5 * (radius * 1.85**scale / 0.3 - 1) ** 2 - 2 * np.pi * turn**2)
+        down, across = np.nonzero(gain > _LEAST_GAIN)
+        shift = np.exp(1j * np.pi * (step - 1) * (f[down] + f[across]))
+        weights = (gain[down, across] * shift / step**2).astype(np.complex64)
+        places = (down % m * m + across % m, down * n + across)
+        blocks.append(sparse.csr_array((weights, places), shape=(m * m, n * n)))
+    return step, sparse.vstack(blocks, format="csr")
