@@ -16,7 +16,7 @@ _FILTER_ORDER = 5
 
 
 def clean(series: Array, confounds: Array | None, reading: Reading, seconds: float | None) -> Array:
-    """(time, r): ``series`` detrended, filtered forwards and backwards (Butterworth), and rid of ``confounds``.
+    """(time, r): ``series`` detrended, filtered both ways (Butterworth), and rid of ``confounds``.
 
     The confounds are detrended and filtered too, or regressing them out would bring back what the filter took
     (Lindquist et al. 2019, "Modular preprocessing pipelines can reintroduce artifacts into fMRI data").
@@ -63,7 +63,7 @@ def check_cleaning(name: object, length: int, reading: Reading, seconds: float |
 
 
 def read_confounds(path: Path | None, length: int, reading: Reading) -> Array | None:
-    """(time, c): the chosen columns. A gap in the first row, which differences leave, takes the next value."""
+    """(time, c): the chosen columns. A gap in the first row, as differences leave, takes the next value."""
     if path is None:
         return None
     table = read_table(path)

@@ -121,7 +121,7 @@ def kind_of(shape: tuple[int, ...], reading: Reading) -> Kind:
 
 
 def is_symmetric(values: Array, tolerance: float) -> bool:
-    """Whether a finite array is a matrix that differs from its transpose by ``tolerance`` of its size at most."""
+    """Whether a finite array equals its transpose, within ``tolerance`` of its largest entry."""
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         return False
     return bool(np.abs(values / 2 - values.T / 2).max() <= tolerance / 2 * np.abs(values).max())

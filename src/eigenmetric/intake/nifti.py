@@ -74,7 +74,7 @@ class Atlas:
 def extract(scan: Scan, reading: Reading, atlas: Atlas | None = None) -> Regions:
     """The cleaned mean series of every region of the atlas, in the order of their codes.
 
-    The scan is read once from front to back, a few volumes at a time. So memory does not grow with its length,
+    The scan is read from front to back, a few volumes at a time. So memory does not grow with its length,
     and a compressed scan is inflated once.
     """
     atlas = atlas or read_atlas(reading.atlas)

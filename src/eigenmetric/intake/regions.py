@@ -111,14 +111,11 @@ def line_up(
     cases = [
         f"Region {name} is {listing((f'{why} in {who}' for who, why in flat[name]), 5)}." for name in flat
     ]
-    if reading.flat_regions == "keep":
-        notes += [f"{case} It is kept as zeros." for case in cases]
-    elif cases and training:
+    if cases and training:
         names = [*reading.exclude_regions, *flat]
         faults.append(
             f"{' '.join(cases)} Leave those samples out, "
-            f"or set 'reading.exclude_regions=[{', '.join(names)}]', "
-            "or keep the regions as zeros with reading.flat_regions=keep."
+            f"or set 'reading.exclude_regions=[{', '.join(names)}]'."
         )
     elif cases:
         faults.append(f"{' '.join(cases)} The model needs a signal in each of its regions.")

@@ -1,5 +1,6 @@
 """Who is in a data set: ids, labels, groups and split, checked the same way for every format."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -49,14 +50,7 @@ def check_roster(roster: Roster, faults: list[str], notes: list[str]) -> None:
         faults.append(f"There is {found}. At least two classes are needed.")
     elif max(sizes.values()) == 1:
         faults.append("Every sample has a label of its own. Labels must be classes, not ids or measurements.")
-    spellings = defaultdict(list)
-    for label in sizes:
-        spellings[label.casefold()].append(repr(label))
-    for alike in spellings.values():
-        if len(alike) > 1:
-            notes.append(
-                f"The labels {listing(alike)} differ in letter case only, and count as separate classes."
-            )
+    notes += _look_alike(roster.labels, "labels") + _look_alike(roster.groups or [], "groups")
     if roster.groups is not None:
         missing = [sample for sample, group in zip(roster.ids, roster.groups, strict=True) if not group]
         if missing:
@@ -65,6 +59,18 @@ def check_roster(roster: Roster, faults: list[str], notes: list[str]) -> None:
             faults.append("All samples are in one group, so none can be held out. Remove the groups.")
     if roster.split is not None:
         _check_split(roster, roster.split, faults, notes)
+
+
+def _look_alike(texts: list[str], noun: str) -> list[str]:
+    """Notes on such as "Control" and "control", or "7", "07" and "7.0", which may be slips."""
+    spellings = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        spellings[re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", text.casefold())].append(repr(text))
+    return [
+        f"The {noun} {listing(alike)} differ in spelling only, and are kept apart."
+        for alike in spellings.values()
+        if len(alike) > 1
+    ]
 
 
 def _check_split(roster: Roster, split: list[str], faults: list[str], notes: list[str]) -> None:

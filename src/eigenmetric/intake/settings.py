@@ -50,10 +50,10 @@ class Reading(BaseModel):
     exclude_regions: _Names = Field(
         (), description="Atlas codes or column names to leave out of every sample."
     )
-    flat_regions: Literal["auto", "refuse", "keep"] = Field(
+    flat_regions: Literal["auto", "refuse"] = Field(
         "auto",
         description="What to do with a region that is constant or has no voxel. With auto it is left out if "
-        "that holds in every sample, and is an error otherwise. With keep it stays, as zeros.",
+        "that holds in every sample, and is an error otherwise. With refuse it is always an error.",
     )
 
     @model_validator(mode="after")

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from eigenmetric.errors import InputError
 from eigenmetric.intake.cells import WORKBOOKS, Row, split_cells, table_text, workbook_cells
@@ -147,12 +148,17 @@ def _columns(path: Path, faults: list[str], notes: list[str]) -> tuple[list[int]
         column: [cells[i] if i < len(cells) else "" for _, cells in body] for column, i in places.items()
     }
     in_use = {column: cells for column, cells in columns.items() if any(cells) or column in ("path", "label")}
+    if empty := [header[places[column]] for column in columns if column not in in_use]:
+        notes.append(f"Columns of the sheet that are empty, so not used: {listing(empty)}.")
+    for column in in_use.keys() & {"label", "group"}:
+        in_use[column] = [normalize("NFC", cell) for cell in in_use[column]]
     return [line for line, _ in body], in_use
 
 
 def _locate(cell: str, folder: Path) -> Path | None:
-    """The file that a cell names, with Windows' backslashes if need be."""
-    for spelling in (cell, cell.replace("\\", "/")):
+    """The file that a cell names, if need be with Windows' backslashes, or accents as macOS stores them."""
+    slashed = cell.replace("\\", "/")
+    for spelling in (cell, slashed, normalize("NFC", slashed), normalize("NFD", slashed)):
         # Unlike pathlib's, these two never raise on a name that is too long or on an unknown user.
         path = folder / os.path.expanduser(spelling)  # noqa: PTH111
         if os.path.isfile(path):  # noqa: PTH113

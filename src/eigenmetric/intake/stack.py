@@ -13,7 +13,7 @@ from eigenmetric.intake.roster import Roster, check_roster, labelled_rows
 from eigenmetric.intake.settings import Reading
 from eigenmetric.intake.variables import is_matlab, read_variable, variable_names, variable_shape
 
-# Compared in lower case. Passing over a variable named `group` would let a subject into both sides of a split.
+# Compared in lower case. Passing over an array named `group` would let a subject into both sides of a split.
 _NAMES = {
     "X": ("x",),
     "y": ("y", "labels", "label"),
@@ -109,7 +109,7 @@ def _names(path: Path, labelled: bool) -> tuple[dict[str, str], list[str]]:
 
 
 def _sample_axis(shape: tuple[int, ...], n: int, reading: Reading, matlab: bool) -> int:
-    """First or last: the one that leaves square matrices, else the one with ``n`` entries, else the custom."""
+    """First or last: that which leaves square matrices, else that with ``n`` entries, else the custom."""
     last = len(shape) - 1
     if last == 1:
         return 0

@@ -46,7 +46,7 @@ class Survey:
 
 
 def survey(path: Path, reading: Reading) -> Survey:
-    """Look at labelled data, or raise one error that lists its faults. Of the samples, only the first is read."""
+    """Look at labelled data, or raise one error that lists its faults. Only one sample is read."""
     path, faults = Path(path), list[str]()
     source = open_source(path, reading, True, faults)
     files, scans = [path], list[Scan]()

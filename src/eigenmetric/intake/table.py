@@ -14,6 +14,9 @@ from eigenmetric.intake.cells import WORKBOOKS, Row, split_cells, table_text, wo
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eE][+\-−]?\d+)?|[+-]?inf(inity)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2},\d{3}")
+# A spreadsheet's error in the first column is a fault to report, not a comment to pass over.
+_COMMENT = re.compile(r"\s*#(?!N/A|NAME\?|[A-Z/0]+!)")
+_UNIT = re.compile(r"[(\[].*[)\]]")
 _CLOCK = re.compile(r"(time(stamp|point)?s?|t|index|frame|sample|volume|tr|seconds)([\W_].*)?", re.IGNORECASE)
 
 
@@ -42,15 +45,21 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
-    """The table of a text file, or of the first worksheet that is not empty."""
+    """The table of a text file, or of the worksheet with the most numbers."""
     if path.suffix.lower() in WORKBOOKS:
-        return _from_rows(next(filter(None, workbook_cells(path)), []), path)
+        sheets = workbook_cells(path)
+        counts = [sum(_is_number(cell) for _, cells in rows for cell in cells) for rows in sheets]
+        if sum(2 * count > max(counts) for count in counts) > 1:
+            raise InputError(
+                f"{path} has several worksheets of numbers. Save each sample as a file of its own."
+            )
+        return _from_rows(sheets[counts.index(max(counts))] if sheets else [], path)
     return parse_table(table_text(path), path)
 
 
 def parse_table(text: str, name: object) -> Table:
     """The table in ``text``. Titles above it, lines that start with # and empty lines are passed over."""
-    lines = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
+    lines = ["" if _COMMENT.match(line) else line for line in text.split("\n")]
     numeric = [line for line in lines if re.search(r"\d", line)]
     delimiter = _delimiter(numeric[len(numeric) // 2].strip()) if numeric else ","
     return _from_rows(split_cells("\n".join(lines), delimiter, name), name)
@@ -71,8 +80,8 @@ def _from_rows(rows: list[Row], name: object) -> Table:
     above, body = _split_header(rows, name)
     widths = Counter(_width(cells) for _, cells in body)
     width = max(widths, key=lambda count: (widths[count], count))
-    header = next((cells for _, cells in reversed(above) if _fills(cells, width)), [])
-    if _width(header) == width - 1 and header[0]:
+    header = min((cells for _, cells in reversed(above) if _fills(cells, width)), key=_are_units, default=[])
+    if header and _width(header) == width - 1 and header[0]:
         header = ["", *header]  # R names no column for its row names
     width = max(width, _width(header))
     for line, cells in body:
@@ -107,6 +116,12 @@ def _fills(cells: list[str], width: int) -> bool:
     """Whether a row names the columns, as opposed to being a title."""
     filled = sum(map(bool, cells))
     return _width(cells) >= width - 1 and filled >= max(width / 2, min(width, 2))
+
+
+def _are_units(cells: list[str]) -> bool:
+    """Whether a row above the numbers repeats itself or is in brackets, as units do and names do not."""
+    filled = [cell for cell in cells if cell]
+    return len(set(filled)) < len(filled) or all(map(_UNIT.fullmatch, filled))
 
 
 def _split_header(rows: list[Row], name: object) -> tuple[list[Row], list[Row]]:

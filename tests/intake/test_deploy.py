@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from PIL import Image
+from sheets import write_image, write_sheet, write_table
+from sklearn.pipeline import Pipeline, make_pipeline
+from synthetic import wishart_classes
+
+from eigenmetric import KNN, AlphaCML, load, save
+from eigenmetric.errors import InputError
+from eigenmetric.features.describe import describe
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.intake.deploy import predict, save_for_prediction
+from eigenmetric.intake.read import read
+from eigenmetric.intake.settings import Reading
+
+X, Y = wishart_classes(6, d=3)
+SERIES = np.random.default_rng(0).normal(size=(8, 30, 4))
+NAMES = ["Fz", "Cz", "Pz", "Oz"]
+
+
+def train(sheet, reading=Reading(), descriptor=Descriptor()):  # noqa: B008
+    """A nearest-neighbour model whose labels are the ids, so that only the same features give them back."""
+    raw = read(sheet, reading)
+    samples, path = describe(raw, descriptor), sheet.with_name("model.npz")
+    model = make_pipeline(KNN()).fit(np.stack(samples.items), samples.ids)
+    save_for_prediction(model, path, kind=raw.kind, descriptor=descriptor, reading=reading, data=sheet)
+    return path
+
+
+def labels(text):
+    header, *rows = text.splitlines()
+    assert header == "sample,label"
+    return [row.split(",")[1] for row in rows]
+
+
+def test_a_plainly_saved_model_labels_matrices(tmp_path):
+    model = make_pipeline(AlphaCML(), KNN()).fit(X[:12], Y[:12])
+    save(model, tmp_path / "model.npz")
+    np.savez(tmp_path / "new.npz", X=X[12:])
+    np.save(tmp_path / "one.npy", X[13])
+    expected = model.predict(X[12:]).astype(str).tolist()
+    assert labels(predict(tmp_path / "model.npz", tmp_path / "new.npz")) == expected
+    assert labels(predict(tmp_path / "model.npz", tmp_path / "one.npy")) == [expected[1]]
+
+
+def test_a_model_of_vectors_labels_rows_and_formulas_stay_text(tmp_path):
+    save(KNN().fit(np.eye(2), ["=1+1", "<b>"]), tmp_path / "model.npz")
+    np.savez(tmp_path / "new.npz", X=np.eye(2), ids=["007", "a,b"])
+    assert predict(tmp_path / "model.npz", tmp_path / "new.npz") == 'sample,label\n007,\'=1+1\n"a,b",<b>\n'
+
+
+def test_series_get_the_same_cleaning_columns_and_features(tmp_path):
+    files = [write_table(tmp_path / f"{i}.csv", s * [1, 0, 1, 1], NAMES) for i, s in enumerate(SERIES)]
+    model = train(
+        write_sheet(tmp_path, files),
+        Reading(detrend=True),
+        Descriptor(representation="correlation", shrinkage=0.01),
+    )
+    assert isinstance(load(model), Pipeline)
+    for file, series in zip(files, SERIES, strict=True):
+        write_table(file, (series * [50, 1, 1, 1] + 9 * np.arange(30)[:, None])[:, ::-1], NAMES[::-1])
+    (tmp_path / "new.csv").write_text("path\n" + "\n".join(file.name for file in files))
+    assert labels(predict(model, tmp_path / "new.csv")) == [file.name for file in files]
+    assert predict(model, files[3]) == "sample,label\n3.csv,3.csv\n"
+    with pytest.raises(InputError, match="Fz is all zero"):
+        predict(model, write_table(files[0], SERIES[0] * [0, 1, 1, 1], NAMES))
+
+
+def test_a_model_of_scans_carries_its_atlas_and_asks_for_confounds(tmp_path):
+    atlas = write_image(tmp_path / "atlas.nii", np.array([7, 5, 9, 8, 6], np.int16).reshape(5, 1, 1))
+    files = [write_image(tmp_path / f"{i}.nii", s.T.reshape(4, 1, 1, 30)) for i, s in enumerate(SERIES)]
+    confounds = [write_table(tmp_path / f"{i}.csv", s[::-1, :2]) for i, s in enumerate(SERIES)]
+    sheet = write_sheet(tmp_path, files, confounds=confounds)
+    model = train(sheet, Reading(atlas=atlas))
+    atlas.unlink()
+    assert labels(predict(model, sheet)) == [file.name for file in files]
+    with pytest.raises(InputError, match=r"has confounds, unlike 0\.nii"):
+        predict(model, files[0])
+
+
+def test_pictures_get_the_same_features(tmp_path):
+    for i, pixels in enumerate(np.random.default_rng(0).integers(0, 255, (4, 16, 16), np.uint8)):
+        Image.fromarray(pixels).save(tmp_path / f"{i}.png")
+    sheet = write_sheet(tmp_path, sorted(tmp_path.iterdir()))
+    model = train(sheet, descriptor=Descriptor(features="gradients", picture_size=8))
+    assert labels(predict(model, tmp_path / "2.png")) == ["2.png"]
+    with pytest.raises(InputError, match="is a matrix, where a picture is expected"):
+        predict(model, write_table(tmp_path / "matrix.csv", X[0]))
+
+
+def test_rows_that_get_no_label_are_logged(tmp_path, caplog):
+    save(KNN().fit(X, Y), tmp_path / "model.npz")
+    write_table(tmp_path / "a.csv", X[1])
+    (tmp_path / "new.csv").write_text("id,path,label\n01,a.csv,pending\n02,,\n")
+    assert predict(tmp_path / "model.npz", tmp_path / "new.csv") == "sample,label\n01,1\n"
+    assert "Left out 1 row with no path: 02." in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("model", "matrix", "message"),
+    [
+        (KNN().fit(X, Y), np.ones((3, 3)), r"sample late\) are singular"),
+        (KNN().fit(X, Y), -np.eye(3), r"sample late\) are indefinite"),
+        (KNN().fit(X, Y), np.triu(X[0]), r"sample late\) are not symmetric"),
+        (KNN().fit(X, Y), np.full((3, 3), np.nan), r"late\): NaN"),
+        (KNN().fit(X[:, :2, :2], Y), X[0], r"shape \(3, 3\), but .* fitted on \(2, 2\)"),
+        (KNN(), X[0], "not fitted"),
+        (AlphaCML(), X[0], "only transforms"),
+    ],
+)
+def test_what_cannot_be_labelled_is_refused_by_cause(tmp_path, model, matrix, message):
+    save(model, tmp_path / "model.npz")
+    np.savez(tmp_path / "new.npz", X=[X[0], matrix], ids=["early", "late"])
+    with pytest.raises(InputError, match=message):
+        predict(tmp_path / "model.npz", tmp_path / "new.npz")
