@@ -133,7 +133,7 @@ def _untestable(claim: Claim, reason: str, measured: Estimate = NOTHING) -> Find
 def _count(claim: Claim, gains: Array) -> Estimate:
     if not gains.size:
         return NOTHING
-    passed = gains.mean(axis=1) > 1e-9 if claim.above is None else gains.max(axis=1) > claim.above
+    passed = gains.mean(axis=1) > 1e-9 if claim.above is None else gains.max(axis=1) > claim.above + 1e-9
     share = in_points(statistics.wilson(float(passed.mean()), len(passed)), len(passed))
     return Estimate(float(passed.sum()), share.low, share.high)
 

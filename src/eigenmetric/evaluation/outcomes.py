@@ -8,7 +8,7 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation import statistics
-from eigenmetric.evaluation.results import Experiment, Results
+from eigenmetric.evaluation.results import Experiment, Fit, Results
 from eigenmetric.evaluation.scores import row_values
 from eigenmetric.evaluation.statistics import Estimate
 
@@ -132,23 +132,22 @@ class Outcomes:
         return np.unique(self._label[self._rows_of(task)], return_counts=True)[1]
 
     def best_validated(self, method: str) -> Run | None:
-        """A run that takes, on each split, the method's classifier of the best validation score."""
-        scores: dict[tuple[str, str | None], dict[str, list[float]]] = {}
+        """A run that takes, in each fold, the method's classifier of the best validation score."""
+        fits: dict[tuple[str, str], list[Fit]] = {}
         for fit in self.experiment.fits:
-            if (fit.method, fit.variant) != (method, "default"):
-                continue
-            part = scores.setdefault((fit.task, fit.split if fit.split in self.splits else None), {})
-            for classifier, account in fit.classifiers.items():
-                if account.get("validation_score") is not None:
-                    part.setdefault(classifier, []).append(account["validation_score"])
+            if (fit.method, fit.variant) == (method, "default"):
+                fits.setdefault((fit.task, fit.split), []).append(fit)
         correct = np.full(len(self._task), np.nan)
-        for (task, split), part in scores.items():
-            if part:
-                best = max(part, key=lambda classifier: float(np.mean(part[classifier])))
-                rows = self._rows_of(task)
-                if split is not None:
-                    rows &= self._split == self.splits.index(split)
-                correct[rows] = self._column(Run(method, best), "accuracy")[rows]
+        for (task, split), own in fits.items():
+            rows, start = np.flatnonzero(self._rows_of(task) & (self._split == self.splits.index(split))), 0
+            for fit in own:
+                # Pooled folds stand in order, and each tests all the samples that it does not train on.
+                size = len(rows) - int(self._n_train[rows[start]]) * (len(own) > 1)
+                fold, start = rows[start : start + size], start + size
+                scores = {name: account.get("validation_score") for name, account in fit.classifiers.items()}
+                if known := {name: score for name, score in scores.items() if score is not None}:
+                    best = Run(method, max(known, key=known.__getitem__))
+                    correct[fold] = self._column(best, "accuracy")[fold]
         if np.isnan(correct).all():
             return None
         run = Run(method, "validated")

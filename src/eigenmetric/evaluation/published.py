@@ -47,8 +47,8 @@ class Setting:
 
 
 SETTINGS = {
-    "brodatz-pairs": Setting("Brodatz, hardest pairs", ("leave-one-out",), n_tasks=15),
-    "brodatz-all": Setting("Brodatz, all classes", ("random",), n_classes=112),
+    "brodatz-pairs": Setting("Brodatz pairs", ("leave-one-out",), n_tasks=15),
+    "brodatz-all": Setting("Brodatz 112 classes", ("random",), n_classes=112),
     "msr": Setting("MSR-Action3D", ("train-groups", "given"), n_classes=20),
     "adhd": Setting("ADHD-200", ("given",), n_classes=2),
     "hdm05": Setting("HDM05", ("train-groups", "given"), n_classes=14),

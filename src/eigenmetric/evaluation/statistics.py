@@ -15,7 +15,7 @@ from eigenmetric.arrays import Array
 UPPER = 0.975
 N_RESAMPLES = 10_000
 LOPSIDED = 2.0
-"""The ratio of test to training samples beyond which splits share their test part, not their training part."""
+"""The ratio of test to training samples beyond which splits share mostly their test part."""
 
 
 @dataclass(frozen=True)

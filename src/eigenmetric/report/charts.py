@@ -21,7 +21,7 @@ def forest(
     rows: list[str], series: dict[str, list[Estimate | None]], published: list[float], axis: str
 ) -> Figure:
     """Gains with their intervals: a row an experiment, a marker a method, and the published gain."""
-    figure = Figure(figsize=(WIDTH, 1.1 + len(rows) * max(0.36, 0.15 * len(series))))
+    figure = Figure(figsize=(WIDTH, 1.1 + len(rows) * max(0.3, 0.15 * len(series))))
     axes = figure.subplots()
     offsets = (np.arange(len(series)) - (len(series) - 1) / 2) * 0.7 / len(series)
     for index, (name, gains) in enumerate(series.items()):
@@ -35,7 +35,7 @@ def forest(
     for row in range(0, len(rows), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f3f5f7", linewidth=0, zorder=0)
     axes.axvline(0, color=INK, linewidth=0.8, zorder=1)
-    axes.set_yticks(range(len(rows)), [fill(label(row, 56), 30) for row in rows])
+    axes.set_yticks(range(len(rows)), [fill(label(row, 70), 36) for row in rows])
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=axis)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

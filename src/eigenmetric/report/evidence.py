@@ -17,9 +17,9 @@ UNLEARNED = {
 }
 """The methods that learn no metric."""
 _EXPERIMENTS = {name: setting.title for name, setting in SETTINGS.items()} | {
-    "brodatz-pairs-cv": "Brodatz, hardest pairs by folds",
-    "msr-subjects": "MSR-Action3D, random subjects",
-    "hdm05-actors": "HDM05, other training actors",
+    "brodatz-pairs-cv": "Brodatz pairs, by folds",
+    "msr-subjects": "MSR-Action3D, other subjects",
+    "hdm05-actors": "HDM05, other actors",
     "adhd-sites": "ADHD-200, unseen sites",
     "balance": "Balance scale",
 }
@@ -45,11 +45,11 @@ class Evidence:
         """The title of a method."""
         return self.results.titles.get(name, name)
 
-    def run(self, run: Run) -> str:
+    def run(self, run: Run, joint: str = ", ") -> str:
         """The title of a method with its classifier."""
         if run.method == run.classifier:
             return self.method(run.method)
-        return f"{self.method(run.method)}, {classifier_title(run.classifier)}"
+        return f"{self.method(run.method)}{joint}{classifier_title(run.classifier)}"
 
     def experiment(self, name: str, task: str | None = None) -> str:
         """The title of an experiment, and of the task where it has several."""

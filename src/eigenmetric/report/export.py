@@ -5,6 +5,7 @@ from math import isnan
 from typing import Any
 
 from eigenmetric.report.blocks import Bar, Block, Cell, Points, Section, Table, Text
+from eigenmetric.report.wording import ABSENT
 from eigenmetric.storage.tables import csv_text
 
 RESULTS_PAGE, HEADLINE, GAINS = "tables/results.md", "tables/headline.md", "figures/gains.svg"
@@ -28,7 +29,7 @@ def to_csv(table: Table) -> str:
     columns: list[list[Any]] = []
     for heading, cells in _columns(table):
         figures = [cell.figure for cell in cells]
-        columns.append([heading, *(c.text if c.figure is None else _round(c.figure.value) for c in cells)])
+        columns.append([heading, *map(_plain, cells)])
         if any(figure and not isnan(figure.low) for figure in figures):
             for end in "low", "high":
                 columns.append([f"{heading}: {end}", *(f and _round(getattr(f, end)) for f in figures)])
@@ -40,7 +41,7 @@ def to_csv(table: Table) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """A ``table`` environment for the booktabs package."""
+    """A ``table`` environment for the packages adjustbox and booktabs."""
     columns = _columns(table)
     kinds = "".join(
         "p{0.3\\linewidth}" if max(len(cell.text) for cell in cells) > 45 else "lr"[is_numeric(cells)]
@@ -49,13 +50,14 @@ def to_latex(table: Table) -> str:
     header, *rows = (" & ".join(text.translate(_LATEX) for text in row) + r" \\" for row in _texts(table))
     caption = f"{table.caption}. {table.footnote}".strip().translate(_LATEX)
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{adjustbox,booktabs}.",
         r"\begin{table}",
         r"\centering\small",
         rf"\caption{{{caption}}}",
     ]
+    lines.append(r"\begin{adjustbox}{max width=\linewidth}")
     lines += [rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
-    return "\n".join([*lines, r"\end{tabular}", r"\end{table}", ""])
+    return "\n".join([*lines, r"\end{tabular}", r"\end{adjustbox}", r"\end{table}", ""])
 
 
 def to_markdown(blocks: list[Block], level: int = 2) -> str:
@@ -90,7 +92,7 @@ def _columns(table: Table) -> list[tuple[str, list[Cell]]]:
     return [
         (heading, [cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in cells])
         for heading, *cells in zip(table.header, *table.rows, strict=True)
-        if not any(isinstance(cell, Bar) for cell in cells)
+        if not all(isinstance(cell, Bar) or cell == "" for cell in cells)
     ]
 
 
@@ -100,6 +102,12 @@ def _texts(table: Table) -> list[tuple[str, ...]]:
         for heading, cells in _columns(table)
     ]
     return list(zip(*columns, strict=True))
+
+
+def _plain(cell: Cell) -> str | float:
+    if cell.figure is not None:
+        return _round(cell.figure.value)
+    return "" if cell.text == ABSENT else cell.text
 
 
 def _round(value: float) -> float:

@@ -22,11 +22,13 @@ def write_report(results: Results, out: Path) -> None:
     evidence = Evidence(results)
     opening = pruned(answer.sections(evidence))
     findings = pruned([paper.section(evidence), retrieval.section(evidence), beyond.section(evidence)])
-    blocks = [*opening, *findings, *pruned([details.section(evidence), *background.sections(evidence)])]
+    caveats = pruned([background.caveats(evidence)])
+    closing = pruned([background.rules(evidence), background.provenance(evidence)])
+    blocks = [*opening, *findings, *pruned([details.section(evidence)]), *caveats, *closing]
 
     files = _exports(blocks)
     if evidence.findings:
-        files[RESULTS_PAGE] = to_markdown([*opening, *findings])
+        files[RESULTS_PAGE] = to_markdown([*opening, *findings, *caveats])
         files[HEADLINE] = to_markdown([Text(answer.headline(evidence))])
     _replace_exports(Path(out), files)
 

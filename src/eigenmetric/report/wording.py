@@ -86,9 +86,9 @@ def p_cell(value: float) -> Cell:
     return Cell(p_value(value), figure=Estimate(value))
 
 
-def quoted_cell(value: float, text: str | None = None) -> Cell:
+def quoted_cell(value: float, text: str | None = None, signed: bool = False) -> Cell:
     """A published figure."""
-    return Cell(number(value) if text is None else text, figure=Estimate(value), tone="quoted")
+    return Cell(number(value, signed) if text is None else text, figure=Estimate(value), tone="quoted")
 
 
 def verdict_cell(verdict: str, detail: str = "") -> Cell:

@@ -1,9 +1,10 @@
 """The first screen: does the paper reproduce?"""
 
 from collections import Counter
+from statistics import median
 
 from eigenmetric.evaluation.claims import Finding
-from eigenmetric.evaluation.published import MAIN_GAINS
+from eigenmetric.evaluation.published import ALPHA, MAIN_GAINS
 from eigenmetric.evaluation.verdicts import VERDICTS
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Cell, Points, Row, Section, Table, Text
@@ -41,29 +42,25 @@ def sections(evidence: Evidence) -> list[Block]:
 
 def headline(evidence: Evidence) -> str:
     """The main finding in two sentences."""
-    main = _main(evidence)
-    tested = [found for found in main if found.verdict != "not-testable"]
-    if not tested:
-        return (
-            f"None of the paper's {len(main)} main gains could be tested. {beyond.finding(evidence)}".strip()
-        )
-    outcomes = listing(
-        f"{_PHRASES[verdict]} on {listing(places)}"
-        for verdict in VERDICTS
-        if (places := [_place(evidence, found) for found in tested if found.verdict == verdict])
-    )
-    return f"The gain of α-CML is {outcomes}. {beyond.finding(evidence)}".strip()
+    places: dict[str, list[str]] = {}
+    for found in _main(evidence):
+        if found.claim.run == ALPHA and found.verdict != "not-testable":
+            ours, theirs = (number(value, True) for value in (found.measured.value, found.claim.published))
+            place = f"{evidence.experiment(found.claim.experiment)} ({ours} points; the paper has {theirs})"
+            places.setdefault(found.verdict, []).append(place)
+    outcomes = listing(f"{_PHRASES[key]} on {listing(places[key])}" for key in VERDICTS if key in places)
+    return f"The gain of α-CML in 1-NN accuracy is {outcomes or 'not tested'}. {beyond.finding(evidence)}".strip()
 
 
 def _reproduction(evidence: Evidence) -> Section:
     main = _main(evidence)
     points = [
         (
-            "All published figures",
+            "All published claims",
             f"Of {len(evidence.findings)}, {_tally(list(evidence.findings.values()))}.",
         ),
         ("Cayley-Klein metrics", retrieval.finding(evidence)),
-        ("Our own learner, not in the paper", beyond.finding(evidence)),
+        ("Beyond the papers", beyond.finding(evidence)),
     ]
     return Section(
         "Does the paper reproduce?",
@@ -111,13 +108,6 @@ def _classifier(found: Finding) -> str:
     return wording.classifier_title(found.claim.run.classifier)
 
 
-def _place(evidence: Evidence, found: Finding) -> str:
-    figures = (
-        f"{number(found.measured.value, True)} points for a published {number(found.claim.published, True)}"
-    )
-    return f"{evidence.experiment(found.claim.experiment)} ({_classifier(found)}: {figures})"
-
-
 def _main_table(evidence: Evidence, main: list[Finding]) -> Table:
     bars = wording.bars([found.measured for found in main], [found.claim.published for found in main])
     rows: list[Row] = []
@@ -127,7 +117,7 @@ def _main_table(evidence: Evidence, main: list[Finding]) -> Table:
         rows.append(
             [
                 Cell(evidence.experiment(claim.experiment), f"{source}, {_classifier(found)}"),
-                wording.quoted_cell(claim.published, number(claim.published, signed=True)),
+                wording.quoted_cell(claim.published, signed=True),
                 wording.estimate_cell(found.measured, True, bool(found.basis and found.basis.partial)),
                 bar,
                 wording.verdict_cell(found.verdict),
@@ -139,12 +129,19 @@ def _main_table(evidence: Evidence, main: list[Finding]) -> Table:
             name = found.claim.experiment
             reason = "The experiment could not run." if name in evidence.results.gaps else found.obstacle
             obstacles.setdefault(reason, {})[evidence.experiment(name)] = None
+    notes = [f"{', '.join(names)}: {reason}" for reason, names in obstacles.items()]
+    for gain in (found.basis for found in main if found.basis and found.basis.unit == "pair"):
+        middle = number(100 * median(gain.parts.values()), True)
+        notes.insert(
+            0,
+            f"The pairs are the baseline's worst, which flatters any learner; their median gain is {middle}.",
+        )
     return Table(
         "",
         "main-gains",
         "Gain in accuracy of α-CML over no learning, in points, with 95% intervals",
         ["Experiment", "Paper (quoted)", "Measured", "◇ paper   ● measured   | no gain", "Verdict"],
         rows,
-        " ".join(f"{'; '.join(names)}: {reason}" for reason, names in obstacles.items()),
+        " ".join(notes),
         cards=True,
     )

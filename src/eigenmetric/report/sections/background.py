@@ -12,7 +12,7 @@ from eigenmetric.report.sections import departures, paper
 
 MOST_DIFFERENCES = 20
 INTERVALS = (
-    "Every interval is a 95% interval over the independent unit: pairs of classes; splits, corrected for their "
+    "Every interval is a 95% one over the independent unit: pairs of classes; splits, corrected for their "
     "overlap; held-out groups; or else samples. A gain is paired: both methods are scored on the same test "
     "samples, and “clearly” means that its interval excludes zero. Where one split or one round of "
     "cross-validation is all there is, the interval covers the choice of test samples, and not that of "
@@ -20,29 +20,29 @@ INTERVALS = (
 )
 
 
-def sections(evidence: Evidence) -> list[Block]:
-    """The closing parts of the report."""
-    return [_departures(evidence), _rules(evidence), _provenance(evidence)]
-
-
-def _departures(evidence: Evidence) -> Section:
+def caveats(evidence: Evidence) -> Section:
+    """Where the experiments that ran depart from the papers."""
     items = list(departures.ALGORITHM) if evidence.views("alpha-cml", public=False) else []
     items += dict.fromkeys(
         item for name in evidence.public for item in departures.BY_EXPERIMENT.get(name, [])
     )
-    lead = "These are the choices of the shipped configs. The settings of this run stand under Provenance."
-    return Section("Departures and caveats", [Text(lead), Points(items)] if items else [])
+    lead = Text(
+        "This describes the shipped configs. This run's own settings stand under Provenance.", "status"
+    )
+    blocks: list[Block] = [lead, Points(items)] if items else []
+    if not evidence.public:
+        blocks = [Section("Where α-CML departs from its paper", blocks, folded=True)]
+    return Section("Departures", blocks)
 
 
-def _rules(evidence: Evidence) -> Section:
+def rules(evidence: Evidence) -> Section:
+    """What the intervals and the verdicts mean."""
     blocks: list[Block] = [Text(INTERVALS)]
     if evidence.findings:
         rows: list[Row] = [[kind, wording.verdict_cell(verdict), rule] for kind, verdict, rule in RULE]
         rule = Table("", "", "", ["Published figure", "Verdict", "When"], rows, cards=True)
         blocks += [
-            Text(
-                "One rule gives every verdict. “Not reproduced” describes this run, with the departures above."
-            ),
+            Text("One rule gives every verdict. “Not reproduced” describes this run and its departures."),
             Section("The rule for verdicts", [rule], folded=True),
             Section(
                 f"All {len(evidence.findings)} claims, as in claims.csv", [paper.all_claims(evidence)], True
@@ -51,14 +51,15 @@ def _rules(evidence: Evidence) -> Section:
     return Section("How to read this", blocks)
 
 
-def _provenance(evidence: Evidence) -> Section:
-    provenance = evidence.results.provenance
+def provenance(evidence: Evidence) -> Section:
+    """What the run was made with, and whether it matches the reference."""
+    record = evidence.results.provenance
     facts = [
-        (key.capitalize(), wording.settings(provenance[key]))
+        (key.capitalize(), wording.settings(record[key]))
         for key in ("code", "versions", "seeds", "machine")
-        if provenance.get(key) is not None
+        if record.get(key) is not None
     ]
-    for name, found in provenance.get("data", {}).items():
+    for name, found in record.get("data", {}).items():
         digest = f"SHA-256 {found.get('sha256')}" if isinstance(found, Mapping) else str(found)
         facts.append((f"Data: {name}", f"{departures.CREDITS.get(name, '')} {digest}".strip()))
     config = json.dumps(evidence.results.config, indent=1, ensure_ascii=False, default=str)

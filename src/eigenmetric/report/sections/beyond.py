@@ -10,7 +10,7 @@ from eigenmetric.report import charts, wording
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
 from eigenmetric.report.evidence import OWN_METHODS, Evidence, is_adhd, main_measure
 from eigenmetric.report.sections import variants
-from eigenmetric.report.wording import MEASURES, count, gain_cell, number, score_cell
+from eigenmetric.report.wording import MEASURES, gain_cell, number, score_cell
 
 AUTO = Run("auto")
 View = tuple[str, str | None]
@@ -21,7 +21,7 @@ def section(evidence: Evidence) -> Section:
     own = any(evidence.views(method) for method in OWN_METHODS)
     blocks: list[Block] = []
     if own:
-        text = "These learners are this project's own. No paper claims their figures, and no verdict rests on them."
+        text = "These learners are our own. No paper claims their figures, and no verdict rests on them."
         blocks += [Text(f"{text} {finding(evidence)}".strip()), *gains_figure(evidence)]
         blocks += [_overview(evidence, classifier) for classifier in ("knn1", "svm")]
         blocks.append(_log_vectors(evidence))
@@ -43,11 +43,14 @@ def finding(evidence: Evidence) -> str:
         return ""
     better = sum(gain.estimate.low > 0 for gain in gains.values())
     worse = sum(gain.estimate.high < 0 for gain in gains.values())
-    points = sorted(100 * gain.estimate.value for gain in gains.values())
-    reach = " to ".join(dict.fromkeys(number(value, True) for value in (points[0], points[-1])))
+    if len(gains) == 1:
+        ((view, gain),) = gains.items()
+        return f"Our AutoMetric changes 1-NN by {wording.gain_phrase(gain)} on {evidence.heading(*view)}."
+    points = [100 * gain.estimate.value for gain in gains.values()]
     return (
-        f"Our AutoMetric changes 1-NN by {reach} points against no learning: of "
-        f"{count(len(gains), 'comparison')} it is clearly better in {better} and clearly worse in {worse or 'none'}."
+        f"Our AutoMetric is clearly better than no learning in {better or 'none'} of {len(gains)} "
+        f"1-NN comparisons and clearly worse in {worse or 'none'}, with gains from "
+        f"{number(min(points), True)} to {number(max(points), True)} points."
     )
 
 
@@ -72,11 +75,14 @@ def gains_figure(evidence: Evidence) -> list[Block]:
         )
         for name, task in views
     ]
-    rows, axis = (
-        [evidence.heading(*view) for view in views],
-        "Gain of 1-NN over no learning, points (95% interval)",
+    marks = [
+        any(gain.partial for run in (ALPHA, AUTO) if (gain := _gain(evidence, run, view))) for view in views
+    ]
+    rows = [evidence.heading(*view) + " †" * mark for view, mark in zip(views, marks, strict=True)]
+    axis = "Gain of 1-NN over no learning, in points, with 95% intervals" + "\n† On part of the splits" * any(
+        marks
     )
-    caption = "The gain in 1-NN accuracy over log-Euclidean distance. A published gain is marked where it is testable."
+    caption = "The gain over log-Euclidean distance. A published gain is marked where it is testable."
     return [Figure("", "gains", caption, charts.forest(rows, series, published, axis))]
 
 
@@ -160,7 +166,7 @@ def _targets(evidence: Evidence, attained: list[Attainment], name: str = "target
     met = sum(one.met for one in attained)
     note = (
         "“No worse” means that the paired interval reaches zero: a wide interval passes easily. The learners "
-        "were developed on other splits of the same samples, so their figures may be a little optimistic."
+        "were developed on these data sets, so their figures may be a little optimistic."
     )
     caption = f"{met} of {len(attained)} met. Figures are in per cent or points, with 95% intervals"
     return [Table("", name, caption, ["Experiment", "Aim", "Measured", "Outcome"], rows, note, cards=True)]

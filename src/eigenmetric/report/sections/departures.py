@@ -3,8 +3,8 @@
 ALGORITHM = [
     (
         "Equations 4 and 5",
-        "The printed C is wrong. With W = UₓᵀU_y we use C_ij = W_ij² · log λₓ,i · log λ_y,j, and C + Cᵀ in "
-        "place of 2C. αᵀMα is then the squared distance.",
+        "The cross term is misprinted. Its entry (i, j) is the squared cosine between eigenvector i of X and "
+        "eigenvector j of Y, times the logarithms of their eigenvalues, and C + Cᵀ takes the place of 2C.",
     ),
     ("Sign and size of α", "α and −α give the same distance. We fix the sign, and a root mean square of 1."),
     (
@@ -14,7 +14,7 @@ ALGORITHM = [
     ),
     (
         "Units, line search and stopping",
-        "The paper fixes none of them, and α-CML depends on all three. The default takes the matrices as they "
+        "The paper fixes none, and α-CML depends on all three. The default takes the matrices as they "
         "come and searches after the rank-one projection; other readings are variants.",
     ),
     ("λ", "Every mined triplet starts violated, so a λ of 1 or more only scales the objective at the start."),
@@ -52,9 +52,9 @@ BY_EXPERIMENT = {
     "msr": [
         (
             "MSR-Action3D",
-            "Odd subjects train, on the list of 544 sequences. The task ker-rp uses joint positions and central "
-            "differences with a ridge of 1e-3: a recipe picked from 94 with the test scores in view. The task "
-            "ker-rp-literal follows the paper's words. Five test subjects give wide intervals.",
+            "Odd subjects train, on the list of 544 sequences. The task ker-rp uses joint positions and "
+            "central differences with a ridge of 1e-3: a recipe picked from 94 with the test scores in view. "
+            "The task ker-rp-literal follows the paper's words. Five test subjects give wide intervals.",
         ),
         _RIVALS,
     ],
@@ -71,14 +71,14 @@ BY_EXPERIMENT = {
     "adhd-sites": [
         (
             "ADHD-200, unseen sites",
-            "Two sites have only controls, so the predictions for all sites are pooled into one score. Read it "
-            "against chance: a balanced accuracy of 50%.",
+            "Two sites have only controls, so the predictions for all sites are pooled into one score. "
+            "Read it against chance: a balanced accuracy of 50%.",
         )
     ],
     "hdm05": [
         (
             "HDM05",
-            "The paper gives no protocol. Actors bd and mm train, as we recall from Harandi et al. (2014). The "
+            "The paper gives no protocol. Actors bd and mm train, as we recall Harandi et al. (2014). The "
             "public copy has 11 of the 14 classes, and a split that is solved without learning can show no "
             "gain; hdm05-actors takes every pair of training actors.",
         ),
@@ -105,5 +105,5 @@ CREDITS = {
     "For non-commercial research only.",
     "hdm05": "M. Müller et al., Documentation: Mocap Database HDM05, 2007.",
     "osr": "A. Oliva and A. Torralba, Modeling the Shape of the Scene, 2001. For research only.",
-    "pubfig": "N. Kumar et al., 2009; the subset of D. Parikh and K. Grauman, 2011. For non-commercial use only.",
+    "pubfig": "N. Kumar et al., 2009; the subset of D. Parikh and K. Grauman, 2011. Not for commercial use.",
 }

@@ -111,11 +111,11 @@ def _scores(evidence: Evidence, name: str, task: str | None) -> Table:
             "Balanced accuracy",
             f"Gain in {MEASURES[measure]}",
             "p",
-            "Learner",
-            "Classifier",
+            "Learner's time",
+            "Classifier's time",
         ],
         rows,
-        f"{evidence.gain_note(name)} The times are medians for one fit, with its search.".strip(),
+        f"{evidence.gain_note(name)} Times are median CPU times for a fold, with any search.".strip(),
     )
 
 

@@ -22,14 +22,24 @@ def section(evidence: Evidence, name: str, task: str | None) -> Section:
         run: gain
         for run in scores
         if run.method not in UNLEARNED
-        and (gain := outcomes.gain(run, outcomes.baseline(run.classifier), task, measure))
+        and (baseline := outcomes.baseline(run.classifier))
+        and baseline.classifier == run.classifier
+        and (gain := outcomes.gain(run, baseline, task, measure))
     }
-    blocks: list[Block] = [
-        Text(_answer(evidence, outcomes, task, gains), "answer"),
-        *_best(evidence, outcomes, task, scores),
-        _table(evidence, name, task, scores),
-        Text(design(outcomes)),
-    ]
+    ranked = sorted(scores, key=lambda run: (scores[run].partial, -scores[run].estimate.value))
+    answer = _answer(evidence, outcomes, task, gains)
+    lead = _lead(evidence, outcomes, task, ranked)
+    if ranked and ranked[0].method in UNLEARNED and answer.startswith(("Yes", "Perhaps")):
+        # A gain for one classifier says little if another does better without learning.
+        answer, lead = f"{answer} But {lead}", ""
+    blocks: list[Block] = [Text(answer, "answer"), Text(lead)]
+    margin = outcomes.gain(ranked[0], MAJORITY, task, measure) if ranked else None
+    if margin and not margin.estimate.low > 0:
+        rate = per_cent(outcomes.score(MAJORITY, task, measure))
+        blocks.append(
+            Text(f"No method is clearly above always naming the commonest class ({rate}).", "warning")
+        )
+    blocks.append(_table(evidence, name, task, scores))
     if choice := outcomes.experiment.choice:
         saved = evidence.run(Run(choice["method"], choice["classifier"]))
         blocks.append(Text(f"Saved as model.npz: {saved}. {sentence(choice.get('reason') or '')}".strip()))
@@ -39,7 +49,7 @@ def section(evidence: Evidence, name: str, task: str | None) -> Section:
 
 def _answer(evidence: Evidence, outcomes: Outcomes, task: str | None, gains: dict[Run, Measurement]) -> str:
     if not gains:
-        return "This run cannot tell: it compares no learned metric with an unlearned one."
+        return "This run cannot tell: no classifier ran both with and without a learned metric."
     # The best of several gains is being picked, so Bonferroni's correction decides what counts as clear.
     clear = [
         run
@@ -64,35 +74,27 @@ def _answer(evidence: Evidence, outcomes: Outcomes, task: str | None, gains: dic
     return f"Not measurably. At best, {change}."
 
 
-def _best(
-    evidence: Evidence, outcomes: Outcomes, task: str | None, scores: dict[Run, Measurement]
-) -> list[Text]:
-    """A gain for one classifier says little if another does as well without learning."""
-    if not scores:
-        return []
+def _lead(evidence: Evidence, outcomes: Outcomes, task: str | None, ranked: list[Run]) -> str:
+    """The best of all, against the best that learns no metric."""
+    if not ranked:
+        return ""
     measure = main_measure(outcomes, task)
-    ranked = sorted(scores, key=lambda run: (scores[run].partial, -scores[run].estimate.value))
     best, plain = ranked[0], next((run for run in ranked if run.method in UNLEARNED), None)
-    text = f"The highest score is {per_cent(scores[best])}, by {evidence.run(best)}"
+    score = per_cent(outcomes.score(best, task, measure))
     if best == plain:
-        text += ", which learns no metric."
-    elif lead := outcomes.gain(best, plain, task, measure):
-        assert plain is not None
-        verb = "It leads" if lead.estimate.low > 0 else "It is not clearly ahead of"
+        return f"{_named(evidence, best)}, which learns no metric, scores highest: {score}."
+    text = f"{_named(evidence, best)} scores highest: {score}, a little optimistic as the best of several."
+    if plain and (lead := outcomes.gain(best, plain, task, measure)):
         text += (
-            f". {verb} the best method without a learned metric ({evidence.run(plain)}: "
-            f"{per_cent(scores[plain])}){' by' if lead.estimate.low > 0 else ':'} {gain_phrase(lead)}."
+            f" It is {'clearly' if lead.estimate.low > 0 else 'not clearly'} ahead of the best without a "
+            f"learned metric, {_named(evidence, plain)} at {per_cent(outcomes.score(plain, task, measure))}: "
+            f"{gain_phrase(lead)}."
         )
-    else:
-        text += "."
-    texts = [Text(f"{text} Being picked by its test score, the highest figure is a little optimistic.")]
-    margin = outcomes.gain(best, MAJORITY, task, measure)
-    if margin and not margin.estimate.low > 0:
-        rate = per_cent(outcomes.score(MAJORITY, task, measure))
-        texts.append(
-            Text(f"Even that is not clearly above always naming the commonest class ({rate}).", "warning")
-        )
-    return texts
+    return text
+
+
+def _named(evidence: Evidence, run: Run) -> str:
+    return evidence.run(run, joint=" with ")
 
 
 def _table(evidence: Evidence, name: str, task: str | None, scores: dict[Run, Measurement]) -> Table:
@@ -118,6 +120,6 @@ def _table(evidence: Evidence, name: str, task: str | None, scores: dict[Run, Me
         f"{MEASURES[measure].capitalize()} in per cent and gain in points, with 95% intervals",
         ["Method", MEASURES[measure].capitalize(), "Gain", "● gain   | no gain"],
         rows,
-        evidence.gain_note(name),
+        f"{design(outcomes)} {evidence.gain_note(name)}",
         cards=True,
     )

@@ -77,7 +77,9 @@ def table_5(evidence: Evidence) -> list[Block]:
     totals: list[Row] = [
         [
             title,
-            quoted_cell(float(paper[method].mean())) if method in paper else "",
+            quoted_cell(float(paper[method].mean()), signed=method == "difference")
+            if method in paper
+            else "",
             *(_mean(column[method], method == "difference") for column in (first, best)),
         ]
         for method, title in titles.items()
@@ -91,12 +93,12 @@ def table_5(evidence: Evidence) -> list[Block]:
         for index, figures in enumerate(zip(*TABLE_5.values(), strict=True), 1)
     ]
     majority = f"The majority class scores {per_cent(outcomes.score(MAJORITY, None))}."
-    note = f"The paper gives “best” accuracies, apparently over k on the test data: that is optimistic. {majority}"
+    note = f"The paper's “best” seems to be over k on the test data, which is optimistic. {majority}"
     by_pair = [
         "Pair",
-        *(f"{titles[method]}, {k}" for k in ("k = 1", "best k (optimistic)") for method in scores),
+        *(f"{titles[method]}, {k}" for k in ("1-NN", "best k (optimistic)") for method in scores),
     ]
-    header = ["Method", "Paper, best k (mean of quoted)", "Measured, k = 1", "Measured, best k (optimistic)"]
+    header = ["Method", "Paper, best k (mean of quoted)", "Measured, 1-NN", "Measured, best k (optimistic)"]
     caption = "Table 5. Mean accuracy over the pairs in per cent, with 95% intervals"
     quoted = Table(NAME, "table5-quoted", "Quoted", ["Pair", "α-CML", "LEML"], theirs, OTHER_PAIRS)
     return [

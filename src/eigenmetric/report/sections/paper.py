@@ -123,8 +123,8 @@ def _table_4(evidence: Evidence) -> list[Block]:
         blocks.append(
             Text(
                 "The scanning site alone, without any scan, has a balanced accuracy of "
-                f"{per_cent(outcomes.score(GROUP_MAJORITY, None, measure))}. The best method of this table "
-                f"({evidence.run(best)}: {per_cent(scores[best])}) {verb} that: {gain_phrase(lead)}."
+                f"{per_cent(outcomes.score(GROUP_MAJORITY, None, measure))}. The table's best method "
+                f"({evidence.run(best, ' with ')}: {per_cent(scores[best])}) {verb} that: {gain_phrase(lead)}."
             )
         )
     return blocks
@@ -133,9 +133,7 @@ def _table_4(evidence: Evidence) -> list[Block]:
 def _table_6(evidence: Evidence) -> list[Block]:
     findings = [found for found in _of(evidence, "table6") if found.claim.experiment in evidence.public]
     return [
-        Text(
-            "The paper does not name the classifier of this table. We use 1-NN, and RSR-ML with Stein's divergence."
-        ),
+        Text("The paper names no classifier here. We use 1-NN, and for RSR-ML Stein's divergence."),
         claims_table(evidence, "", "table6", "Table 6. Accuracy in per cent and gains in points", findings),
     ]
 

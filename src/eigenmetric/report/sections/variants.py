@@ -25,9 +25,10 @@ def readings(evidence: Evidence, public: bool) -> list[Block]:
     ]
     better, worse = sum(gain.estimate.low > 0 for gain in others), sum(g.estimate.high < 0 for g in others)
     text = (
-        "The paper leaves open the scale of the matrices, the line search and more. The verdicts rest on the "
-        f"default reading alone. The other readings give {count(len(others), 'comparison')} with no learning: "
-        f"{better} clearly better and {worse} clearly worse, with no correction for their number."
+        "The paper leaves open the scale of the matrices, the line search and more. Verdicts rest on the "
+        f"default reading alone. In {count(len(others), 'comparison')} with no learning, the other readings "
+        f"are clearly better in {better or 'none'} and clearly worse in {worse or 'none'}, with no "
+        "correction for their number."
     )
     return [Text(text), *tables]
 
