@@ -1,0 +1,197 @@
+# Every run starts from these keys; your file holds only what differs. README.md describes each key.
+
+methods:
+  alpha-cml: {n_neighbors: 3, penalty: 1.0, max_triplets: 1000000}
+
+variants:
+  # Other readings of the α-CML paper. The variant `selected` chooses among them on the training data.
+  alpha-cml:
+    unit-scale: {scale: auto}
+    scaled-down: {scale: 0.001}
+    scaled-up: {scale: 1000.0}
+    search-before-projection: {line_search: before}
+    penalty-per-triplet: {loss: mean, penalty: 3.0}
+    three-steps: {max_iter: 3}
+    re-mined: {n_rounds: 3}
+    three-neighbours: {n_neighbors: 3}
+    five-neighbours: {n_neighbors: 5}
+  ck-mmc: &geometries
+    hyperbolic: {geometry: hyperbolic}
+    mixed: {geometry: mixed}
+  ck-lmnn: *geometries
+
+classifiers:
+  knn1: {n_neighbors: 1}
+  knn3: {n_neighbors: 3}
+  knn5: {n_neighbors: 5}
+  knn7: {n_neighbors: 7}
+
+representations:
+  textures:
+    default: {features: gradients, representation: covariance, shrinkage: none, picture_size: 144, tile_size: 12}
+  brodatz:
+    default: {features: gabor, representation: covariance, shrinkage: none, picture_size: 256, tile_size: 32}
+  msr_action3d:
+    ker-rp: {features: motion, representation: kernel, shrinkage: none, ridge: 1.0e-3}
+    ker-rp-literal: {features: differences, representation: kernel, shrinkage: none, ridge: 1.0e-7, normalise: true}
+    cov: {features: motion, representation: covariance, shrinkage: none, ridge: 1.0e-3}
+    frames: {features: motion, representation: frames}
+  adhd200:
+    default: {representation: inverse-covariance, shrinkage: ledoit-wolf}
+  hdm05:
+    cov: {features: positions, representation: covariance, shrinkage: none, ridge: 1.0e-3}
+    ker-rp: {features: positions, representation: kernel, shrinkage: none, ridge: 1.0e-7}
+  osr:
+    default: {features: gist, picture_size: 256}
+
+# What runs on your own data.
+comparison:
+  methods:
+    log-euclidean: {classifiers: [knn1, svm]}
+    alpha-cml: {classifiers: [knn1, svm]}
+    auto: {classifiers: [knn1, svm]}
+    tangent: {}
+
+experiments:
+  demo:
+    dataset: textures
+    protocol: {kind: folds, n_splits: 5}
+    methods:
+      log-euclidean: {}
+      alpha-cml: {}
+      auto: {}
+      tangent: {}
+
+  brodatz-pairs:
+    dataset: brodatz
+    protocol: {kind: leave-one-out, hardest_pairs: 15}
+    methods:
+      log-euclidean: {classifiers: &neighbours [knn1, knn3, knn5, knn7]}
+      alpha-cml: {classifiers: *neighbours, variants: [five-neighbours]}
+      leml: {}
+
+  brodatz-all:
+    dataset: brodatz
+    protocol: {kind: random, n_splits: 10, train_share: 0.5}
+    methods:
+      log-euclidean: {}
+      alpha-cml:
+        settings: {n_neighbors: 5, penalty: 5.0}
+        variants: [unit-scale, scaled-down, scaled-up, search-before-projection, penalty-per-triplet,
+                   three-steps, re-mined, three-neighbours, selected]
+      leml: {}
+      alpha-cml+leml: {max_splits: 1}
+      le-itml: {max_splits: 1}
+      rsr-ml: {max_splits: 1, max_test_samples: 896, classifiers: [knn1]}
+      cdl: {max_splits: 1}
+
+  msr:
+    dataset: msr_action3d
+    representations: [ker-rp]
+    protocol: {kind: train-groups, train_groups: [1, 3, 5, 7, 9]}
+    methods:
+      log-euclidean: {representations: [ker-rp, ker-rp-literal, cov]}
+      alpha-cml:
+        representations: [ker-rp, ker-rp-literal]
+        variants: &readings [unit-scale, scaled-down, scaled-up, search-before-projection, penalty-per-triplet,
+                             three-steps, re-mined, five-neighbours, selected]
+      leml: {}
+      alpha-cml+leml: {}
+      le-itml: {}
+      rsr-ml: {}
+      rsr-ml-airm: {}
+      cdl: {}
+      cdl-pls: {}
+      cov-jh: {representations: [frames]}
+
+  adhd:
+    dataset: adhd200
+    # The paper's split, if the data has the test release.
+    protocol: {kind: folds, n_splits: 5, prefer_given: true}
+    methods:
+      log-euclidean: {}
+      alpha-cml: {variants: *readings}
+      leml: {}
+      alpha-cml+leml: {}
+      le-itml: {}
+      rsr-ml: {}
+      rsr-ml-airm: {max_splits: 1}
+      cdl: {}
+      cdl-pls: {}
+      lcc: {}
+      stein: {}
+      cholesky: {}
+
+  hdm05:
+    dataset: hdm05
+    representations: [cov, ker-rp]
+    protocol: {kind: train-groups, train_groups: [bd, mm]}
+    methods:
+      log-euclidean: {}
+      alpha-cml: {variants: *readings}
+      leml: {}
+      alpha-cml+leml: {}
+      le-itml: {}
+      rsr-ml: {}
+      rsr-ml-airm: {}
+      cdl: {}
+      cdl-pls: {}
+
+  osr: &search
+    dataset: osr
+    retrieval: true
+    protocol: {kind: per-class, n_splits: 10, train_size: 30}
+    methods:
+      euclidean: {}
+      lda: {}
+      mmc: {}
+      ck-mmc: {variants: [hyperbolic, mixed]}
+      lmnn: {}
+      ck-lmnn: {variants: [hyperbolic, mixed]}
+
+  pubfig:
+    <<: *search
+    dataset: pubfig
+
+  balance:
+    <<: *search
+    dataset: balance
+    protocol: {kind: random, n_splits: 10, train_share: 0.5}
+
+  brodatz-pairs-cv:
+    dataset: brodatz
+    protocol: {kind: folds, n_splits: 8, pooled: true, hardest_pairs: 15}
+    methods:
+      log-euclidean: {}
+      alpha-cml: {classifiers: *neighbours, variants: *readings}
+      leml: {}
+      tangent: {}
+      mdm: {}
+      spectral: {classifiers: *neighbours}
+      auto: {}
+
+  msr-subjects:
+    dataset: msr_action3d
+    representations: [ker-rp]
+    protocol: {kind: random-groups, n_splits: 10, train_size: 5}
+    methods: &across-groups
+      log-euclidean: {}
+      alpha-cml: {}
+      leml: {}
+      cdl: {}
+      tangent: {}
+      mdm: {}
+      spectral: {}
+      auto: {}
+
+  hdm05-actors:
+    dataset: hdm05
+    representations: [cov, ker-rp]
+    protocol: {kind: group-combinations, train_size: 2}
+    methods: *across-groups
+
+  adhd-sites:
+    dataset: adhd200
+    # Two sites have only controls, so the sites are scored as one.
+    protocol: {kind: leave-group-out, pooled: true}
+    methods: *across-groups

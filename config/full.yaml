@@ -1,0 +1,40 @@
+# All of `paper`, with today's baselines, our own learners and stricter protocols.
+run: [brodatz-pairs, brodatz-all, msr, adhd, hdm05, osr, pubfig,
+      brodatz-pairs-cv, msr-subjects, hdm05-actors, adhd-sites, balance]
+
+experiments:
+  brodatz-all:
+    methods:
+      # One split has 12.8 million pairs of a test and a training sample.
+      stein: &sampled {max_splits: 1, max_test_samples: 224, classifiers: [knn1, knn3, knn5, knn7]}
+      affine-invariant: *sampled
+      bures-wasserstein: *sampled
+      cholesky: &first {max_splits: 1, classifiers: [knn1, knn3, knn5, knn7]}
+      log-cholesky: *first
+      power-euclidean: *first
+      tangent: {}
+      mdm: {max_splits: 1}
+      spectral: {}
+      auto: {batches: 2}
+      class-alpha: {max_splits: 1}
+      lmnn-log: *first
+      ck-log: *first
+  msr:
+    methods: &today
+      stein: {}
+      affine-invariant: {}
+      bures-wasserstein: {}
+      cholesky: {}
+      log-cholesky: {}
+      power-euclidean: {}
+      tangent: {}
+      mdm: {}
+      spectral: {}
+      auto: {}
+      class-alpha: {}
+      lmnn-log: {}
+      ck-log: {}
+  adhd:
+    methods: *today
+  hdm05:
+    methods: *today

@@ -1,0 +1,21 @@
+# The libraries of the jobs under `--sdm conda`. The package itself comes from where the run was started.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11,<3.14
+  - jinja2 >=3.1
+  - matplotlib-base >=3.9
+  - nibabel >=5.2
+  - numba >=0.61
+  - numpy >=2.0
+  - openpyxl >=3.1
+  - pandas >=2.2
+  - pillow >=10.4
+  - psutil >=6.0
+  - pydantic >=2.9
+  - scikit-image >=0.24
+  - scikit-learn >=1.6
+  - scipy >=1.14
+  - threadpoolctl >=3.5
+  - tqdm >=4.66

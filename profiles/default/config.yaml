@@ -1,0 +1,11 @@
+# What every run needs, on one machine or on a cluster.
+
+# The run holds a lock of its own, which the system frees even after kill -9.
+nolock: true
+rerun-incomplete: true
+keep-going: true
+# A file's name holds a digest of all that it depends on, so no other trigger is needed.
+rerun-triggers: [mtime]
+max-checksum-file-size: 0
+scheduler: greedy
+quiet: [rules, host, reason]

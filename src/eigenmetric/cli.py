@@ -1,0 +1,95 @@
+"""The command ``eigenmetric``. Each verb imports what it needs, so that ``--help`` answers at once."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from eigenmetric import __version__
+from eigenmetric.errors import InputError
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    cut = words.index("--") if "--" in words and words[0] == "run" else len(words)
+    arguments = _parser().parse_args(words[:cut])
+    arguments.snakemake = words[cut + 1 :]
+    try:
+        return arguments.verb(arguments)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (InputError, OSError) as error:
+        print(f"eigenmetric: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("eigenmetric: interrupted.", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="eigenmetric",
+        description="Metric learning on SPD matrices, from raw data to a report.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"eigenmetric {__version__}")
+    verbs = parser.add_subparsers(required=True, metavar="COMMAND")
+    data_dir = "folder with <dataset>/ or <dataset>.tar.xz, .tar.gz or .zip (default: $EIGENMETRIC_DATA)"
+
+    run = verbs.add_parser(
+        "run",
+        help="run experiments and write the report",
+        description="Run experiments and write the report. Only what has changed runs again.",
+        epilog="Arguments after -- go to Snakemake: `-- -n` says what would run and why, "
+        "and `-- --cores 4` limits the cores.",
+        allow_abbrev=False,
+    )
+    run.set_defaults(verb=_run)
+    add = run.add_argument
+    add(
+        "config",
+        nargs="?",
+        default="demo",
+        metavar="CONFIG",
+        help="demo (default), paper, full or a YAML file",
+    )
+    add("--data", metavar="FILE", help="your own samples: .npz, .mat or a sample sheet")
+    add("--data-dir", metavar="DIR", help=data_dir)
+    add("--out", metavar="DIR", help="folder for the results and all the state of the run (default: results)")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="override one dotted config key")
+    add("--offline", action="store_true", help="never download (default: $EIGENMETRIC_OFFLINE)")
+    add("--profile", metavar="NAME", help="slurm, pbs, sge, lsf, or a Snakemake profile of your own")
+
+    predict = verbs.add_parser("predict", help="label new samples with a saved model, as CSV")
+    predict.set_defaults(verb=_predict)
+    predict.add_argument("model", metavar="MODEL", help="model.npz of a run, or a file of eigenmetric.save")
+    predict.add_argument("data", metavar="DATA", help="samples as for run --data; they need no labels")
+
+    data = verbs.add_parser("data", help="show which data sets are present, and how to get the rest")
+    data.set_defaults(verb=_data)
+    data.add_argument("--data-dir", metavar="DIR", default=os.environ.get("EIGENMETRIC_DATA"), help=data_dir)
+    data.add_argument("--offline", action="store_true", help="accepted, though this command never downloads")
+    return parser
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from eigenmetric.pipeline.launch import launch
+
+    flags = {name: getattr(arguments, name) for name in ("data", "data_dir", "out", "offline")}
+    given = {name: value for name, value in flags.items() if value}
+    return launch(arguments.config, arguments.set, given, arguments.profile, arguments.snakemake)
+
+
+def _predict(arguments: argparse.Namespace) -> int:
+    from eigenmetric.intake.deploy import predict
+
+    sys.stdout.write(predict(Path(arguments.model), Path(arguments.data)))
+    return 0
+
+
+def _data(arguments: argparse.Namespace) -> int:
+    from eigenmetric.datasets.status import describe
+
+    print(describe(Path(arguments.data_dir).expanduser() if arguments.data_dir else None))
+    return 0

@@ -1,0 +1,34 @@
+"""How an experiment divides its samples into training and test parts."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Kind = Literal[
+    "auto",
+    "given",
+    "folds",
+    "group-folds",
+    "leave-one-out",
+    "leave-group-out",
+    "random",
+    "per-class",
+    "train-groups",
+    "random-groups",
+    "group-combinations",
+]
+
+
+class Protocol(BaseModel):
+    """The config key ``protocol``; config/README.md describes each kind."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    kind: Kind = "auto"
+    n_splits: Annotated[int, Field(ge=1)] = 5
+    train_share: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    train_size: Annotated[int, Field(ge=1)] = 1
+    train_groups: list[str] = []
+    prefer_given: bool = False
+    pooled: bool = False
+    hardest_pairs: Annotated[int, Field(ge=1)] | None = None

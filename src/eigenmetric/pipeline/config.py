@@ -1,0 +1,127 @@
+"""Merge a user's keys into the defaults, and check the result before any job runs."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+
+from eigenmetric.datasets.catalog import DATASETS
+from eigenmetric.errors import raise_faults, suggest
+from eigenmetric.pipeline.locations import WORKFLOW
+from eigenmetric.pipeline.methods import CLASSIFIERS, METHODS, SELECTED
+from eigenmetric.pipeline.schema import Comparison, Config
+from eigenmetric.pipeline.yaml_files import read_file, with_exponents
+
+PATH_KEYS = (("out",), ("data",), ("data_dir",), ("reading", "atlas"))
+
+
+@cache
+def defaults() -> dict[str, Any]:
+    """The packaged defaults, which callers must not change."""
+    return with_exponents(read_file(WORKFLOW / "config" / "defaults.yaml"))
+
+
+def merge(base: Any, changes: Any, path: tuple[str, ...] = ()) -> Any:
+    """``base`` with ``changes``. Mappings merge key by key; anything else is replaced.
+
+    An experiment's ``methods`` may be a list, which keeps just those. ``false`` drops one.
+    """
+    uses = len(path) > 1 and path[-1] == "methods" and path[0] in ("experiments", "comparison")
+    base = base if isinstance(base, dict) else {}
+    if uses and isinstance(changes, list):
+        return {str(name): base.get(str(name), {}) for name in changes}
+    if not isinstance(changes, dict):
+        return changes
+    merged = dict(base)
+    for key, value in changes.items():
+        if uses and value is False:
+            merged.pop(key, None)
+        elif value is None and (uses or isinstance(base.get(key), dict)):
+            merged.setdefault(key, {})
+        else:
+            merged[key] = merge(base.get(key), value, (*path, key))
+    return merged
+
+
+def anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """``layer`` with each of its paths made absolute, from ``folder``."""
+    for *parents, key in PATH_KEYS:
+        section = layer.get(parents[0]) if parents else layer
+        if isinstance(section, dict) and isinstance(section.get(key), str):
+            change: dict[str, Any] = {key: str(folder.absolute() / Path(section[key]).expanduser())}
+            layer = merge(layer, {parents[0]: change} if parents else change)
+    return layer
+
+
+def resolve(layers: Iterable[dict[str, Any]]) -> Config:
+    """The checked config: the defaults, the environment's variables, then each layer in turn."""
+    environment = {
+        "data_dir": os.environ.get("EIGENMETRIC_DATA") or None,
+        "offline": os.environ.get("EIGENMETRIC_OFFLINE", "").lower() not in ("", "0", "false", "no"),
+    }
+    merged = merge(defaults(), anchored(environment, Path()))
+    for layer in layers:
+        merged = merge(merged, with_exponents(layer))
+    try:
+        config = Config.model_validate(merged)
+    except ValidationError as error:
+        raise_faults(list(dict.fromkeys(map(_type_fault, error.errors()))), "The config")
+        raise
+    raise_faults(list(_name_faults(config)), "The config")
+    return config
+
+
+def _type_fault(error: Any) -> str:
+    location = [str(part) for part in error["loc"]]
+    if error["type"] == "extra_forbidden":
+        return f"the key {'.'.join(location)} is unknown. {suggest(location[-1], _keys_at(location[:-1]))}"
+    if error["type"] == "missing":
+        hint = ""
+        if location[0] == "experiments" and len(location) == 3:
+            hint = f" Or was a known experiment meant? {suggest(location[1], defaults()['experiments'])}"
+        return f"the key {'.'.join(location)} is missing.{hint}"
+    return f"{'.'.join(location)} is {error['input']!r}: {error['msg'].removeprefix('Value error, ')}."
+
+
+def _keys_at(location: list[str]) -> list[str]:
+    kind: Any = Config
+    for part in location:
+        kind = get_args(kind)[1] if get_origin(kind) is dict else kind.model_fields[part].annotation
+    return list(kind.model_fields) if issubclass(kind, BaseModel) else []
+
+
+def _unknown(key: str, names: Iterable[str], known: Iterable[str]) -> Iterator[str]:
+    known = list(known)
+    return (f"{name!r} in {key} is unknown. {suggest(name, known)}" for name in names if name not in known)
+
+
+def _name_faults(config: Config) -> Iterator[str]:
+    yield from _unknown("run", config.chosen, config.experiments)
+    yield from _unknown("methods", config.methods, METHODS)
+    yield from _unknown("variants", config.variants, METHODS)
+    yield from _unknown("classifiers", config.classifiers, CLASSIFIERS)
+    yield from _unknown("representations", config.representations, DATASETS)
+    if not config.chosen and not config.data:
+        yield "run is empty. Name an experiment there, or give your own samples with --data."
+    if config.data_dir and config.data_dir.exists() and not config.data_dir.is_dir():
+        yield f"data_dir is {config.data_dir}, which is a file. Give the folder that holds the data sets."
+    yield from _use_faults("comparison", config.comparison, ["default"], config)
+    for name, experiment in config.experiments.items():
+        key = f"experiments.{name}"
+        yield from _unknown(f"{key}.dataset", [experiment.dataset], DATASETS)
+        described = config.representations.get(experiment.dataset, {"default": None})
+        yield from _unknown(f"{key}.representations", experiment.representations, described)
+        yield from _use_faults(key, experiment, list(described), config)
+
+
+def _use_faults(key: str, experiment: Comparison, described: list[str], config: Config) -> Iterator[str]:
+    yield from _unknown(f"{key}.methods", experiment.methods, METHODS)
+    for name, use in experiment.methods.items():
+        selected = [SELECTED] if name in METHODS and METHODS[name].selector else []
+        variants = [*config.variants.get(name, {}), *selected]
+        yield from _unknown(f"{key}.methods.{name}.variants", use.variants, variants)
+        yield from _unknown(f"{key}.methods.{name}.classifiers", use.classifiers or [], CLASSIFIERS)
+        yield from _unknown(f"{key}.methods.{name}.representations", use.representations or [], described)

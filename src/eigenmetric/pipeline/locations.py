@@ -1,0 +1,8 @@
+"""Where the package and its workflow lie, in a checkout or in an installed wheel."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+IN_CHECKOUT = not (PACKAGE / "_workflow").is_dir()
+WORKFLOW = PACKAGE.parents[1] if IN_CHECKOUT else PACKAGE / "_workflow"
+"""The folder with the Snakefile, ``config``, ``envs`` and ``profiles``."""
