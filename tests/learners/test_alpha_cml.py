@@ -10,10 +10,15 @@ from synthetic import from_spectrum, rotations, wishart_classes
 from threadpoolctl import threadpool_limits
 
 from eigenmetric.classifiers.knn import KNN
+from eigenmetric.datasets import brodatz
+from eigenmetric.datasets.locate import find
 from eigenmetric.estimator import NothingToLearnWarning
+from eigenmetric.features.describe import describe
+from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.geometry.validation import as_points, as_spectra
 from eigenmetric.learners.alpha_cml import AlphaCML
 from eigenmetric.learners.triplets import mine_triplets
+from eigenmetric.samples import Samples
 
 READINGS = [
     {},
@@ -22,7 +27,7 @@ READINGS = [
     {"scale": 0.01},
     {"scale": "auto"},
     {"line_search": "before", "max_iter": 15},
-    {"n_rounds": 3},
+    {"n_rounds": 3, "max_iter": 8},
     {"max_triplets": 100},
 ]
 
@@ -226,6 +231,21 @@ def test_matrices_that_float64_cannot_hold_are_refused_and_their_logarithms_work
         model.transform(X)
     logs = model.set_params(output="log").transform(X)
     assert KNN(input="log").fit(logs, y).score(logs, y) == 1
+
+
+def test_the_brodatz_pair_d107_d108_is_refused_as_matrices_and_classified_as_logarithms(shared_data):
+    pictures = brodatz.read(find("brodatz", shared_data))
+    names = np.array(["D107", "D108"])
+    pair = Samples(
+        "picture", [pictures.items[list(pictures.ids).index(name)] for name in names], names, names
+    )
+    tiles = describe(pair, Descriptor(shrinkage="none", picture_size=256, tile_size=32))
+    X, y = np.stack(tiles.items), tiles.labels
+    model = AlphaCML().fit(X, y)
+    with pytest.raises(ValueError, match=r'cannot be stored as SPD matrices.*output="log"'):
+        model.transform(X)
+    logs = model.set_params(output="log").transform(X)
+    np.testing.assert_array_equal(KNN(input="log").fit(logs, y).predict(logs), y)
 
 
 def test_one_and_two_threads_give_the_same_bits():

@@ -10,7 +10,7 @@ from eigenmetric.geometry.parallel import map_blocks
 
 T = TypeVar("T")
 
-_BLOCK_ENTRIES = 4_000_000
+_BLOCK_ENTRIES = 8_000_000
 _CANCELLATION = 1e-6
 """A squared distance below this share of the squared norms has lost digits, and is recomputed."""
 
@@ -20,34 +20,54 @@ def map_distance_blocks(function: Callable[[slice, Array], T], A: Array, B: Arra
 
     The distances are ``function``'s to overwrite.
     """
-    centre = B.mean(axis=0)
-    centred = B - centre
-    norms = np.einsum("ij,ij->i", centred, centred)
-
-    def block(rows: slice) -> T:
-        queries = A[rows] - centre
-        query_norms = np.einsum("ij,ij->i", queries, queries)[:, None]
-        queries *= -2.0
-        squared = queries @ centred.T
-        squared += query_norms
-        squared += norms
-        close = np.flatnonzero(squared <= 2 * _CANCELLATION * query_norms)
-        for start in range(0, len(close), 1024):
-            i, j = np.divmod(close[start : start + 1024], len(B))
-            difference = A[rows][i] - B[j]
-            squared[i, j] = np.einsum("ij,ij->i", difference, difference)
-        return function(rows, squared)
-
-    size = min(max(_BLOCK_ENTRIES // len(B), 32), 256, max(-(-len(A) // 2), 64))
-    return map_blocks(block, len(A), size)
+    to_B = _distances_to(B)
+    return map_blocks(lambda rows: function(rows, to_B(A[rows], 0)), len(A), _block_size(len(A), len(B)))
 
 
 def squared_distances(A: Array, B: Array | None = None) -> Array:
     """(len(A), len(B)): all squared distances. Identical points give exactly 0."""
-    other = A if B is None else B
-    out = np.empty((len(A), len(other)))
-    map_distance_blocks(out.__setitem__, A, other)
-    return np.minimum(out, out.T) if B is None else out
+    out = np.empty((len(A), len(A if B is None else B)))
+    if B is not None:
+        map_distance_blocks(out.__setitem__, A, B)
+        return out
+    to_A = _distances_to(A)
+
+    def mirror(rows: slice) -> None:
+        upper = to_A(A[rows], rows.start)
+        square = upper[:, : len(upper)]
+        square[:] = np.minimum(square, square.T)
+        out[rows, rows.start :], out[rows.start :, rows] = upper, upper.T
+
+    map_blocks(mirror, len(A), _block_size(len(A), len(A)))
+    return out
+
+
+def _block_size(n: int, columns: int) -> int:
+    return min(max(_BLOCK_ENTRIES // columns, 32), 256, max(-(-n // 2), 64))
+
+
+def _distances_to(B: Array) -> Callable[[Array, int], Array]:
+    """A function of points and ``first`` that gives their squared distances to ``B[first:]``."""
+    centre = B.mean(axis=0)
+    centred = B - centre
+    norms = np.einsum("ij,ij->i", centred, centred)
+
+    def measure(points: Array, first: int) -> Array:
+        queries = points - centre
+        query_norms = np.einsum("ij,ij->i", queries, queries)[:, None]
+        queries *= -2.0
+        squared = queries @ centred[first:].T
+        squared += query_norms
+        squared += norms[first:]
+        close = np.flatnonzero(squared <= 2 * _CANCELLATION * query_norms)
+        size = max(1_000_000 // max(B.shape[1], 1), 1)
+        for start in range(0, len(close), size):
+            i, j = np.divmod(close[start : start + size], len(B) - first)
+            difference = points[i] - B[first + j]
+            squared[i, j] = np.einsum("ij,ij->i", difference, difference)
+        return squared
+
+    return measure
 
 
 def smallest(distances: Array, k: int) -> tuple[Array, Array]:
@@ -58,7 +78,7 @@ def smallest(distances: Array, k: int) -> tuple[Array, Array]:
         columns = np.argsort(distances, axis=1, kind="stable")[:, :k]
     else:
         bound = np.partition(distances, k - 1, axis=1)[:, k - 1, None]
-        row, column = np.nonzero(distances <= bound)
+        row, column = np.divmod(np.flatnonzero(distances <= bound), distances.shape[1])
         order = np.lexsort((distances[row, column], row))
         starts = np.searchsorted(row, np.arange(len(distances)))
         columns = column[order][starts[:, None] + np.arange(k)]

@@ -69,7 +69,8 @@ class Spectra:
 
         def fill(rows: slice) -> None:
             U = self.vectors[rows]
-            out[rows] = finish((U * values[rows, None, :]) @ U.mT)
+            # BLAS multiplies small matrices fastest where the second one is not transposed.
+            out[rows] = finish(U @ np.multiply(U.mT, values[rows, :, None], order="C"))
 
         map_blocks(fill, len(self), matrices_per_block(self.d))
         return out

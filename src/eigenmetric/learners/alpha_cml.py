@@ -137,6 +137,7 @@ class AlphaCML(MatrixLearner):
             for log_scale, fits in progress(by_scale.items(), "α-CML"):
                 solutions = solve(
                     replace(spectra, log_values=spectra.log_values + log_scale),
+                    codes,
                     [own for _, own in fits],
                     [model.alpha_ / np.sqrt(spectra.d) for model, _ in fits],
                     Settings(self.penalty, self.loss, self.line_search, self.max_iter, self.tol),

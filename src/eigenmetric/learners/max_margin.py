@@ -7,7 +7,7 @@ Every candidate of a step lies in the plane of α and the direction v, so three 
 """
 
 from dataclasses import dataclass, field
-from math import ceil
+from math import ceil, sqrt
 from typing import Literal
 
 import numpy as np
@@ -17,6 +17,8 @@ from eigenmetric.arrays import Array
 from eigenmetric.geometry.pairs import PairForms, StoredPairForms, distinct_pairs
 from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.geometry.spectra import Spectra
+from eigenmetric.geometry.swept_forms import SweptForms
+from eigenmetric.learners.margin_kernels import changed_pairs, hinge_sums, project
 from eigenmetric.progress import progress
 
 LineSearch = Literal["after", "before"]
@@ -24,6 +26,10 @@ Loss = Literal["sum", "mean"]
 
 STEP_SIZES = 0.5 ** np.arange(12)
 """The values of β in Eq. 10 that the line search tries."""
+
+# β = 0 comes first: staying put is measured along with the steps, so that both round alike.
+_BETAS = np.r_[0.0, STEP_SIZES]
+_UNPROJECTED = np.stack([1 - _BETAS, 0 * _BETAS, _BETAS], axis=1)
 
 _SHARED_FITS = 4
 _SHARED_ENTRIES = 40_000_000
@@ -51,7 +57,9 @@ class Solution:
     stop_reason: str = ""
 
 
-def solve(spectra: Spectra, triplets: list[Array], starts: list[Array], settings: Settings) -> list[Solution]:
+def solve(
+    spectra: Spectra, codes: Array, triplets: list[Array], starts: list[Array], settings: Settings
+) -> list[Solution]:
     """Run Algorithm 1 on each non-empty set of triplets (m, 3), from its own α of unit length.
 
     Many sets over few samples share their forms and step together. Each takes the steps it takes alone.
@@ -66,13 +74,13 @@ def solve(spectra: Spectra, triplets: list[Array], starts: list[Array], settings
             return [solution for block in blocks for solution in block]
     solutions = []
     for one, start in zip(triplets, starts, strict=True):
-        used, local = np.unique(one, return_inverse=True)
-        pairs, places = _index([local.reshape(one.shape)], len(used))
-        # Copying pays only when it leaves many matrices out of every step.
-        if len(used) < 0.8 * len(spectra):
-            solutions += _descend(PairForms(spectra[used], pairs), places, [start], settings)
-        else:
-            solutions += _descend(PairForms(spectra, used[pairs]), places, [start], settings)
+        used = np.flatnonzero(np.bincount(one.ravel()))
+        # The samples of a class have much the same partners, so in this order those stay in the cache.
+        used = used[np.argsort(codes[used], kind="stable")]
+        local = np.zeros(len(spectra), dtype=np.int32)
+        local[used] = np.arange(len(used))
+        pairs, places = _index([local[one]], len(used))
+        solutions += _descend(SweptForms(spectra, used, pairs), places, [start], settings)
     return solutions
 
 
@@ -108,7 +116,7 @@ class _Descent:
         self, forms: PairForms, places: Array, start: Array, squared: Array, settings: Settings
     ) -> None:
         self.forms, self.settings = forms, settings
-        self.near, self.far = places
+        self.near, self.far = map(np.ascontiguousarray, places)
         m, d = len(self.near), len(start)
         self.penalty = settings.penalty / (m if settings.loss == "mean" else 1)
         # The slope of f in r is λ·(violated triplets) − 1, so the best r is this order statistic.
@@ -116,20 +124,15 @@ class _Descent:
         self.gradient, self.in_gradient = np.zeros((d, d)), np.zeros(m, dtype=bool)
         used = np.zeros(len(forms.pairs), dtype=bool)
         used[places] = True
-        self.basis = _identifiable(forms.spectra.tied, np.unique(forms.pairs[used]))
+        self.basis = _identifiable(forms.spectra.tied, np.flatnonzero(np.bincount(forms.pairs[used].ravel())))
         self.state = Solution(start)
         self._settle(squared[self.far] - squared[self.near])
 
     def direction(self) -> Array:
         """Line 4. The sum of the violated ΔM is updated from the triplets that changed (section 3.4)."""
-        changed = np.flatnonzero(self.violated != self.in_gradient)
-        signs = np.where(self.violated[changed], 1.0, -1.0)
-        n_pairs = len(self.forms.pairs)
-        weights = np.bincount(self.far[changed], signs, n_pairs) - np.bincount(
-            self.near[changed], signs, n_pairs
-        )
-        places = np.flatnonzero(weights)
-        self.gradient += self.forms.total(places, weights[places].astype(float))
+        weights = np.zeros(len(self.forms.pairs))
+        places = changed_pairs(self.violated, self.in_gradient, self.near, self.far, weights)
+        self.gradient += self.forms.total(places, weights[places])
         self.in_gradient = self.violated
         if self.basis is None:
             return _leading(self.gradient)
@@ -137,20 +140,17 @@ class _Descent:
 
     def step(self, v: Array, products: Array) -> None:
         """Lines 5 to 7, given αᵀMα, αᵀMv and vᵀMv (3, P) of all pairs."""
-        state, beta = self.state, STEP_SIZES
-        terms = products.take(self.far, axis=1) - products.take(self.near, axis=1)
-        a, b = _project(float(state.alpha @ v))
-        projected = np.array([a * a, 2 * a * b, b * b]).T
-        mixed = projected if self.settings.line_search == "after" else np.array([1 - beta, 0 * beta, beta]).T
-        # Staying put is measured along with the steps, so that both round alike.
-        hinge = _hinge(np.vstack([[1.0, 0.0, 0.0], mixed]), terms, state.margin)
-        best = int(hinge[1:].argmin())
-        if hinge[1 + best] >= (1 - 1e-10) * hinge[0]:
+        state, terms = self.state, np.empty((3, len(self.near)))
+        projection = project(float(state.alpha @ v), _BETAS)
+        mixtures = projection if self.settings.line_search == "after" else _UNPROJECTED
+        hinge = hinge_sums(products, self.near, self.far, mixtures, state.margin, terms)
+        best = int(hinge.argmin())
+        if hinge[best] >= (1 - 1e-10) * hinge[0]:
             state.stop_reason = "no step lowers the objective"
             return
-        alpha = a[best] * state.alpha + b[best] * v
-        state.alpha = alpha / np.linalg.norm(alpha)
-        self._settle(projected[best] @ terms)
+        alpha = projection[best, 3] * state.alpha + projection[best, 4] * v
+        state.alpha = alpha / sqrt(alpha @ alpha)
+        self._settle(projection[best, :3] @ terms)
         before, after = state.objective[-2:]
         if not state.stop_reason and abs(before - after) <= self.settings.tol * abs(before):
             state.stop_reason = "converged"
@@ -179,24 +179,3 @@ def _identifiable(tied: Array, samples: Array) -> Array | None:
 
 def _leading(S: Array) -> Array:
     return dsyevr(S, range="I", il=len(S), iu=len(S))[1][:, 0]
-
-
-def _project(cosine: float) -> tuple[Array, Array]:
-    """Line 6: a and b for each β, where aα + bv is the unit leading eigenvector of (1 − β)ααᵀ + βvvᵀ."""
-    sine = np.sqrt(max(1 - cosine * cosine, 0.0))
-    if sine < 1e-7:
-        return np.ones_like(STEP_SIZES), np.zeros_like(STEP_SIZES)
-    # In the plane, a mixture of two projectors points along the mean of their doubled angles.
-    angle = 0.5 * np.arctan2(2 * STEP_SIZES * sine * cosine, 1 - 2 * STEP_SIZES * sine * sine)
-    b = np.sin(angle) / sine
-    return np.cos(angle) - b * cosine, b
-
-
-def _hinge(coefficients: Array, terms: Array, r: float) -> Array:
-    """Σ max(0, r − margin) for each row of margins ``coefficients @ terms``, in blocks that fit the cache."""
-    total = np.zeros(len(coefficients))
-    for start in range(0, terms.shape[1], 4096):
-        shortfall = coefficients @ terms[:, start : start + 4096]
-        np.subtract(r, shortfall, out=shortfall)
-        total += np.maximum(shortfall, 0.0, out=shortfall).sum(axis=1)
-    return total

@@ -39,13 +39,21 @@ def mine_triplets(points: Array, codes: Array, n_neighbors: int, max_triplets: i
     q as large as fits. If even q = 1 gives too many, evenly spaced ones are kept.
     """
 
+    n = len(codes)
+    # A matrix that may be held is symmetric, and so half the work.
+    held = squared_distances(points) if n * n <= _HELD else None
+
     def search(limit: int) -> _Neighbours:
-        blocks = map_distance_blocks(
-            lambda rows, squared: _neighbours(squared, rows.start, codes, n_neighbors, limit), points, points
-        )
+        def block(rows: slice, squared: Array) -> _Neighbours:
+            return _neighbours(squared, rows.start, codes, n_neighbors, limit)
+
+        if held is None:
+            blocks = map_distance_blocks(block, points, points)
+        else:
+            blocks = map_blocks(lambda rows: block(rows, held[rows]), n, 128)
         return _Neighbours(*map(np.concatenate, zip(*blocks, strict=True)))
 
-    return _mine(search, len(codes), max_triplets)
+    return _mine(search, n, max_triplets)
 
 
 def mine_folds(
@@ -65,7 +73,7 @@ def mine_folds(
 
     def mine(fold: Array) -> Array:
         def search(limit: int) -> _Neighbours:
-            return _neighbours(squared[fold][:, fold], 0, codes[fold], n_neighbors, limit)
+            return _neighbours(squared.take(fold, 0).take(fold, 1), 0, codes[fold], n_neighbors, limit)
 
         return _mine(search, len(fold), max_triplets)
 
@@ -86,11 +94,20 @@ def _neighbours(squared: Array, first: int, codes: Array, t: int, limit: int) ->
     positives[:, :found] = own[columns]
     radii[:, :found] = np.where(np.isfinite(distances), _NEARER * distances, 0.0)
 
-    row, column = np.nonzero((squared < radii.max(axis=1, keepdims=True)) & ~same)
+    nearer = (squared < radii.max(axis=1, keepdims=True)) & ~same
+    crowded = np.count_nonzero(nearer) > 2 * limit * len(rows)
+    if crowded:
+        # Most of these negatives would be sorted only to be dropped.
+        others = np.where(same, np.inf, squared)
+        counts = np.array([np.count_nonzero(others < radius[:, None], axis=1) for radius in radii.T])
+        others.partition(limit - 1, axis=1)
+        nearer &= squared <= others[:, limit - 1, None]
+    row, column = np.divmod(np.flatnonzero(nearer), len(codes))
     distance = squared[row, column]
-    counts = np.stack([np.bincount(row[distance < radius[row]], minlength=len(rows)) for radius in radii.T])
+    if not crowded:
+        counts = np.array([np.bincount(row[distance < one[row]], minlength=len(rows)) for one in radii.T])
     order = np.lexsort((distance, row))
-    kept = _ranks(counts.max(axis=0)) < limit
+    kept = _ranks(np.bincount(row)) < limit
     return _Neighbours(positives, counts.T, column[order[kept]].astype(np.int32))
 
 
