@@ -6,6 +6,7 @@ the same row for a gain. That subtraction is what makes every interval of a gain
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
@@ -115,7 +116,7 @@ def widest(first: Estimate, second: Estimate) -> Estimate:
     return Estimate(first.value, float(low), float(high), float(np.fmax(first.p_value, second.p_value)))
 
 
-def bootstrap(scores: Array, statistic: Callable[..., Array], seed: int = 0) -> Estimate:
+def bootstrap(scores: Array, statistic: Callable[..., Any], seed: int = 0) -> Estimate:
     """Any ``statistic(scores, axis=-1)``, with the percentile interval of seeded resampling."""
     if len(scores) < 2:
         return Estimate(np.nan)

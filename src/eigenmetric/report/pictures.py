@@ -37,7 +37,8 @@ def search_results(gallery: Samples, queries: dict[int, dict[str, list[int]]]) -
     assert gallery.thumbnails is not None
     thumbnails, labels = gallery.thumbnails, gallery.labels
     height = sum(1.1 * len(rows) + 0.25 for rows in queries.values())
-    figure = Figure(figsize=(WIDTH, WIDTH * height / 8.3), layout="none")
+    figure = Figure(figsize=(WIDTH, WIDTH * height / 8.3))
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1))
 
     def place(index: int, x: float, y: float, colour: str, dashes: str) -> None:

@@ -49,7 +49,8 @@ def headline(evidence: Evidence) -> str:
             place = f"{evidence.experiment(found.claim.experiment)} ({ours} points; the paper has {theirs})"
             places.setdefault(found.verdict, []).append(place)
     outcomes = listing(f"{_PHRASES[key]} on {listing(places[key])}" for key in VERDICTS if key in places)
-    return f"The gain of α-CML in 1-NN accuracy is {outcomes or 'not tested'}. {beyond.finding(evidence)}".strip()
+    first = f"The gain of α-CML in 1-NN accuracy is {outcomes or 'not tested'}."
+    return f"{first} {beyond.finding(evidence)}".strip()
 
 
 def _reproduction(evidence: Evidence) -> Section:

@@ -47,10 +47,10 @@ def learned(evidence: Evidence, name: str) -> list[Block]:
         if fit.steps and fit.variant == "default" and "stop_reason" in (last := [*fit.steps.values()][-1]):
             accounts[fit.method].append(last)
     rows: list[Row] = []
-    for method, found in accounts.items():
-        steps = median(account.get("n_iter") or 0 for account in found)
-        reasons = tally(str(account["stop_reason"]) for account in found)
-        rows.append([evidence.method(method), *map(_whole, (len(found), steps)), reasons])
+    for method, own in accounts.items():
+        steps = median(account.get("n_iter") or 0 for account in own)
+        reasons = tally(str(account["stop_reason"]) for account in own)
+        rows.append([evidence.method(method), *map(_whole, (len(own), steps)), reasons])
     header = ["Method", "Fits", "Median steps", "Why it stopped"]
     return [*blocks, Table(name, "convergence", "Convergence", header, rows, cards=True)]
 
@@ -65,7 +65,7 @@ def _curves(evidence: Evidence, name: str, method: str) -> tuple[charts.Curves, 
     objectives: charts.Curves = {}
     for task in outcomes.views:
         steps = [step for fit in evidence.fits(name, method, task) for step in fit.steps.values()]
-        steps = [step for step in steps if np.ndim(step.get("alpha")) == 1]
+        steps = [step for step in steps if np.ndim(step.get("alpha", 0)) == 1]
         if shown := steps[:: -(-len(steps) // MOST_LINES) or 1]:
             powers[task or "all"] = [step["alpha"] for step in shown]
             objectives[task or "all"] = [step["objective"] for step in shown if step.get("objective")]

@@ -124,7 +124,8 @@ def _table_4(evidence: Evidence) -> list[Block]:
             Text(
                 "The scanning site alone, without any scan, has a balanced accuracy of "
                 f"{per_cent(outcomes.score(GROUP_MAJORITY, None, measure))}. The table's best method "
-                f"({evidence.run(best, ' with ')}: {per_cent(scores[best])}) {verb} that: {gain_phrase(lead)}."
+                f"({evidence.run(best, ' with ')}: {per_cent(scores[best])}) {verb} that: "
+                f"{gain_phrase(lead)}."
             )
         )
     return blocks
