@@ -86,7 +86,7 @@ def _read_frames(text: str, skeleton: Skeleton, name: str) -> _Frames:
                 values = []
             if len(values) != sizes[key] or len(rows[key]) != frames - 1:
                 raise InputError(
-                    f"{name}, line {number}: {key!r} needs {sizes[key]} numbers, once in each numbered frame, "
+                    f"{name}, line {number}: {key!r} needs {sizes[key]} numbers, once in each frame, "
                     f"but frame {frames} has {' '.join(words)[:60]!r}. Check that the file is whole."
                 )
             rows[key].append(values)

@@ -102,7 +102,7 @@ def _entries(stream: IO[bytes]) -> Iterator[_Entry]:
     if start.startswith(b"\x1f\x8b"):
         source = gzip.GzipFile(fileobj=stream)
     elif start.startswith(b"\xfd7zXZ"):
-        source = lzma.LZMAFile(stream)
+        source = lzma.LZMAFile(stream)  # noqa: SIM115  (the caller closes the stream)
     with tarfile.open(fileobj=source, mode="r:") as tar:
         for member in tar:
             if member.issym() or member.islnk():

@@ -85,7 +85,7 @@ def _triple(words: list[str]) -> Array:
 
 
 def _parents(hierarchy: list[list[str]], bones: dict[str, Bone]) -> dict[str, str]:
-    children = defaultdict(list)
+    children: dict[str, list[str]] = defaultdict(list)
     for parent, *names in hierarchy:
         children[parent] += names
     parents, queue = {}, ["root"]

@@ -32,7 +32,7 @@ _FEWEST_FRAMES = 4
 
 
 def read(path: Path | None) -> Samples:
-    """The sequences named in 544.txt, or without that file the usual 544. Groups are subjects, "1" to "10"."""
+    """The sequences named in 544.txt, or else the usual 544. Groups are subjects, "1" to "10"."""
     reading, texts, listed = Reading(FILES, path), {}, None
     for file, data in reading:
         if FILES.counts(file.name):

@@ -29,7 +29,7 @@ def read_skeleton(data: bytes, name: str) -> tuple[Array, list[str]]:
             if number == lines[-1][0] and rows and len(words) <= 4:
                 break
             raise InputError(
-                f"{name}, line {number}: {' '.join(words)[:60]!r} is not x, y, z and a confidence. A skeleton "
+                f"{name}, line {number}: {' '.join(words)[:60]!r} is not x, y, z and a confidence. The "
                 "file has four numbers a line, with decimal points and spaces between them, and no header."
             ) from None
     whole = len(rows) // JOINTS

@@ -125,8 +125,9 @@ def _describe_one(item: Array, kind: Kind, descriptor: Descriptor) -> _Outcome:
         flat = (kept[flat_columns(item[:, kept].astype(np.float64))] + 1).tolist()
         if flat:
             raise InputError(
-                f"flat or all zero in channel {', '.join(map(str, flat))} (counted from 1). Leave such samples "
-                f"out, or drop the channel from all with `drop_channels: {sorted({*flat, *descriptor.drop_channels})}`."
+                f"flat or all zero in channel {', '.join(map(str, flat))} (counted from 1). Leave such "
+                "samples out, or drop the channel from all with "
+                f"`drop_channels: {sorted({*flat, *descriptor.drop_channels})}`."
             )
     return _summarise({"": table}, descriptor)
 
@@ -159,7 +160,8 @@ def _summarise(tables: dict[str, Array], descriptor: Descriptor) -> _Outcome:
             scaled = descriptor.representation == "correlation" or descriptor.shrinkage == "graphical-lasso"
             if scaled or not _regularised(descriptor):
                 raise InputError(
-                    f"feature {still.argmax() + 1} (counted from 1) is constant{name and f' in tile {name}'}. "
+                    f"feature {still.argmax() + 1} (counted from 1) is constant"
+                    f"{name and f' in tile {name}'}. "
                     "Use a covariance with `shrinkage: ledoit-wolf`, a share or a `ridge`."
                 )
         outcome.results[name] = represent(table, descriptor)

@@ -62,7 +62,7 @@ class Descriptor(BaseModel):
     shrinkage: Shrinkage = Field(
         "auto",
         description="What makes a matrix positive definite: none, ledoit-wolf, graphical-lasso, or a share s "
-        "below 1, which gives (1 - s) X + s trace(X) / d I. auto is ledoit-wolf, but none for given matrices.",
+        "below 1, which gives (1 - s) X + s trace(X) / d I. auto is ledoit-wolf; for given matrices, none.",
     )
     ridge: float = Field(
         0.0, ge=0, description="Added to the diagonal, after shrinkage and before inversion."
