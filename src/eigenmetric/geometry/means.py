@@ -29,8 +29,9 @@ def affine_invariant_mean(spectra: Spectra, tol: float = 0.02) -> Spectra:
     """The matrix with the least sum of squared affine-invariant distances (the Karcher mean).
 
     Newton's method, from the log-Euclidean mean. A pass decomposes every matrix, which costs far more
-    than a product with the Hessian. The last step is the first one shorter than ``tol``, and leaves a
-    distance to the true mean of about ``tol`` / 1000.
+    than a product with the Hessian. The last step is the first one shorter than ``tol`` times the samples'
+    spread (their root mean squared distance, kept between 0.01 and 10). Convergence is quadratic, so the
+    error that remains is some hundred times smaller than that step.
     """
     whitener = accepted = inverse_root(log_euclidean_mean(spectra))
     step, least = np.zeros_like(whitener), np.inf
@@ -43,7 +44,8 @@ def affine_invariant_mean(spectra: Spectra, tol: float = 0.02) -> Spectra:
         else:
             step /= 2
         whitener = accepted @ inverse_root(from_logarithms(step[None]))
-        if np.linalg.norm(step) < tol:
+        spread = np.linalg.norm(whitened.log_values) / np.sqrt(len(spectra))
+        if np.linalg.norm(step) < tol * np.clip(spread, 0.01, 10):
             break
     else:
         message = f"The affine-invariant mean is found only to within a distance of {least:.2g}."
@@ -57,9 +59,8 @@ def _mean_logarithm(spectra: Spectra) -> Array:
         U = spectra.vectors[rows]
         return ((U * spectra.log_values[rows, None, :]) @ U.mT).sum(axis=0)
 
-    return symmetrize(np.sum(map_blocks(total, len(spectra), matrices_per_block(spectra.d)), axis=0)) / len(
-        spectra
-    )
+    totals = map_blocks(total, len(spectra), matrices_per_block(spectra.d))
+    return symmetrize(np.sum(totals, axis=0)) / len(spectra)
 
 
 def _newton_step(whitened: Spectra, pull: Array) -> Array:

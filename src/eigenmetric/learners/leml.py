@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg.blas import dgemm
+from scipy.linalg import get_blas_funcs
 
 from eigenmetric.arrays import Array
 from eigenmetric.classifiers.search import Settings, Several, nearest_codes, search
@@ -67,7 +67,9 @@ class LEML(MatrixLearner):
         codes, group_codes = self._start_fit(logs, len(logs), y, groups)
 
         def predict(train: Array, held_out: Array, candidates: list[Settings]) -> Iterator[Array]:
-            known, queries = logs[train], logs[held_out]
+            # Single precision halves the cost of the search, and is ample for ranking candidates.
+            centre = logs[train].mean(axis=0)
+            known, queries = ((logs[rows] - centre).astype(np.float32) for rows in (train, held_out))
             for W in self._maps(known, codes[train], candidates):
                 yield nearest_codes(vectorize(W @ queries @ W), vectorize(W @ known @ W), codes[train])
 
@@ -112,7 +114,8 @@ class LEML(MatrixLearner):
 
 def solve_leml(logs: Array, pairs: Array, constraints: Constraints, n_sweeps: int) -> Array:
     """(d, d): Q after cyclic projections. Each is exact where log Xᵢ − log Xⱼ has rank one, else partial."""
-    Q = np.eye(logs.shape[-1])
+    Q = np.eye(logs.shape[-1], dtype=logs.dtype)
+    gemm = get_blas_funcs("gemm", [Q])
     for _ in range(n_sweeps):
         for pair, (i, j) in enumerate(pairs.tolist()):
             D = logs[i] - logs[j]
@@ -120,5 +123,5 @@ def solve_leml(logs: Array, pairs: Array, constraints: Constraints, n_sweeps: in
             beta = constraints.project(pair, float(np.vdot(QD, D)))
             if beta:
                 # Q += β (QD)(QD)ᵀ in place. The transposes are the same memory in Fortran's order.
-                dgemm(beta, QD.T, QD.T, 1.0, Q.T, trans_a=True, overwrite_c=True)
+                gemm(beta, QD.T, QD.T, 1.0, Q.T, trans_a=True, overwrite_c=True)
     return symmetrize(Q)
