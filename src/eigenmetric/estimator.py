@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from functools import cache
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, ClassVar, get_type_hints
 
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
@@ -29,6 +29,9 @@ class NothingToLearnWarning(UserWarning):
 
 class Estimator(BaseEstimator):
     """A scikit-learn estimator whose settings are checked against the annotations of ``__init__``."""
+
+    # Under metadata routing, groups reach every step unasked: a step without them would tune across subjects.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     def _check_settings(self) -> None:
         faults = []

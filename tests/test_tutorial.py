@@ -1,0 +1,43 @@
+"""The tutorial and the shipped example, run as a user runs them."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+ROOT = Path(__file__).parents[1]
+
+
+def shell(commands, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["bash", "-ec", commands], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_tutorial_leads_to_the_prediction_that_it_shows(tmp_path):
+    text = (ROOT / "docs/tutorial.md").read_text()
+    printed = [shell(block, tmp_path) for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL)]
+    assert printed[-1] == re.search(r"```text\n(.*?)```", text, re.DOTALL)[1]
+    scores = pd.read_csv(tmp_path / "results/scores.csv")
+    assert set(scores.method) == {"log-euclidean", "alpha-cml", "auto", "tangent"}
+    assert "Ledoit-Wolf" in (tmp_path / "results/report.html").read_text()
+
+
+def test_the_example_goes_from_scans_to_a_report_and_a_model(tmp_path):
+    example = shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("data"))
+    commands = re.findall(r"^#   (.*)", (example / "nifti/config.yaml").read_text(), re.MULTILINE)
+    shell("\n".join(commands), tmp_path)
+    assert "8 region means" in (tmp_path / "results/nifti/report.html").read_text()
+    scores = pd.read_csv(tmp_path / "results/nifti/scores.csv")
+    assert scores[scores.method == "log-euclidean"].accuracy.mean() > 0.8
+
+    (example / "nifti/data/atlas.nii.gz").unlink()
+    printed = shell("eigenmetric predict results/nifti/model.npz examples/nifti/data/scans.csv", tmp_path)
+    assert printed.splitlines()[:3] == ["sample,label", "sub-01,control", "sub-02,patient"]
