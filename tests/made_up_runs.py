@@ -53,7 +53,7 @@ def experiment(
         pd.concat(predictions, ignore_index=True),
         pd.concat(tests, ignore_index=True),
         fits,
-        {"default": {"features": "gabor", "ridge": 0.001}},
+        {"default": {"features": "gabor", "representation": "covariance"}},
         pictures,
         matrices,
         **more,

@@ -7,6 +7,7 @@ from eigenmetric.evaluation.outcomes import Outcomes, Run, index_outcomes
 from eigenmetric.evaluation.published import SETTINGS
 from eigenmetric.evaluation.reference import compare
 from eigenmetric.evaluation.results import Fit, Results
+from eigenmetric.report.blocks import Cell
 from eigenmetric.report.wording import classifier_title
 
 OWN_METHODS = ["auto", "spectral", "class-alpha", "ck-log", "lmnn-log"]
@@ -53,8 +54,8 @@ class Evidence:
 
     def experiment(self, name: str, task: str | None = None) -> str:
         """The title of an experiment, and of the task where it has several."""
-        own = name in self.outcomes and name not in self.public
-        title = name if own else _EXPERIMENTS.get(name, name)
+        own = name in self.outcomes and self.outcomes[name].experiment.choice is not None
+        title = name if own else (_EXPERIMENTS | {"demo": "Demo"}).get(name, name)
         if task is None or len(self.outcomes[name].tasks) == 1:
             return title
         return f"{title} ({_TASKS.get(task, task)})"
@@ -69,9 +70,15 @@ class Evidence:
         if (baseline := self.outcomes[name].baseline()) is None:
             return ""
         return (
-            f"A gain is over no learning ({self.method(baseline.method)} distance) with the same classifier, "
-            f"or else with {classifier_title(baseline.classifier)}."
+            f"A gain is over no learning ({self.method(baseline.method)} distance) with the same classifier."
         )
+
+    def row_title(self, name: str, run: Run) -> Cell:
+        """A run's title, with the baseline's classifier where that is not its own."""
+        baseline = self.outcomes[name].baseline(run.classifier)
+        if baseline is None or baseline.classifier == run.classifier:
+            return Cell(self.run(run))
+        return Cell(self.run(run), f"gain is over {classifier_title(baseline.classifier)}")
 
     def views(self, method: str, public: bool = True) -> list[tuple[str, str | None]]:
         """Each experiment and task on which a method ran."""

@@ -141,7 +141,7 @@ def _main_table(evidence: Evidence, main: list[Finding]) -> Table:
         "",
         "main-gains",
         "Gain in accuracy of α-CML over no learning, in points, with 95% intervals",
-        ["Experiment", "Paper (quoted)", "Measured", "◇ paper   ● measured   | no gain", "Verdict"],
+        ["Experiment", "Paper (quoted)", "Measured", "◇ paper, ● measured", "Verdict"],
         rows,
         " ".join(notes),
         cards=True,

@@ -1,7 +1,6 @@
 """Departures from the papers, the rule for verdicts, and provenance."""
 
 import json
-from collections.abc import Mapping
 
 from eigenmetric.evaluation.reference import TOLERANCE
 from eigenmetric.evaluation.verdicts import RULE
@@ -60,11 +59,12 @@ def provenance(evidence: Evidence) -> Section:
         if record.get(key) is not None
     ]
     for name, found in record.get("data", {}).items():
-        digest = f"SHA-256 {found.get('sha256')}" if isinstance(found, Mapping) else str(found)
-        facts.append((f"Data: {name}", f"{departures.CREDITS.get(name, '')} {digest}".strip()))
+        digest = found.get("sha256") and f"SHA-256 {found['sha256']}"
+        parts = [found.get("credit"), found.get("terms"), digest]
+        facts.append((f"Data: {found.get('title') or name}", " ".join(filter(None, parts))))
     config = json.dumps(evidence.results.config, indent=1, ensure_ascii=False, default=str)
     blocks: list[Block] = [Points(facts), *_reference(evidence)]
-    if any(one.experiment.dataset in departures.CREDITS for one in evidence.outcomes.values()):
+    if evidence.outcomes.keys() - {"demo"}:
         blocks.append(
             Text("This page shows samples of the data. Their terms of use apply when you pass it on.")
         )

@@ -1,4 +1,4 @@
-"""What the papers leave unsaid or misprint, what the shipped configs do about it, and credit for the data."""
+"""What the papers leave unsaid or misprint, and what the shipped configs do about it."""
 
 ALGORITHM = [
     (
@@ -96,14 +96,4 @@ BY_EXPERIMENT = {
         ("PubFig", "We use the features that come with it, and not its attribute scores."),
     ],
     "balance": [_CAYLEY_KLEIN],
-}
-
-CREDITS = {
-    "brodatz": "P. Brodatz, Textures: A Photographic Album for Artists and Designers, 1966.",
-    "msr_action3d": "W. Li, Z. Zhang and Z. Liu, Action recognition based on a bag of 3D points, 2010.",
-    "adhd200": "The ADHD-200 Consortium, 2012; preprocessed by the Neuro Bureau (Bellec et al. 2017). "
-    "For non-commercial research only.",
-    "hdm05": "M. Müller et al., Documentation: Mocap Database HDM05, 2007.",
-    "osr": "A. Oliva and A. Torralba, Modeling the Shape of the Scene, 2001. For research only.",
-    "pubfig": "N. Kumar et al., 2009; the subset of D. Parikh and K. Grauman, 2011. Not for commercial use.",
 }

@@ -1,6 +1,7 @@
 """Each experiment in full: its data, all scores, fitting times and searches."""
 
 from eigenmetric.evaluation.outcomes import GROUP_MAJORITY, MAJORITY, Outcomes, Run
+from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.report import pictures, wording
 from eigenmetric.report.blocks import Block, Figure, Points, Row, Section, Table, Text
 from eigenmetric.report.evidence import Evidence, is_adhd, is_knn, main_measure, main_runs
@@ -58,7 +59,10 @@ def _experiment(evidence: Evidence, name: str) -> list[Block]:
         if strips[-1].kind == "matrix":
             caption += " Matrices are scaled to a unit diagonal: red is positive and blue negative."
         data.append(Figure(name, "samples", caption, pictures.sample_strips(strips)))
-    recipes = [(f"Representation “{key}”", _recipe(value)) for key, value in experiment.descriptors.items()]
+    recipes = [
+        (f"Task {key}" * (len(experiment.descriptors) > 1), Descriptor(**settings).sentence())
+        for key, settings in experiment.descriptors.items()
+    ]
     data.append(Points([*recipes, *(("", wording.sentence(note)) for note in experiment.notes)]))
     scores: list[Block] = [_scores(evidence, name, task) for task in outcomes.views]
     scores += [_neighbours(evidence, name, task) for task in outcomes.views]
@@ -69,10 +73,6 @@ def _experiment(evidence: Evidence, name: str) -> list[Block]:
         Section("Searches", fitting.searches(evidence, name)),
         Section("Warnings", fitting.warnings(evidence, name)),
     ]
-
-
-def _recipe(descriptor: dict[str, object]) -> str:
-    return wording.settings({key: value for key, value in descriptor.items() if value not in ([], (), False)})
 
 
 def _file(outcomes: Outcomes, stem: str, task: str | None) -> str:
@@ -92,7 +92,7 @@ def _scores(evidence: Evidence, name: str, task: str | None) -> Table:
         gain = None if run == baseline else outcomes.gain(run, baseline, task, measure)
         rows.append(
             [
-                evidence.run(run),
+                evidence.row_title(name, run),
                 *(score_cell(outcomes.score(run, task, one)) for one in shown),
                 wording.gain_cell(gain),
                 wording.p_cell(gain.estimate.p_value) if gain else ABSENT,

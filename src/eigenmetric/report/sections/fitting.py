@@ -35,7 +35,7 @@ def learned(evidence: Evidence, name: str) -> list[Block]:
     """The learned α and the course of the objective, and why each solver stopped."""
     curves = {
         evidence.method(method): found
-        for method in ("alpha-cml", "spectral")
+        for method in ("alpha-cml", "spectral", "auto")
         if (found := _curves(evidence, name, method))[0]
     }
     blocks: list[Block] = []

@@ -107,7 +107,12 @@ def _table(evidence: Evidence, name: str, task: str | None, scores: dict[Run, Me
             gains[run] = gain
     bars = dict(zip(gains, wording.bars([in_points(gain.estimate) for gain in gains.values()]), strict=True))
     rows: list[Row] = [
-        [evidence.run(run), wording.score_cell(score), wording.gain_cell(gains.get(run)), bars.get(run, "")]
+        [
+            evidence.row_title(name, run),
+            wording.score_cell(score),
+            wording.gain_cell(gains.get(run)),
+            bars.get(run, ""),
+        ]
         for run, score in scores.items()
     ]
     rows.append(
@@ -118,7 +123,7 @@ def _table(evidence: Evidence, name: str, task: str | None, scores: dict[Run, Me
         name,
         "answer" if len(outcomes.views) == 1 else f"answer-{task}",
         f"{MEASURES[measure].capitalize()} in per cent and gain in points, with 95% intervals",
-        ["Method", MEASURES[measure].capitalize(), "Gain", "● gain   | no gain"],
+        ["Method", MEASURES[measure].capitalize(), "Gain", "Gain against zero"],
         rows,
         f"{design(outcomes)} {evidence.gain_note(name)}",
         cards=True,
