@@ -10,12 +10,10 @@ from threadpoolctl import threadpool_limits
 from eigenmetric.classifiers.knn import KNN
 from eigenmetric.errors import InputError
 from eigenmetric.estimator import NothingToLearnWarning
-from eigenmetric.geometry.euclidean import map_distance_blocks
 from eigenmetric.geometry.validation import as_logs, as_points, as_spectra
 from eigenmetric.learners.recentring import mean_whitener, recentre
-from eigenmetric.learners.soft_neighbors import Pairs, find_neighbors
 from eigenmetric.learners.soft_solver import objective
-from eigenmetric.learners.spectral import SpectralMetric, list_distances
+from eigenmetric.learners.spectral import SharedMap, SpectralMetric
 from eigenmetric.learners.spectral_map import Coordinates
 
 OPTIONS = [
@@ -47,12 +45,10 @@ def with_ties(n=30, d=6):
 @pytest.mark.parametrize("congruence", [False, True])
 def test_gradient_equals_finite_differences(offsets, smoothness, congruence):
     X, y = with_ties()
-    spectra, points = as_spectra(X), as_points(X)
-    neighbors = find_neighbors(partial(map_distance_blocks, A=points, B=points), y, np.arange(30) // 25, 8)
+    spectra = as_spectra(X)
     coordinates = Coordinates(spectra, offsets, smoothness, congruence)
-    measure = partial(
-        list_distances, spectra, coordinates, Pairs(np.arange(30)[:, None], neighbors.index, 30)
-    )
+    problem = SharedMap(spectra, coordinates)
+    neighbors, measure = problem.mine(np.zeros(coordinates.size), y, np.arange(30) // 25, 8)
     f = partial(objective, distances=measure, neighbors=neighbors, sharpness=3.0, pull=0.1)
     x = 0.3 * np.random.default_rng(1).normal(size=coordinates.size + 1)
     numeric = [(f(x + step)[0] - f(x - step)[0]) / 2e-6 for step in 1e-6 * np.eye(len(x))]

@@ -57,7 +57,7 @@ class SpectralMetric(MatrixLearner):
         congruence: bool = True,
         recentre: bool = False,
         across_groups: bool = True,
-        max_iter: Count = 24,
+        max_iter: Count = 9,
         input: Form = "spd",
         output: Form = "spd",
     ) -> None:
@@ -91,15 +91,8 @@ class SpectralMetric(MatrixLearner):
     ) -> tuple[SpectralMap, Solution | None]:
         coordinates = Coordinates(spectra, self.offsets, self.smoothness, self.congruence)
         groups = separating_groups(codes, groups) if self.across_groups else None
-
-        def mine(u: Array) -> tuple[Neighbors, Distances]:
-            points = coordinates.map(u).embed(spectra)
-            scan = partial(map_distance_blocks, A=points, B=points)
-            neighbors = find_neighbors(scan, codes, groups, self.n_neighbors)
-            pairs = Pairs(np.arange(len(codes))[:, None], neighbors.index, len(codes))
-            return neighbors, partial(list_distances, spectra, coordinates, pairs)
-
-        solution = solve(mine, coordinates.size, self.penalty, self.max_iter)
+        mine = partial(SharedMap(spectra, coordinates).mine, codes=codes, groups=groups, k=self.n_neighbors)
+        solution = solve(mine, coordinates.size, self.penalty, self.max_iter) if np.ptp(codes) else None
         u = solution.coordinates if solution else np.zeros(coordinates.size)
         return coordinates.map(u).rescaled(spectra), solution
 
@@ -117,15 +110,32 @@ class SpectralMetric(MatrixLearner):
         }
 
 
-def list_distances(
-    spectra: Spectra, coordinates: Coordinates, pairs: Pairs, u: Array
-) -> tuple[Array, Callable[[Array], Array]]:
-    """Squared distances of ``pairs`` under the map at ``u``, and what pulls a derivative back to ``u``."""
-    mapping = coordinates.map(u)
-    points = mapping.embed(spectra)
+class SharedMap:
+    """The problem to solve: one map for all the samples."""
 
-    def pull_back(by_squared: Array) -> Array:
-        by_points = partial(pairs.gradient, points, pairs.edge_weights(by_squared))
-        return coordinates.pull_back(*mapping.pull_back(spectra, by_points))
+    def __init__(self, spectra: Spectra, coordinates: Coordinates) -> None:
+        self._spectra, self._coordinates = spectra, coordinates
+        self._latest: dict[bytes, Array] = {}
 
-    return pairs.squared(points), pull_back
+    def mine(self, u: Array, codes: Array, groups: Array | None, k: int) -> tuple[Neighbors, Distances]:
+        """Lists of neighbours at ``u``, and their distances as a function of the coordinates."""
+        points = self._points(u)
+        neighbors = find_neighbors(partial(map_distance_blocks, A=points, B=points), codes, groups, k)
+        pairs = Pairs(np.arange(len(codes))[:, None], neighbors.index, len(codes))
+        return neighbors, partial(self._distances, pairs)
+
+    def _points(self, u: Array) -> Array:
+        # Mining and the solver ask for the same coordinates in turn.
+        if u.tobytes() not in self._latest:
+            self._latest.clear()
+            self._latest[u.tobytes()] = self._coordinates.map(u).embed(self._spectra)
+        return self._latest[u.tobytes()]
+
+    def _distances(self, pairs: Pairs, u: Array) -> tuple[Array, Callable[[Array], Array]]:
+        mapping, points = self._coordinates.map(u), self._points(u)
+
+        def pull_back(by_squared: Array) -> Array:
+            by_points = partial(pairs.gradient, points, pairs.edge_weights(by_squared))
+            return self._coordinates.pull_back(*mapping.pull_back(self._spectra, by_points))
+
+        return pairs.squared(points), pull_back

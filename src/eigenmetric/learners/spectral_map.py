@@ -15,7 +15,7 @@ from eigenmetric.geometry.spectra import Spectra, unvectorize, vectorize
 
 _POWER_PRIOR = 1.0
 _OFFSET_PRIOR = 0.5
-_CONGRUENCE_PRIOR = 0.5
+_CONGRUENCE_PRIOR = 2.0
 """What one unit of the coordinates does to α, to b (in standard deviations of e) and to √d · W."""
 
 
