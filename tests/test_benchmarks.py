@@ -1,0 +1,74 @@
+import json
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def command(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    return import_module("benchmarks.__main__")
+
+
+def result(seconds, beside=None, **others):
+    plain = {"gigabytes": 0.5, "method": "So.", "agrees": True, "machine": "A box."}
+    return plain | {"seconds": seconds, "beside_seconds": beside} | others
+
+
+def cells(page, name):
+    (line,) = [line for line in page.splitlines() if line.startswith(f"| `{name}` |")]
+    return line[2:-2].split(" | ")
+
+
+@pytest.mark.parametrize(
+    ("name", "measured", "ratio", "verdict"),
+    [
+        ("knn", result(0.1, 25), "250× as fast", "met, aim too"),
+        ("knn", result(0.1, 15), "150× as fast", "met, short of the aim"),
+        ("knn", result(0.1, 9.9), "99.0× as fast", "**falls short** in speed"),
+        ("knn", result(0.1, 25, agrees=False), "250× as fast", "**answers differ**"),
+        ("alpha-cml", result(2, 1), "2.00× its time", "met, aim too"),
+        ("alpha-cml", result(9, 1), "9.00× its time", "**falls short** in speed"),
+        ("alpha-cml", result(2, 1, gigabytes=1.3), "2.00× its time", "**falls short** in memory"),
+        ("auto", result(60, agrees=None), "", "met"),
+        ("auto", result(200, gigabytes=3), "", "**falls short** in speed and memory"),
+        ("lmnn", {"error": "exit status 1"}, "", "**failed** (exit status 1)"),
+    ],
+)
+def test_a_row_is_judged_by_its_figures(command, name, measured, ratio, verdict):
+    table = command.render({name: measured})
+    assert (cells(table, name)[5], cells(table, name)[8]) == (ratio, verdict)
+    assert cells(table, "gabor")[8] == "not measured"
+
+
+def test_named_rows_are_merged_and_a_failure_loses_no_other(command, monkeypatch, tmp_path):
+    page, results = tmp_path / "page.md", tmp_path / "results.json"
+    page.write_text("before\n<!-- benchmarks -->\nstale\n<!-- /benchmarks -->\nafter\n")
+    results.write_text(json.dumps({"knn": result(0.1, 25, machine="Another box.")}))
+    monkeypatch.setattr(command, "PAGE", page)
+    monkeypatch.setattr(command, "RESULTS", results)
+    outcomes = {"stein": {"error": "exit status 1"}, "gabor": result(1, 50)}
+    monkeypatch.setattr(command, "measure", lambda name, *_: outcomes[name])
+    arguments = ["--data-dir", str(tmp_path), "--only", "stein", "gabor"]
+
+    command.main([*arguments, "--quick"])
+    assert "stale" in page.read_text()
+
+    assert command.main(arguments) == 1
+    assert list(json.loads(results.read_text())) == ["knn", "stein", "gabor"]
+    text = page.read_text()
+    assert text.startswith("before\n") and text.endswith("<!-- /benchmarks -->\nafter\n")
+    assert "stale" not in text
+    assert "**Machine of `knn`:** Another box." in text
+
+
+def test_the_page_shows_the_stored_results(command):
+    if not command.RESULTS.exists():
+        pytest.skip("the benchmarks have not been run")
+    page = command.PAGE.read_text(encoding="utf-8")
+    assert (
+        command.insert(page, command.render(json.loads(command.RESULTS.read_text(encoding="utf-8")))) == page
+    )
