@@ -19,15 +19,17 @@ from eigenmetric.evaluation.retrieval import retrieval_scores
 from eigenmetric.geometry.cayley_klein import OutsideDomainWarning, distance, lift
 from eigenmetric.learners import pair_sums
 from eigenmetric.learners.cayley_klein import penalised
+from eigenmetric.learners.descent import descend
 from eigenmetric.learners.lmnn import LMNN, CayleyKleinLMNN, target_neighbours
 from eigenmetric.learners.mmc import MMC, CayleyKleinMMC
 
 GEOMETRIES = ("elliptic", "hyperbolic", "mixed")
+UNSEARCHED = {"penalty": 0.01, "whitening": 0.3}
 FIXED = [
-    LMNN(margin=0.3, penalty=0.01),
-    MMC(penalty=0.01),
-    *(CayleyKleinLMNN(geometry=g, curvature=1.0, margin=0.3, penalty=0.01) for g in GEOMETRIES),
-    *(CayleyKleinMMC(geometry=g, curvature=1.0, penalty=0.01) for g in GEOMETRIES),
+    LMNN(**UNSEARCHED),
+    MMC(**UNSEARCHED),
+    *(CayleyKleinLMNN(geometry=g, curvature=1.0, **UNSEARCHED) for g in GEOMETRIES),
+    *(CayleyKleinMMC(geometry=g, curvature=1.0, **UNSEARCHED) for g in GEOMETRIES),
 ]
 EVERY = pytest.mark.parametrize(
     "learner", FIXED, ids=lambda learner: f"{type(learner).__name__}-{learner._geometry}"
@@ -163,6 +165,44 @@ def test_the_unit_and_origin_of_the_features_do_not_matter(learner):
     np.testing.assert_allclose(model.fit(small, y).pairwise_distances(small), expected, atol=1e-6)
 
 
+def test_full_whitening_starts_from_the_inverse_covariance_and_ignores_linear_maps():
+    X, y = planted()
+    model = CayleyKleinLMNN(curvature=0.0, penalty=1e12, whitening=1.0).fit(X, y)
+    expected = cdist(X, X, "mahalanobis", VI=np.linalg.inv(np.cov(X.T, bias=True)) / X.shape[1])
+    np.testing.assert_allclose(model.pairwise_distances(X), expected, rtol=1e-3)
+    model.set_params(curvature=1.0, penalty=0.01, max_iter=3)
+    mixed = X @ (np.eye(6) + 0.3 * np.random.default_rng(0).normal(size=(6, 6)))
+    np.testing.assert_allclose(
+        model.fit(mixed, y).pairwise_distances(mixed), model.fit(X, y).pairwise_distances(X), rtol=0.01
+    )
+
+
+@pytest.mark.parametrize("whitening", [0.0, 0.6])
+def test_learning_on_the_span_of_few_samples_equals_learning_in_the_whole_space(whitening):
+    rng = np.random.default_rng(0)
+    X, new, y = rng.normal(size=(9, 14)), rng.normal(size=(5, 14)), np.arange(9) % 3
+    model = CayleyKleinLMNN(curvature=1.0, penalty=0.1, whitening=whitening, max_iter=4).fit(X, y)
+
+    covariance = np.cov(X.T, bias=True)
+    shrunk = whitening * covariance + (1 - whitening) * covariance.trace() / 8 * np.eye(14)
+    U, V = ((points - X.mean(axis=0)) @ np.linalg.cholesky(np.linalg.inv(shrunk)) for points in (X, new))
+    U, V = (points * 3 / np.linalg.norm(U) for points in (U, V))
+    objective = penalised(model._loss(U, y), U, 1.0, model.chosen_)
+    weights = descend(objective, np.eye(15, 14).ravel(), 4, 0.0).point.reshape(15, 14)
+    expected = distance(V @ weights[:-1] + weights[-1], U @ weights[:-1] + weights[-1], 1.0)
+    np.testing.assert_allclose(model.pairwise_distances(new, X), expected, rtol=1e-6)
+
+
+@EVERY
+def test_a_constant_feature_is_harmless_under_full_whitening(learner):
+    X, y = planted()
+    padded = np.column_stack([X, np.full(len(X), 7.0)])
+    model = clone(learner).set_params(whitening=1.0, max_iter=3)
+    np.testing.assert_allclose(
+        model.fit(padded, y).pairwise_distances(padded), model.fit(X, y).pairwise_distances(X), atol=1e-6
+    )
+
+
 @EVERY
 def test_equal_points_within_and_across_classes_give_no_nan(learner):
     X, y = planted(30)
@@ -192,7 +232,7 @@ def test_nothing_to_learn_keeps_the_start(learner, X):
 
 def test_search_scores_are_those_of_plain_fits_on_folds_of_whole_groups():
     (X, y), groups = planted(), np.arange(60) // 10
-    model = CayleyKleinLMNN(curvature=[0.0, 1.0], margin=0.3, penalty=(1e4, 0.01)).fit(X, y, groups)
+    model = CayleyKleinLMNN(curvature=[0.0, 1.0], penalty=(1e4, 0.01), whitening=0.0).fit(X, y, groups)
     assert len(model.validation_scores_) == 4
     for row in model.validation_scores_:
         plain = CayleyKleinLMNN(**{name: value for name, value in row.items() if name != "score"})
@@ -211,8 +251,8 @@ def test_search_scores_are_those_of_plain_fits_on_folds_of_whole_groups():
 
 def test_search_without_a_usable_fold_takes_the_first_values_and_says_so():
     X, y = planted()
-    model = MMC(penalty=(0.5, 0.1)).fit(X[y < 2], y[y < 2], groups=y[y < 2])
-    assert model.chosen_ == {"penalty": 0.5}
+    model = MMC(penalty=(0.5, 0.1), whitening=(0.2, 0.0)).fit(X[y < 2], y[y < 2], groups=y[y < 2])
+    assert model.chosen_ == {"penalty": 0.5, "whitening": 0.2}
     assert "first values" in model.search_
 
 
@@ -223,20 +263,27 @@ def test_flat_twin_has_the_same_defaults(flat, curved):
 
 @pytest.mark.parametrize(
     "setting",
-    [{"margin": ()}, {"margin": (1.0, 0.0)}, {"curvature": -1.0}, {"geometry": "flat"}, {"n_folds": 1}],
+    [
+        {"margin": ()},
+        {"margin": (1.0, 0.0)},
+        {"curvature": -1.0},
+        {"geometry": "flat"},
+        {"n_folds": 1},
+        {"whitening": 1.5},
+    ],
 )
 def test_bad_settings_are_named(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
         CayleyKleinLMNN(**setting).fit(*planted())
 
 
-@pytest.mark.parametrize("learner", [CayleyKleinLMNN(margin=0.3), CayleyKleinMMC()], ids=["LMNN", "MMC"])
+@pytest.mark.parametrize("learner", [FIXED[2], FIXED[5]], ids=["LMNN", "MMC"])
 def test_one_and_two_threads_give_the_same_bits(learner):
     X, y = planted(330)
     results = []
     for threads in (1, 2):
         with threadpool_limits(threads):
-            results.append(clone(learner).set_params(max_iter=3).fit(X, y).transform(X))
+            results.append(clone(learner).set_params(penalty=(0.1, 0.01), max_iter=3).fit(X, y).transform(X))
     assert np.array_equal(*results)
 
 
@@ -256,14 +303,14 @@ def test_groups_are_routed_through_a_pipeline_in_a_grid_search():
     X, y = planted()
     with config_context(enable_metadata_routing=True):
         steps = make_pipeline(
-            CayleyKleinMMC(max_iter=10).set_fit_request(groups=True), KNeighborsClassifier()
+            CayleyKleinMMC(whitening=0.0, max_iter=3).set_fit_request(groups=True), KNeighborsClassifier()
         )
         search = GridSearchCV(steps, {"cayleykleinmmc__curvature": [0.5, 1.0]}, cv=GroupKFold(2))
         search.fit(X, y, groups=np.arange(60) // 10)
     assert "whole groups" in search.best_estimator_[0].search_
 
 
-@pytest.mark.parametrize("learner", [LMNN, CayleyKleinLMNN, MMC, CayleyKleinMMC])
+@pytest.mark.parametrize("learner", [*FIXED[:3], FIXED[5]], ids=lambda learner: type(learner).__name__)
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks(learner):
-    check_estimator(learner(penalty=(0.1, 0.01), max_iter=2, n_folds=2))
+    check_estimator(clone(learner).set_params(max_iter=2))

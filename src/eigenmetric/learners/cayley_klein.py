@@ -1,7 +1,7 @@
 """What LMNN, MMC and their Cayley-Klein forms share: the map that is learned, the search, the metric.
 
-The training vectors are centred and scaled to a root mean square norm of 1, which is the unit of
-``margin`` and ``curvature``. From (A, t) = (I, 0) a learner then minimises
+The training vectors are centred, whitened in part, and scaled to a root mean square norm of 1, which is
+the unit of ``margin`` and ``curvature``. From (A, t) = (I, 0) a learner then minimises
 
     loss(z = Ax + t) + penalty · (‖A − I‖² + |t|²)
 
@@ -31,6 +31,7 @@ from eigenmetric.geometry.euclidean import smallest
 from eigenmetric.geometry.parallel import map_blocks, serial_blas
 from eigenmetric.geometry.validation import as_vectors
 from eigenmetric.learners.descent import Descent, descend
+from eigenmetric.learners.starting_map import starting_map
 from eigenmetric.progress import progress
 
 Geometry = Literal["elliptic", "hyperbolic", "mixed"]
@@ -44,6 +45,8 @@ Setting = dict[str, float]
 Loss = Callable[[Array, float, Setting], tuple[float, Array]]
 """From lifted points, their curvature and a setting: the loss, and its gradient for those points."""
 
+CURVATURES = (1.0, 3.0)
+WHITENINGS = (0.0, 0.3)
 _RETRIEVED = 5
 
 
@@ -131,22 +134,19 @@ class VectorMetricLearner(TransformerMixin, Estimator, auto_wrap_output_keys=Non
         self, X: Array, codes: Array, setting: Setting, label: str | None = None
     ) -> tuple[list[Chart], list[Descent]]:
         """Fit each chart of the geometry under one setting."""
-        p = X.shape[1]
-        centre = X.mean(axis=0)
-        scale = np.linalg.norm(X - centre) / np.sqrt(len(X)) or 1.0
-        standard = (X - centre) / scale
-        start = np.eye(p + 1, p).ravel()
+        first = starting_map(X, setting["whitening"])
+        standard = first.coordinates(X)
+        rank = standard.shape[1]
+        start = np.eye(rank + 1, rank).ravel()
         reason = _why_nothing_to_learn(X, codes)
-        loss = self._loss(standard, codes)
         charts, descents = [], []
         for curvature in self._curvatures(setting, standard):
             if reason:
                 descent = Descent(start, [0.0], "nothing to learn")
             else:
-                objective = penalised(loss, standard, curvature, setting)
+                objective = penalised(self._loss(standard, codes), standard, curvature, setting)
                 descent = descend(objective, start, self.max_iter, self.tol, label)
-            weights = descent.point.reshape(p + 1, p)
-            charts.append(Chart(centre, weights[:-1].T / scale, weights[-1].copy(), curvature))
+            charts.append(first.chart(descent.point.reshape(rank + 1, rank), curvature))
             descents.append(descent)
         return charts, descents
 

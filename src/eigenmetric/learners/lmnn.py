@@ -10,6 +10,8 @@ from eigenmetric.estimator import Count, Natural, NonNegative, Positive
 from eigenmetric.geometry.cayley_klein import arc_slopes, arcs, squared_chord_of
 from eigenmetric.geometry.euclidean import nearest
 from eigenmetric.learners.cayley_klein import (
+    CURVATURES,
+    WHITENINGS,
     Folds,
     Geometry,
     Loss,
@@ -21,8 +23,7 @@ from eigenmetric.learners.cayley_klein import (
 )
 from eigenmetric.learners.pair_sums import sum_over_pairs
 
-_MARGINS = (0.1, 0.3, 1.0)
-_PENALTIES = (0.1, 0.01)
+_PENALTIES = (0.1, 0.03, 0.01)
 
 
 class LMNN(VectorMetricLearner):
@@ -32,13 +33,15 @@ class LMNN(VectorMetricLearner):
 
         d_ij + push_weight · Σ_l [margin + d_ij − d_il]₊        l of another class than i
 
-    plus ``penalty`` · ‖A − I‖², on vectors scaled to a root mean square norm of 1.
+    plus ``penalty`` · ‖A − I‖², on vectors whitened in part and scaled to a root mean square norm of 1.
 
     Args:
         n_neighbors: Target neighbours of a sample: the nearest of its class before learning. A small
             class gives as many as it has.
         margin: One value, or a tuple to search.
-        penalty: The pull towards the Euclidean metric. One value, or a tuple to search.
+        penalty: The pull towards the start. One value, or a tuple to search.
+        whitening: How far the start goes from the Euclidean metric (0) towards the inverse covariance
+            (1). One value, or a tuple to search.
         push_weight: The weight μ of the hinges.
         squared: Use d² for d, as Weinberger and Saul do.
         max_iter: The most L-BFGS steps.
@@ -55,14 +58,15 @@ class LMNN(VectorMetricLearner):
         stop_reason_: Why the solver stopped.
     """
 
-    _searchable: tuple[str, ...] = ("margin", "penalty")
+    _searchable: tuple[str, ...] = ("margin", "penalty", "whitening")
 
     def __init__(
         self,
         *,
         n_neighbors: Count = 3,
-        margin: Positives = _MARGINS,
+        margin: Positives = 0.3,
         penalty: NonNegatives = _PENALTIES,
+        whitening: Shares = WHITENINGS,
         push_weight: Positive = 1.0,
         squared: bool = False,
         max_iter: Count = 50,
@@ -73,6 +77,7 @@ class LMNN(VectorMetricLearner):
         self.n_neighbors = n_neighbors
         self.margin = margin
         self.penalty = penalty
+        self.whitening = whitening
         self.push_weight = push_weight
         self.squared = squared
         self.max_iter = max_iter
@@ -98,17 +103,18 @@ class CayleyKleinLMNN(LMNN):
     The other settings and the attributes are those of ``LMNN``.
     """
 
-    _searchable = ("curvature", "elliptic_share", "margin", "penalty")
+    _searchable = ("curvature", "elliptic_share", "margin", "penalty", "whitening")
 
     def __init__(
         self,
         *,
         geometry: Geometry = "elliptic",
-        curvature: NonNegatives = 1.0,
+        curvature: NonNegatives = CURVATURES,
         elliptic_share: Shares = 0.5,
         n_neighbors: Count = 3,
-        margin: Positives = _MARGINS,
+        margin: Positives = 0.3,
         penalty: NonNegatives = _PENALTIES,
+        whitening: Shares = WHITENINGS,
         push_weight: Positive = 1.0,
         squared: bool = False,
         max_iter: Count = 50,
@@ -120,6 +126,7 @@ class CayleyKleinLMNN(LMNN):
             n_neighbors=n_neighbors,
             margin=margin,
             penalty=penalty,
+            whitening=whitening,
             push_weight=push_weight,
             squared=squared,
             max_iter=max_iter,

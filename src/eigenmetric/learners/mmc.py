@@ -8,6 +8,8 @@ from eigenmetric.arrays import Array
 from eigenmetric.estimator import Count, Natural, NonNegative
 from eigenmetric.geometry.cayley_klein import arc_slopes, arcs
 from eigenmetric.learners.cayley_klein import (
+    CURVATURES,
+    WHITENINGS,
     Folds,
     Geometry,
     Loss,
@@ -18,7 +20,7 @@ from eigenmetric.learners.cayley_klein import (
 )
 from eigenmetric.learners.pair_sums import sum_over_pairs
 
-_PENALTIES = (0.03, 0.01, 0.003, 0.001)
+_PENALTIES = (0.02, 0.01, 0.005)
 
 
 class MMC(VectorMetricLearner):
@@ -29,11 +31,13 @@ class MMC(VectorMetricLearner):
 
         mean d of same-class pairs / mean d of different-class pairs + penalty · ‖A − I‖²
 
-    on vectors scaled to a root mean square norm of 1.
+    on vectors whitened in part and scaled to a root mean square norm of 1.
 
     Args:
-        penalty: The pull towards the Euclidean metric, without which the map collapses to one or two
+        penalty: The pull towards the start, without which the map collapses to one or two
             directions. One value, or a tuple to search.
+        whitening: How far the start goes from the Euclidean metric (0) towards the inverse covariance
+            (1). One value, or a tuple to search.
         max_iter: The most L-BFGS steps.
         tol: Stop when a step gains less than this share of the objective.
         n_folds: Inner folds of the search.
@@ -42,18 +46,20 @@ class MMC(VectorMetricLearner):
     The attributes are those of ``LMNN``.
     """
 
-    _searchable: tuple[str, ...] = ("penalty",)
+    _searchable: tuple[str, ...] = ("penalty", "whitening")
 
     def __init__(
         self,
         *,
         penalty: NonNegatives = _PENALTIES,
+        whitening: Shares = WHITENINGS,
         max_iter: Count = 50,
         tol: NonNegative = 1e-4,
         n_folds: Folds = 3,
         random_state: Natural = 0,
     ) -> None:
         self.penalty = penalty
+        self.whitening = whitening
         self.max_iter = max_iter
         self.tol = tol
         self.n_folds = n_folds
@@ -75,22 +81,28 @@ class CayleyKleinMMC(MMC):
     The other settings and the attributes are those of ``MMC``.
     """
 
-    _searchable = ("curvature", "elliptic_share", "penalty")
+    _searchable = ("curvature", "elliptic_share", "penalty", "whitening")
 
     def __init__(
         self,
         *,
         geometry: Geometry = "elliptic",
-        curvature: NonNegatives = 1.0,
+        curvature: NonNegatives = CURVATURES,
         elliptic_share: Shares = 0.5,
         penalty: NonNegatives = _PENALTIES,
+        whitening: Shares = WHITENINGS,
         max_iter: Count = 50,
         tol: NonNegative = 1e-4,
         n_folds: Folds = 3,
         random_state: Natural = 0,
     ) -> None:
         super().__init__(
-            penalty=penalty, max_iter=max_iter, tol=tol, n_folds=n_folds, random_state=random_state
+            penalty=penalty,
+            whitening=whitening,
+            max_iter=max_iter,
+            tol=tol,
+            n_folds=n_folds,
+            random_state=random_state,
         )
         self.geometry = geometry
         self.curvature = curvature

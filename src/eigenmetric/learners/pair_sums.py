@@ -59,14 +59,17 @@ def _add_dense_pulls(slopes: Array, lifted: Array, rows: slice, pulls: Array) ->
 def _add_sparse_pulls(slopes: Array, lifted: Array, start: int, pulls: Array) -> None:
     """As ``_add_dense_pulls``, one active pair at a time."""
     for row in range(slopes.shape[0]):
-        i = start + row
+        own, own_pull = lifted[start + row], np.zeros(lifted.shape[1])
         for j in range(slopes.shape[1]):
             slope = slopes[row, j]
             if slope != 0:
-                for axis in range(lifted.shape[1]):
-                    pull = slope * (lifted[i, axis] - lifted[j, axis])
-                    pulls[i, axis] += pull
-                    pulls[j, axis] -= pull
+                # With rows that cannot overlap, the compiler uses vector instructions.
+                other, other_pull = lifted[j], pulls[j]
+                for axis in range(len(own)):
+                    pull = slope * (own[axis] - other[axis])
+                    own_pull[axis] += pull
+                    other_pull[axis] -= pull
+        pulls[start + row] += own_pull
 
 
 @njit(cache=True, nogil=True)
