@@ -13,11 +13,8 @@ from eigenmetric.classifiers.mdm import MDM
 from eigenmetric.learners.tangent import TangentSpace
 
 
-def their_logistic(C, points, n_classes):
-    """Ours scales the vectors, and has two columns of weights where scikit-learn has one."""
-    return LogisticRegression(
-        C=C / points.var(axis=0).sum() * (2 if n_classes == 2 else 1), tol=1e-9, max_iter=5000
-    )
+def their_logistic(C, points):
+    return LogisticRegression(C=C / points.var(axis=0).sum(), tol=1e-9, max_iter=5000)
 
 
 def test_mdm_agrees_with_pyriemann_on_real_matrices():
@@ -30,7 +27,7 @@ def test_mdm_agrees_with_pyriemann_on_real_matrices():
 def test_the_tangent_baseline_agrees_with_pyriemann_on_real_matrices():
     X, y = texture_covariances()
     ours = make_pipeline(TangentSpace(), Logistic(10.0)).fit(X[:45], y[:45])
-    theirs = make_pipeline(TheirTangentSpace(), their_logistic(10.0, ours[0].transform(X[:45]), 3))
+    theirs = make_pipeline(TheirTangentSpace(), their_logistic(10.0, ours[0].transform(X[:45])))
     theirs.fit(X[:45], y[:45])
     np.testing.assert_allclose(ours[0].transform(X[45:]), theirs[0].transform(X[45:]), atol=1e-4)
     np.testing.assert_array_equal(ours.predict(X[45:]), theirs.predict(X[45:]))
@@ -41,7 +38,7 @@ def test_the_tangent_baseline_agrees_with_pyriemann_on_real_matrices():
 def test_logistic_reaches_the_optimum_of_scikit_learn(n, p, k, C):
     y = np.arange(2 * n) % k
     X = np.random.default_rng(0).normal(size=(2 * n, p)) + np.eye(k, p)[y] + 3
-    expected = their_logistic(C, X[:n], k).fit(X[:n], y[:n]).predict_proba(X[n:])
+    expected = their_logistic(C, X[:n]).fit(X[:n], y[:n]).predict_proba(X[n:])
     np.testing.assert_allclose(Logistic(C).fit(X[:n], y[:n]).predict_proba(X[n:]), expected, atol=5e-3)
 
 

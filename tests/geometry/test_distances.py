@@ -14,7 +14,7 @@ from synthetic import from_spectrum, random_spd, rotations
 from threadpoolctl import threadpool_limits
 
 from eigenmetric import pairwise_distances
-from eigenmetric.geometry import compiled
+from eigenmetric.geometry import compiled, curved
 from eigenmetric.geometry.distances import Metric
 from eigenmetric.geometry.validation import as_logs
 
@@ -221,3 +221,16 @@ def test_kernels_run_from_an_install_that_cannot_be_written(tmp_path, user_cache
     command = [sys.executable, "-c", "import kernel; assert kernel.double(2) == 4"]
     subprocess.run(command, cwd=tmp_path, env=environment | {"XDG_CACHE_HOME": str(cache)}, check=True)
     assert any(tmp_path.rglob("*.nbc")) == user_cache
+
+
+@pytest.mark.parametrize("condition", [1e6, 1e10, 1e22])
+@pytest.mark.parametrize("metric", CURVED)
+def test_the_kernels_equal_the_slow_path_however_ill_conditioned(metric, condition, monkeypatch):
+    e = np.linspace(0, -np.log(condition), 7) + np.random.default_rng(0).normal(size=(20, 7))
+    U = rotations(20, 7)
+    logs = (U * e[:, None, :]) @ U.mT
+    cases = [(logs, None), (logs[:11], logs[9:])]
+    fast = [pairwise_distances(X, Y, metric, input="log") for X, Y in cases]
+    monkeypatch.setattr(curved, "_TOLERANCE", 0.0)
+    for (X, Y), found in zip(cases, fast, strict=True):
+        np.testing.assert_allclose(found, pairwise_distances(X, Y, metric, input="log"), rtol=3e-6)

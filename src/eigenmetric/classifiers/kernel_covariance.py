@@ -37,11 +37,11 @@ class CovJHSVM(ClassifierMixin, Estimator):
 
     def __init__(
         self,
-        width: Positive | Several[Positive] = (0.25, 1.0, 4.0),
+        width: Positive | Several[Positive] = (1.0, 4.0, 16.0),
         rank: Count | Several[Count] = (5, 15, 30),
         *,
-        gamma: Grid = (0.1, 1.0, 3.0),
-        C: Grid = (1.0, 10.0, 1e3),
+        gamma: Grid = (0.01, 0.1, 1.0, 3.0),
+        C: Grid = (1.0, 10.0, 1e3, 1e5),
         max_frames: Annotated[int, Field(ge=2)] = 100,
         random_state: Natural = 0,
     ):

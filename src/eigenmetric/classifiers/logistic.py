@@ -1,14 +1,11 @@
-"""Multinomial logistic regression, tuned inside its training data."""
+"""Logistic regression, tuned inside its training data."""
 
-import warnings
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.base import ClassifierMixin
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 
 from eigenmetric.arrays import Array
 from eigenmetric.classifiers.search import Settings, Several, search
@@ -17,14 +14,12 @@ from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.span import span_of
 from eigenmetric.geometry.validation import Form, as_points
 
-_MAX_ITER = 1000
-
 
 class Logistic(ClassifierMixin, Estimator):
     """Minimise C · Σ log-loss + ½‖W‖² on vectors, or on the log-vectors of matrices.
 
     The vectors are first centred and scaled, all by one factor, to a mean squared length of 1. So C does not
-    depend on their units.
+    depend on their units. The fit is scikit-learn's, within the span of the training samples.
 
     Parameters
     ----------
@@ -34,7 +29,7 @@ class Logistic(ClassifierMixin, Estimator):
 
     Attributes
     ----------
-    coef_, intercept_ : (classes, p) and (classes,), for the vectors as given.
+    coef_, intercept_ : as scikit-learn's, for the vectors as given.
     search_ : the chosen settings, and how they were chosen.
     """
 
@@ -59,25 +54,26 @@ class Logistic(ClassifierMixin, Estimator):
         scale = np.linalg.norm(span.coordinates) / np.sqrt(len(points)) or 1.0
         scaled = span.coordinates / scale
 
-        def predict(train: Array, held_out: Array, candidates: list[Settings]) -> Iterator[Array]:
-            inner = span_of(scaled[train])
-            present, labels = np.unique(codes[train], return_inverse=True)
-            queries = inner.locate(scaled[held_out])
-            for settings in candidates:
-                W = _solve(inner.coordinates, labels, settings["C"])
-                yield present[(queries @ W[:-1] + W[-1]).argmax(axis=1)]
+        def predict(train: Array, held_out: Array, candidates: list[Settings]) -> list[Array]:
+            inner, regression, found = span_of(scaled[train]), _regression(1.0, 1e-5), {}
+            known, queries = _padded(inner.coordinates), _padded(inner.locate(scaled[held_out]))
+            # Each fit starts from that of the next lower C.
+            for C in sorted(settings["C"] for settings in candidates):
+                found[C] = regression.set_params(C=C).fit(known, codes[train]).predict(queries)
+            return [found[settings["C"]] for settings in candidates]
 
         self.search_ = search({"C": self.C}, predict, codes, group_codes, self.random_state)
-        W = _solve(scaled, codes, self.search_["chosen"]["C"])
-        self.coef_ = W[:-1].T @ span.axes / scale
-        self.intercept_ = W[-1] - self.coef_ @ span.centre
+        regression = _regression(self.search_["chosen"]["C"], 1e-6).fit(_padded(scaled), codes)
+        self.coef_ = regression.coef_[:, 1:] @ span.axes / scale
+        self.intercept_ = regression.intercept_ - self.coef_ @ span.centre
         return self
 
     @serial_blas()
     def predict_proba(self, X: Any) -> Array:
         """(n, classes): the probability of each class."""
         self._check_fitted_on(X)
-        return softmax(as_points(X, self.input) @ self.coef_.T + self.intercept_, axis=1)
+        scores = as_points(X, self.input) @ self.coef_.T + self.intercept_
+        return softmax(np.pad(scores, ((0, 0), (len(self.classes_) - len(self.coef_), 0))), axis=1)
 
     def predict(self, X: Any) -> Array:
         """The class with the largest entry of ``predict_proba``."""
@@ -93,29 +89,10 @@ class Logistic(ClassifierMixin, Estimator):
         return tags
 
 
-def _solve(points: Array, codes: Array, C: float) -> Array:
-    """(r + 1, classes): weights, then intercepts, for points whose columns are orthogonal.
+def _regression(C: float, tol: float) -> LogisticRegression:
+    return LogisticRegression(C=C, tol=tol, max_iter=2000, warm_start=True)
 
-    On such points a diagonal scaling nearly whitens the Hessian. That saves most of the steps that
-    scikit-learn's solver, which cannot be given one, takes on log-vectors.
-    """
-    n, k = len(points), codes.max() + 1
-    design = np.column_stack([points, np.ones(n)])
-    penalties = np.append(np.full(points.shape[1], 1 / C), 0.0)
-    gains = (np.square(design).sum(axis=0) / (k * (4 + np.sqrt(C))) + penalties) ** -0.5
-    design *= gains
-    penalties = (penalties * gains**2)[:, None]
-    truth = np.arange(n), codes
 
-    def loss(flat: Array) -> tuple[float, Array]:
-        W = flat.reshape(-1, k)
-        logs = log_softmax(design @ W, axis=1)
-        errors = np.exp(logs)
-        errors[truth] -= 1
-        return np.vdot(W, penalties * W) / 2 - logs[truth].sum(), (design.T @ errors + penalties * W).ravel()
-
-    options = {"maxiter": _MAX_ITER, "ftol": 1e-6, "maxcor": 5}
-    result = minimize(loss, np.zeros(len(gains) * k), jac=True, method="L-BFGS-B", options=options)
-    if result.nit >= _MAX_ITER:
-        warnings.warn(f"Logistic did not converge at C={C:g}. Lower C.", ConvergenceWarning, stacklevel=2)
-    return result.x.reshape(-1, k) * gains[:, None]
+def _padded(coordinates: Array) -> Array:
+    """With a first column of zeros, since equal samples have no coordinates and scikit-learn needs one."""
+    return np.pad(coordinates, ((0, 0), (1, 0)))

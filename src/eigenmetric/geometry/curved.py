@@ -1,10 +1,11 @@
 """The distances that need a factorisation for each pair: affine-invariant, Stein and Bures-Wasserstein.
 
-A compiled kernel measures every pair, with a bound on its rounding error. The few pairs that it cannot
+A compiled kernel measures every pair, and estimates its rounding error. The few pairs that it cannot
 vouch for (nearly equal, or very badly conditioned) are measured again by a singular value decomposition.
 """
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -17,12 +18,12 @@ from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.progress import progress
 
 _EPS = float(np.finfo(float).eps)
-_TOLERANCE = 1e-7
-"""The largest bound on the relative error of a squared distance at which the kernel's answer is kept."""
+_TOLERANCE = 1e-6
+"""The largest estimated relative error of a squared distance at which the kernel's answer is kept."""
 _ROWS, _COLUMNS, _STRIP = WIDTH, 32 * WIDTH, 64 * WIDTH
 
 Tile = Callable[[slice, slice], tuple[Array, Array]]
-"""Squared distances between some rows and some columns, and bounds on their errors."""
+"""Squared distances between some rows and some columns, and estimates of their errors."""
 
 
 def squared_curved_distances(X: Spectra, Y: Spectra | None, metric: str) -> Array:
@@ -73,18 +74,41 @@ def _unit_factors(X: Spectra) -> Array:
     return cholesky_factors(X.vectors, X.log_values - X.log_values[:, :1])
 
 
-def _affine_invariant(X: Spectra, Y: Spectra) -> Tile:
+def _ratios(X: Spectra, Y: Spectra) -> Callable[[slice, slice], Array]:
+    """For a tile, the (rows, columns, d) eigenvalues of X⁻¹Y, rising, with X and Y scaled to a norm of 1."""
     # With rows and columns reversed, the transposed factor of X⁻¹ is a lower triangular A with AᵀA = X⁻¹.
     inverse = cholesky_factors(X.vectors[:, ::-1, ::-1], (X.log_values[:, :1] - X.log_values)[:, ::-1])
     left, right = np.ascontiguousarray(inverse.mT[:, ::-1, ::-1]), interleave(_unit_factors(Y))
 
-    def tile(rows: slice, columns: slice) -> tuple[Array, Array]:
+    def tile(rows: slice, columns: slice) -> Array:
         values = product_eigenvalues(left[rows], right[_batches(columns)], False)
-        logs = np.log(values[:, : columns.stop - columns.start])
-        noise = _EPS * (X.d + np.exp(np.ptp(logs, axis=2)))
-        logs += (Y.log_values[columns, 0] - X.log_values[rows, :1])[:, :, None]
+        return np.sort(values[:, : columns.stop - columns.start])
+
+    return tile
+
+
+def _affine_invariant(X: Spectra, Y: Spectra) -> Tile:
+    forward = _ratios(X, Y)
+    backward = cache(lambda: forward if Y is X else _ratios(Y, X))
+
+    def total(logs: Array, shares: Array) -> tuple[Array, Array]:
+        """An eigenvalue errs by about ε over its share of the largest."""
         squared = np.einsum("ijk,ijk->ij", logs, logs)
-        return squared, noise * np.abs(logs.min(axis=2)) + np.where(squared < 1e-8, np.inf, 0.0)
+        error = _EPS * (np.abs(logs) * (X.d + 1 / shares)).sum(axis=2)
+        return squared, np.where(squared < 1e-8, np.inf, error)
+
+    def tile(rows: slice, columns: slice) -> tuple[Array, Array]:
+        scale = (Y.log_values[columns, 0] - X.log_values[rows, :1])[:, :, None]
+        values = forward(rows, columns)
+        logs, shares = np.log(values) + scale, values / values[..., -1:]
+        squared, error = total(logs, shares)
+        if np.mean(~(error < _TOLERANCE * squared) & ~(squared < 1e-8)) < 1 / WIDTH:
+            return squared, error
+        # The small eigenvalues are the large ones of Y⁻¹X. A second pass is cheaper than so many SVDs.
+        values = backward()(columns, rows).swapaxes(0, 1)[..., ::-1]
+        others = values / values[..., :1]
+        logs = np.where(shares > others, logs, scale - np.log(values))
+        return total(logs, np.maximum(shares, others))
 
     return tile
 
@@ -118,7 +142,7 @@ def _bures_wasserstein(X: Spectra, Y: Spectra) -> Tile:
         traces = x[rows, None] + y[columns]
         # An eigenvalue errs by about ε times the largest, and its root by that over twice the root.
         largest = roots.max(axis=2, keepdims=True)
-        noise = (_EPS * largest**2 / (2 * roots + np.sqrt(_EPS) * largest)).sum(axis=2)
+        noise = np.linalg.norm(_EPS * largest**2 / (2 * roots + np.sqrt(_EPS) * largest), axis=2)
         return traces - 2 * scale * roots.sum(axis=2), scale * noise + 1e3 * _EPS * traces
 
     return tile

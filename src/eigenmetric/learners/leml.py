@@ -42,7 +42,7 @@ class LEML(MatrixLearner):
 
     def __init__(
         self,
-        eta: Positive | Several[Positive] = (0.1, 1.0, 10.0),
+        eta: Positive | Several[Positive] = (0.01, 0.3, 10.0),
         zeta: NonNegative | Several[NonNegative] = (0.1, 0.5),
         *,
         n_partners: Count = 2,

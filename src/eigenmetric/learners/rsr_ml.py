@@ -58,7 +58,7 @@ class RSRML(MatrixLearner):
         n_components: Size | Several[Size] = (0.2, 0.4),
         *,
         n_within: Count | Several[Count] = 5,
-        n_between: Count | Several[Count] = (2, 5),
+        n_between: Count | Several[Count] = (3, 6),
         metric: Literal["stein", "affine-invariant"] = "stein",
         max_iter: Count = 15,
         input: Form = "spd",
