@@ -69,7 +69,7 @@ class SpectralMap:
         return by_alpha, by_values.sum(axis=0), by_congruence
 
     def rescaled(self, spectra: Spectra) -> "SpectralMap":
-        """The same metric up to a factor, at which the worst condition number is about that of ``spectra``."""
+        """The same metric, scaled so that the worst condition number is about that of ``spectra``."""
         before, after = (np.ptp(e, axis=1).max() for e in (spectra.log_values, self.values(spectra)))
         factor = before / after if min(before, after) > 1e-6 else 1.0
         W = self.congruence

@@ -1,4 +1,4 @@
-"""The maps from matrices to log-vectors among which ``AutoMetric`` chooses."""
+"""A power of the matrix in place of its logarithm."""
 
 from dataclasses import dataclass
 
