@@ -29,7 +29,7 @@ def choose(grid: Settings, score: Callable[[list[Settings]], Sequence[Any]], cri
     ``score`` gives each candidate's score, or None where the data allows no validation. Of equal
     candidates, the one nearest the middle of the grid wins.
     """
-    values = {name: _listed(value) for name, value in grid.items()}
+    values = {name: listed(value) for name, value in grid.items()}
     places = sorted(
         product(*(range(len(options)) for options in values.values())),
         key=lambda place: sum(abs(i - len(v) // 2) for i, v in zip(place, values.values(), strict=True)),
@@ -80,7 +80,7 @@ def nearest_codes(queries: Array, points: Array, codes: Array) -> Array:
     return codes[nearest(queries, points, 1)[0][:, 0]]
 
 
-def _listed(value: Any) -> tuple[Any, ...]:
-    """Python's numbers, one by one: an array would turn the count 1 into the share 1.0."""
+def listed(value: Any) -> tuple[Any, ...]:
+    """A setting's values as Python's numbers, one by one: an array would turn the count 1 into the share 1.0."""
     items = value if isinstance(value, list | tuple) else np.atleast_1d(value)
     return tuple(np.asarray(item).item() for item in items)

@@ -1,6 +1,7 @@
 """Geometry-aware dimensionality reduction, RSR-ML (Harandi, Salzmann and Hartley, ECCV 2014)."""
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import laplacian
 
 from eigenmetric.arrays import Array
-from eigenmetric.classifiers.search import Settings, Several, search
+from eigenmetric.classifiers.search import Settings, Several, listed, search
 from eigenmetric.errors import InputError
 from eigenmetric.estimator import Count, Natural
 from eigenmetric.geometry.distances import pairwise_distances
@@ -39,7 +40,8 @@ class RSRML(MatrixLearner):
 
     Parameters
     ----------
-    n_components : the size of the output. A fraction is that share of d, rounded up.
+    n_components : the size of the output. A fraction is that share of d, rounded up. "auto" searches
+        0.7 d, or 36 if that is less, and half of it: a step's cost grows with the cube of the size.
     n_within, n_between : how many neighbours of the same class, and of other classes, each sample has.
     metric : the distance δ. The affine-invariant solver starts from the Stein solution.
     max_iter : the most steps under the Stein divergence. A third as many affine-invariant ones may follow.
@@ -55,7 +57,7 @@ class RSRML(MatrixLearner):
 
     def __init__(
         self,
-        n_components: Size | Several[Size] = (0.2, 0.4),
+        n_components: Size | Several[Size] | Literal["auto"] = "auto",
         *,
         n_within: Count | Several[Count] = 5,
         n_between: Count | Several[Count] = (3, 6),
@@ -78,8 +80,7 @@ class RSRML(MatrixLearner):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn W from (n, d, d) matrices and their labels. A search holds out whole ``groups``."""
         spectra, codes, group_codes = self._training_data(X, y, groups)
-        if np.max(self.n_components) > spectra.d:
-            raise InputError(f"n_components={self.n_components} is above d = {spectra.d}. Lower it.")
+        sizes = self._sizes(spectra.d)
         # Neither distance changes when all samples are whitened, and the solver needs far fewer steps.
         whitener = inverse_root(log_euclidean_mean(spectra))
         whitened = congruence(spectra, whitener)
@@ -90,7 +91,7 @@ class RSRML(MatrixLearner):
                 reduced = congruence(whitened[held_out], W), congruence(whitened[train], W)
                 yield codes[train][pairwise_distances(*reduced, "stein").argmin(axis=1)]
 
-        grid = {"n_components": self.n_components, "n_within": self.n_within, "n_between": self.n_between}
+        grid = {"n_components": sizes, "n_within": self.n_within, "n_between": self.n_between}
         self.search_ = search(grid, predict, codes, group_codes, self.random_state, "Stein 1-NN accuracy")
         ((W, graph, descent),) = self._solve(matrices, points, codes, [self.search_["chosen"]])
         if self.metric != "stein":
@@ -98,6 +99,18 @@ class RSRML(MatrixLearner):
         self.components_ = np.linalg.qr(whitener @ W)[0]
         self.history_, self.stop_reason_ = np.array(descent.history), descent.stop_reason
         return self
+
+    def _sizes(self, d: int) -> tuple[int, ...]:
+        asked: Any = self.n_components
+        if isinstance(asked, str):
+            largest = min(ceil(round(0.7 * d, 6)), 36)
+            asked = (ceil(largest / 2), largest)
+        sizes = {
+            size if isinstance(size, int) else max(1, ceil(round(size * d, 6))) for size in listed(asked)
+        }
+        if max(sizes) > d:
+            raise InputError(f"n_components={self.n_components} is above d = {d}. Lower it.")
+        return tuple(sorted(sizes))
 
     def _solve(
         self, matrices: Array, points: Array, codes: Array, candidates: list[Settings]
@@ -109,8 +122,7 @@ class RSRML(MatrixLearner):
                 graph = affinity_graph(points, codes, *counts)
                 starts[counts] = graph, _flat_solution(points, graph)
             graph, axes = starts[counts]
-            r = size if isinstance(size, int) else max(1, int(np.ceil(round(size * len(axes), 6))))
-            W, descent = _minimise(matrices, graph, axes[:, :r], "stein", self.max_iter)
+            W, descent = _minimise(matrices, graph, axes[:, :size], "stein", self.max_iter)
             yield W, graph, descent
 
     def _map(self, spectra: Spectra) -> Array:
@@ -118,8 +130,7 @@ class RSRML(MatrixLearner):
         return reduced.compose(reduced.log_values)
 
     def _summary(self) -> dict[str, Any]:
-        facts = {"n_components": self.components_.shape[1], "n_iter": len(self.history_) - 1}
-        return {**self.search_, **facts, "stop_reason": self.stop_reason_}
+        return {**self.search_, "n_iter": len(self.history_) - 1, "stop_reason": self.stop_reason_}
 
 
 def affinity_graph(points: Array, codes: Array, n_within: int, n_between: int) -> Graph:
