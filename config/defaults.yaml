@@ -2,6 +2,9 @@
 
 methods:
   alpha-cml: {n_neighbors: 3, penalty: 1.0, max_triplets: 1000000}
+  log-pca: {n_components: 100}
+  lmnn-log: &on-logs {penalty: [0.1, 0.01], max_iter: 25}
+  ck-log: *on-logs
 
 variants:
   # Other readings of the α-CML paper. The variant `selected` chooses among them on the training data.
@@ -68,7 +71,8 @@ experiments:
     methods:
       log-euclidean: {classifiers: &neighbours [knn1, knn3, knn5, knn7]}
       alpha-cml: {classifiers: *neighbours, variants: [five-neighbours]}
-      leml: {}
+      # Fixed at the middle of their ranges, with capped pairs: there are 1,920 folds.
+      leml: &fixed-leml {settings: {eta: 0.3, zeta: 0.3, n_partners: 1}}
 
   brodatz-all:
     dataset: brodatz
@@ -79,10 +83,10 @@ experiments:
         settings: {n_neighbors: 5, penalty: 5.0}
         variants: [unit-scale, scaled-down, scaled-up, search-before-projection, penalty-per-triplet,
                    three-steps, re-mined, three-neighbours, selected]
-      leml: {}
+      leml: {settings: {eta: [0.01, 0.1, 1.0, 10.0], zeta: [0.1, 0.3, 0.5]}}
       alpha-cml+leml: {max_splits: 1}
       le-itml: {max_splits: 1}
-      rsr-ml: {max_splits: 1, max_test_samples: 896, classifiers: [knn1]}
+      rsr-ml: {settings: {n_components: [0.4, 0.7]}, max_splits: 1, max_test_samples: 896, classifiers: [knn1]}
       cdl: {max_splits: 1}
 
   msr:
@@ -137,26 +141,42 @@ experiments:
       cdl: {}
       cdl-pls: {}
 
-  osr: &search
+  # A flat twin has the settings, and so the search, of its Cayley-Klein form, but for the curvature.
+  osr:
     dataset: osr
     retrieval: true
     protocol: {kind: per-class, n_splits: 10, train_size: 30}
     methods:
-      euclidean: {}
+      euclidean: {settings: {n_components: 40}}
       lda: {}
-      mmc: {}
-      ck-mmc: {variants: [hyperbolic, mixed]}
-      lmnn: {}
-      ck-lmnn: {variants: [hyperbolic, mixed]}
+      mmc: {settings: &osr-mmc {penalty: [0.04, 0.02, 0.01], whitening: [0.0, 0.3], max_iter: 30}}
+      ck-mmc: {settings: *osr-mmc, variants: [hyperbolic, mixed]}
+      lmnn: {settings: &osr-lmnn {n_neighbors: 10, margin: [0.3, 0.6], penalty: [0.03, 0.01], whitening: 0.0, max_iter: 30}}
+      ck-lmnn: {settings: *osr-lmnn, variants: [hyperbolic, mixed]}
 
   pubfig:
-    <<: *search
     dataset: pubfig
+    retrieval: true
+    protocol: {kind: per-class, n_splits: 10, train_size: 30}
+    methods:
+      euclidean: {settings: {n_components: 200}}
+      lda: {}
+      mmc: {settings: &pubfig-mmc {penalty: [0.01, 0.005, 0.003], whitening: 0.3, max_iter: 25}}
+      ck-mmc: {settings: *pubfig-mmc, variants: [hyperbolic, mixed]}
+      lmnn: {settings: &pubfig-lmnn {whitening: 0.3, max_iter: 25}}
+      ck-lmnn: {settings: *pubfig-lmnn, variants: [hyperbolic, mixed]}
 
   balance:
-    <<: *search
     dataset: balance
-    protocol: {kind: random, n_splits: 10, train_share: 0.5}
+    retrieval: true
+    protocol: {kind: random, n_splits: 10, train_share: 0.4}
+    methods:
+      euclidean: {settings: {n_components: 4}}
+      lda: {}
+      mmc: {settings: &balance-mmc {whitening: 0.0}}
+      ck-mmc: {settings: *balance-mmc, variants: [hyperbolic, mixed]}
+      lmnn: {settings: &balance-lmnn {margin: [0.3, 1.0], penalty: [0.03, 0.01], whitening: 0.0}}
+      ck-lmnn: {settings: *balance-lmnn, variants: [hyperbolic, mixed]}
 
   brodatz-pairs-cv:
     dataset: brodatz
@@ -164,7 +184,7 @@ experiments:
     methods:
       log-euclidean: {}
       alpha-cml: {classifiers: *neighbours, variants: *readings}
-      leml: {}
+      leml: *fixed-leml
       tangent: {}
       mdm: {}
       spectral: {classifiers: *neighbours}
@@ -178,11 +198,19 @@ experiments:
       log-euclidean: {}
       alpha-cml: {}
       leml: {}
+      alpha-cml+leml: {max_splits: 1}
+      le-itml: {}
+      rsr-ml: {max_splits: 1}
       cdl: {}
+      stein: {classifiers: *neighbours}
+      affine-invariant: {}
+      bures-wasserstein: {}
       tangent: {}
       mdm: {}
       spectral: {}
       auto: {}
+      lmnn-log: {max_splits: 1}
+      ck-log: {max_splits: 1}
 
   hdm05-actors:
     dataset: hdm05
@@ -194,4 +222,13 @@ experiments:
     dataset: adhd200
     # Two sites have only controls, so the sites are scored as one.
     protocol: {kind: leave-group-out, pooled: true}
-    methods: *across-groups
+    methods:
+      log-euclidean: {}
+      alpha-cml: {}
+      cdl: {}
+      stein: {classifiers: *neighbours}
+      affine-invariant: {}
+      tangent: {}
+      mdm: {}
+      spectral: {}
+      auto: {}

@@ -17,8 +17,8 @@ experiments:
       spectral: {}
       auto: {batches: 2}
       class-alpha: {max_splits: 1}
-      lmnn-log: *first
-      ck-log: *first
+      lmnn-log: {max_splits: 1, settings: {penalty: 0.1, whitening: 0.3}}
+      ck-log: {max_splits: 1, settings: {curvature: 1.0, penalty: 0.1, whitening: 0.3}}
   msr:
     methods: &today
       stein: {}

@@ -1,11 +1,13 @@
 """A support vector machine on a Gaussian kernel of a distance, tuned inside its training data."""
 
+import warnings
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
 from scipy.ndimage import uniform_filter
 from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from eigenmetric.arrays import Array
@@ -17,13 +19,17 @@ from eigenmetric.progress import progress
 
 Grid = Positive | Annotated[tuple[Positive, ...], Field(min_length=1)]
 
+_STEPS_PER_SAMPLE = 50
+"""Where classes overlap, a large C takes libsvm minutes, and only fits the noise."""
+
 
 class SVM(DistanceClassifier):
     """One-against-one SVM with the kernel exp(-gamma · d² / mean training d²).
 
     A tuple of values for ``gamma`` or ``C`` is searched by accuracy on up to five inner folds, which hold
     out whole groups where ``groups`` is given. Of equal scores, the one with the better neighbours in
-    the grid wins.
+    the grid wins. A value of ``C`` at which the solver needs more than 50 steps a sample is passed over, with
+    the larger ones.
 
     Parameters
     ----------
@@ -86,7 +92,7 @@ class SVM(DistanceClassifier):
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
 
     def _search(self, squared: Array, codes: Array, groups: Array | None) -> None:
-        gammas, penalties = np.atleast_1d(self.gamma), np.atleast_1d(self.C)
+        gammas, penalties = np.atleast_1d(self.gamma), np.sort(np.atleast_1d(self.C))
         correct = np.zeros((len(gammas), len(penalties)))
         folds = validation_folds(codes, groups, self.random_state) if correct.size > 1 else []
         for train, held_out in progress(folds, "SVM search"):
@@ -128,9 +134,9 @@ class SVM(DistanceClassifier):
         }
 
 
-def _solve(kernel: Array, codes: Array, C: float) -> SVC:
+def _solve(kernel: Array, codes: Array, C: float, max_iter: int = -1) -> SVC:
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        return SVC(kernel="precomputed", C=C).fit(kernel, codes)
+        return SVC(kernel="precomputed", C=C, max_iter=max_iter).fit(kernel, codes)
 
 
 def _count_correct(
@@ -149,9 +155,13 @@ def _count_correct(
             if largest < solved_at <= C:
                 counts.append(counts[-1])
                 continue
-            machine = _solve(kernel, codes[train], C)
+            machine = _solve(kernel, codes[train], C, _STEPS_PER_SAMPLE * len(train) if counts else -1)
+            if machine.fit_status_:
+                return counts + [0] * (len(penalties) - len(counts))
             solved_at, largest = C, np.abs(machine.dual_coef_).max()
             counts.append(int((machine.predict(test_kernel) == codes[held_out]).sum()))
         return counts
 
-    return np.array(map_blocks(row, len(gammas), 1))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return np.array(map_blocks(row, len(gammas), 1))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -64,7 +65,7 @@ def resolve(layers: Iterable[dict[str, Any]]) -> Config:
     }
     merged = merge(defaults(), anchored(environment, Path()))
     for layer in layers:
-        merged = merge(merged, with_exponents(layer))
+        merged = merge(_overruled(merged, layer), with_exponents(layer))
     try:
         config = Config.model_validate(merged)
     except ValidationError as error:
@@ -72,6 +73,23 @@ def resolve(layers: Iterable[dict[str, Any]]) -> Config:
         raise
     raise_faults(list(_name_faults(config)), "The config")
     return config
+
+
+def _overruled(earlier: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
+    """``earlier`` without the settings of single experiments that ``layer`` gives for the whole method."""
+    earlier = deepcopy(earlier)
+    for experiment in [*_mapping(earlier, "experiments").values(), earlier.get("comparison")]:
+        for name, use in _mapping(experiment, "methods").items():
+            later = _mapping(layer.get("methods"), name)
+            if own := _mapping(use, "settings"):
+                use["settings"] = {key: value for key, value in own.items() if key not in later}
+    return earlier
+
+
+def _mapping(section: Any, key: str) -> dict[str, Any]:
+    """A part of a config that has not been checked yet; empty unless it is a mapping."""
+    value = section.get(key) if isinstance(section, dict) else None
+    return value if isinstance(value, dict) else {}
 
 
 def _type_fault(error: Any) -> str:

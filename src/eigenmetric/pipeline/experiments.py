@@ -34,7 +34,7 @@ class ExperimentJobs:
         ordered = dict.fromkeys(own for own in [*experiment.representations, *wanted] if own in wanted)
         self._matrices = {representation: data.represent(representation) for representation in ordered}
         self._size = {"samples": max(job.context["samples"] for job in self._matrices.values())}
-        self._split = self._add_split()
+        self._splits = {representation: self._add_split(representation) for representation in ordered}
         self._evaluations = [
             job for method, use in self._uses.items() for job in self._add_method(method, use)
         ]
@@ -62,7 +62,7 @@ class ExperimentJobs:
     def results(self) -> dict[str, list[Source]]:
         """The inputs of the summary."""
         roles: dict[str, list[Source]] = {
-            "splits": [self._split],
+            "splits": [*self._splits.values()],
             "overviews": [(job, 1) for job in self._matrices.values()],
             "predictions": [*self._evaluations],
             "choice": [*self._refit],
@@ -85,16 +85,15 @@ class ExperimentJobs:
     def _representations(self, use: Use) -> list[str]:
         return use.representations or self._experiment.representations
 
-    def _add_split(self) -> Job:
+    def _add_split(self, representation: str) -> Job:
         settings = {
             "protocol": self._experiment.protocol.model_dump(),
             "seed": self._config.seed,
             "dataset": "" if self._data.own else self._data.name,
-            "representations": list(self._matrices),
             "selects": bool(self._data.own),
         }
-        inputs = {"representations": list(self._matrices.values())}
-        return self._jobs.add("split", self._name, self._name, settings, inputs)
+        inputs = {"representations": [self._matrices[representation]]}
+        return self._jobs.add("split", self._name, representation, settings, inputs)
 
     def _add_method(self, name: str, use: Use) -> Iterator[Job]:
         """Variants have jobs of their own, so that adding one leaves the method's results alone."""
@@ -111,7 +110,10 @@ class ExperimentJobs:
         method, add, seed = METHODS[name], self._jobs.add, self._config.seed
         share = share | {"representations": self._representations(use)}
         matrices = [self._matrices[own] for own in share["representations"]]
-        data = {"splits": [self._split], "representations": matrices}
+        data = {
+            "splits": [self._splits[own] for own in share["representations"]],
+            "representations": matrices,
+        }
         chains = {variant: chain(self._config, self._experiment, name, variant) for variant in variants}
         learners = [step["class"] for steps in chains.values() for step in steps]
         made = {}
@@ -154,7 +156,7 @@ class ExperimentJobs:
         classes = [step["class"] for own in methods for step in (*own["steps"], *own["classifiers"].values())]
         matrices = self._matrices["default"]
         inputs: dict[str, Sequence[Source]] = {
-            "splits": [self._split],
+            "splits": [self._splits["default"]],
             "representations": [matrices],
             "overviews": [(matrices, 1)],
             "predictions": self._evaluations,

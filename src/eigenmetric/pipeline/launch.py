@@ -26,6 +26,8 @@ _ECHOES = (
     "At least one job did not complete",
     "Assuming unrestricted shared filesystem",
     "Using shell:",
+    "Conda environments: ignored",
+    "Rules claiming more threads",
 )
 _PLUGINS = {"slurm": "slurm", "pbs": "cluster-generic", "sge": "sge", "lsf": "lsf"}
 

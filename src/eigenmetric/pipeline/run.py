@@ -114,16 +114,12 @@ class Run:
 
     def command(self, stage: str) -> Callable[[Any], str]:
         """Jobs run this very package, whichever Python and environment they get."""
-        python = ["python" if self._conda else sys.executable, "-P", "-m", "eigenmetric.pipeline.runner"]
-        home = PACKAGE.parent if IN_CHECKOUT else self._state.folder.absolute() / STATE / "package"
-        path = (
-            f"PYTHONPATH={shlex.quote(str(home))}${{PYTHONPATH:+:$PYTHONPATH}} "
-            if IN_CHECKOUT or self._conda
-            else ""
-        )
-        return lambda wildcards: (
-            path + shlex.join([*python, str(self._state.folder), self._job(stage, wildcards).key])
-        )
+        python = "python" if self._conda else sys.executable
+        line = shlex.join([python, "-P", "-m", "eigenmetric.pipeline.runner", str(self._state.folder)])
+        if IN_CHECKOUT or self._conda:
+            home = PACKAGE.parent if IN_CHECKOUT else self._state.folder.absolute() / STATE / "package"
+            line = f"PYTHONPATH={shlex.quote(str(home))}${{PYTHONPATH:+:$PYTHONPATH}} {line}"
+        return lambda wildcards: f"{line} {self._job(stage, wildcards).key}"
 
     def say_success(self) -> None:
         folder, jobs = self._state.folder.absolute(), list(self._jobs.values())

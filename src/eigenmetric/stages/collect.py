@@ -36,14 +36,15 @@ def load_run(folder: Path) -> Results:
 
 def _experiment(job: Job, entry: dict[str, Any]) -> Experiment:
     name = entry["name"]
-    splits = read_object(job.paths(f"{name}/splits")[0], "splits")
+    splits = [read_object(path, "splits") for path in job.paths(f"{name}/splits")]
+    tasks = [task for own in splits for task in own["tasks"]]
     overviews = {
         representation: read_object(path, "overview")
         for representation, path in zip(entry["representations"], job.paths(f"{name}/overviews"), strict=True)
     }
     first = overviews[entry["representations"][0]]
-    rosters = {task.name: overviews[task.representation]["roster"] for task in splits["tasks"]}
-    records = _in_order(job.paths(f"{name}/predictions"), splits["tasks"], entry["methods"])
+    rosters = {task.name: overviews[task.representation]["roster"] for task in tasks}
+    records = _in_order(job.paths(f"{name}/predictions"), tasks, entry["methods"])
     fits = [
         Fit(record["task"], record["split"], record["method"], record["variant"], **account)
         for record in records
@@ -54,11 +55,9 @@ def _experiment(job: Job, entry: dict[str, Any]) -> Experiment:
     return Experiment(
         name=name,
         dataset=entry["dataset"],
-        protocol=splits["protocol"],
+        protocol=splits[0]["protocol"],
         predictions=_predictions(records, rosters),
-        baselines=pd.concat(
-            [_baselines(task, rosters[task.name]) for task in splits["tasks"]], ignore_index=True
-        ),
+        baselines=pd.concat([_baselines(task, rosters[task.name]) for task in tasks], ignore_index=True),
         fits=fits,
         descriptors={
             representation: overview["descriptor"] for representation, overview in overviews.items()

@@ -34,7 +34,7 @@ class Job:
     def label(self) -> str:
         """What names it across runs, whatever its key."""
         owner = self.scope.rpartition("/")[2]
-        return " ".join(dict.fromkeys(filter(None, (self.stage, owner, self.name))))
+        return " ".join(filter(None, (self.stage, owner, "" if self.name == owner else self.name)))
 
     @property
     def output(self) -> Path:

@@ -19,19 +19,17 @@ from eigenmetric.storage.objects import read_object, write_object
 
 def run(job: Job) -> None:
     settings, tasks = job.settings, []
-    names = settings["representations"]
-    for representation, path in zip(names, job.paths("representations"), strict=True):
-        stored = read_object(path, "representation")
-        protocol = resolve(Protocol(**settings["protocol"]), stored["roster"])
-        for pair, rows in _problems(stored, protocol).items():
-            samples = _subset(stored["roster"], rows)
-            # The representation is left out of the seed, so that all are scored on the same splits.
-            random = named_random(settings["seed"], settings["dataset"], protocol.kind, pair)
-            splits = _named(make_splits(samples, protocol, random), protocol)
-            if settings["selects"] and protocol.kind == "given":
-                splits[SELECTION] = _inside(samples, splits["0"][0][0], protocol, random)
-            shown = "" if representation == "default" or (pair and len(names) == 1) else representation
-            tasks.append(Task(":".join(filter(None, (shown, pair))) or "all", representation, rows, splits))
+    stored = read_object(job.paths("representations")[0], "representation")
+    protocol = resolve(Protocol(**settings["protocol"]), stored["roster"])
+    for pair, rows in _problems(stored, protocol).items():
+        samples = _subset(stored["roster"], rows)
+        # The representation is left out of the seed, so that all are scored on the same splits.
+        random = named_random(settings["seed"], settings["dataset"], protocol.kind, pair)
+        splits = _named(make_splits(samples, protocol, random), protocol)
+        if settings["selects"] and protocol.kind == "given":
+            splits[SELECTION] = _inside(samples, splits["0"][0][0], protocol, random)
+        parts = ("" if job.name == "default" else job.name, pair)
+        tasks.append(Task(":".join(filter(None, parts)) or "all", job.name, rows, splits))
     write_object(job.output, "splits", {"protocol": protocol.kind, "tasks": tasks})
 
 

@@ -57,12 +57,8 @@ def units(job: Job) -> Iterator[Unit]:
     """The job's batch of splits. Folds that share work are never parted, so batching changes no result."""
     share = job.settings["share"]
     files = dict(zip(share["representations"], job.paths("representations"), strict=True))
-    every = [
-        (task, split)
-        for task in read_object(job.paths("splits")[0], "splits")["tasks"]
-        if task.representation in files
-        for split in _first_splits(task, share["max_splits"])
-    ]
+    tasks = [task for path in job.paths("splits") for task in read_object(path, "splits")["tasks"]]
+    every = [(task, split) for task in tasks for split in _first_splits(task, share["max_splits"])]
     batch = every[share["batch"] :: share["batches"]]
     for representation, of_representation in groupby(batch, lambda pair: pair[0].representation):
         stored = read_object(files[representation], "representation")

@@ -1,0 +1,91 @@
+import pytest
+
+from eigenmetric.cli import main
+from eigenmetric.errors import InputError
+from eigenmetric.pipeline.config import anchored, resolve
+from eigenmetric.pipeline.locations import WORKFLOW
+from eigenmetric.pipeline.settings_check import check_settings
+from eigenmetric.pipeline.steps import chain
+from eigenmetric.pipeline.yaml_files import read_assignment, read_file
+
+
+def configured(*assignments):
+    config = resolve(map(read_assignment, assignments))
+    check_settings(config, resolve([]))
+    return config
+
+
+@pytest.mark.parametrize("name", ["demo", "paper", "full"])
+def test_every_setting_of_the_built_in_configs_is_valid(name):
+    config = resolve([read_file(WORKFLOW / "config" / f"{name}.yaml")])
+    check_settings(config, None)
+    assert len(config.chosen) == {"demo": 1, "paper": 7, "full": 12}[name]
+
+
+def test_full_leaves_the_methods_of_paper_as_they_are():
+    paper, full = (resolve([read_file(WORKFLOW / "config" / f"{name}.yaml")]) for name in ("paper", "full"))
+    for name in paper.chosen:
+        assert paper.experiments[name].methods.items() <= full.experiments[name].methods.items()
+
+
+def test_an_override_changes_one_key_and_reaches_chains():
+    config = configured("methods.alpha-cml.penalty=1e-3")
+    first = chain(config, config.experiments["msr"], "alpha-cml+leml")[0]["settings"]
+    assert (first["penalty"], first["n_neighbors"]) == (0.001, 3)
+    own = chain(config, config.experiments["brodatz-all"], "alpha-cml")[0]["settings"]
+    assert (own["penalty"], own["n_neighbors"]) == (0.001, 5)
+
+
+def test_methods_of_an_experiment_can_be_dropped_or_listed():
+    assert "leml" not in configured("experiments.msr.methods.leml=false").experiments["msr"].methods
+    kept = configured("experiments.msr.methods=[cov-jh, mdm]").experiments["msr"].methods
+    assert list(kept) == ["cov-jh", "mdm"] and kept["cov-jh"].representations == ["frames"]
+    assert "leml" in configured().experiments["msr"].methods
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("sead=1", "Did you mean 'seed'"),
+        ("run=[mrs]", "Did you mean 'msr'"),
+        ("run=[]", "run is empty"),
+        ("methods.alpha-cml.n_neighbours=5", "Did you mean 'n_neighbors'"),
+        ("methods.alpha-cml.n_neighbors=0", "n_neighbors=0"),
+        ("methods.alpha-cml.output=spd", "output is unknown"),
+        ("methods.alpha_cml.penalty=1", "Did you mean 'alpha-cml'"),
+        ("methods.log-euclidean.penalty=1", "takes no settings"),
+        ("classifiers.svm.gama=1", "Did you mean 'gamma'"),
+        ("experiments.msr.protocol.n_split=2", "Did you mean 'n_splits'"),
+        ("experiments.mrs.retrieval=true", "Did you mean 'msr'"),
+        ("experiments.msr.methods.leml.variants=[selected]", "'selected' in"),
+        ("seed", "KEY=VALUE"),
+        ("seed=[", "not valid YAML"),
+    ],
+)
+def test_a_mistake_is_named_with_its_remedy(assignment, message):
+    with pytest.raises(InputError, match=message):
+        configured(assignment)
+
+
+def test_a_file_reads_the_same_as_windows_saves_it(tmp_path):
+    text = "seed: 3\nout: résultats\n"
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        (tmp_path / "a.yaml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+        config = resolve([anchored(read_file(tmp_path / "a.yaml"), tmp_path)])
+        assert (config.seed, config.out) == (3, tmp_path / "résultats")
+
+
+def test_a_key_given_twice_is_refused(tmp_path):
+    (tmp_path / "a.yaml").write_text("seed: 1\nseed: 2\n")
+    with pytest.raises(InputError, match=r"line 2.*given twice"):
+        read_file(tmp_path / "a.yaml")
+
+
+@pytest.mark.parametrize(
+    "words", [["run", "papr"], ["run", "--set", "sead=1"], ["predict", "no.npz", "no.csv"]]
+)
+def test_the_command_answers_a_mistake_in_one_line_and_writes_nothing(words, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(words) == 2
+    assert len(capsys.readouterr().err.splitlines()) == 1
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,27 @@
+import subprocess
+import sys
+
+import pytest
+
+from eigenmetric.pipeline import resources
+from eigenmetric.pipeline.jobs import OUTPUTS
+from eigenmetric.pipeline.schema import Resources
+from eigenmetric.stages.job import Job
+
+
+@pytest.mark.parametrize("stage", OUTPUTS)
+def test_needs_grow_with_the_input_and_the_attempt(stage):
+    job = Job(stage, "", "", "", {}, {}, [])
+    for need in (resources.memory_mb, resources.minutes):
+        assert (
+            need(job, 1, 1, Resources()) < need(job, 5000, 1, Resources()) < need(job, 5000, 2, Resources())
+        )
+    assert resources.threads(job, 1) == 1 <= resources.threads(job, 1e6) <= 8
+
+
+@pytest.mark.parametrize("profile", ["pbs", "sge", "lsf"])
+def test_the_profile_loads_and_plans_a_run(profile, tmp_path):
+    words = [sys.executable, "-m", "eigenmetric", "run", "--profile", profile, "--", "-n"]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert "learn demo alpha-cml: it has not finished here before" in done.stderr

@@ -1,0 +1,142 @@
+"""Each kind of change reruns what it affects and nothing else, through the command and through Snakemake."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+import yaml
+from checkout import CONFIG, Checkout
+from tiny_copies import picture
+
+FRONTS = ("command", "snakemake")
+SUMMARY = {"summarise", "report"}
+POWERED = {"learn moves powered", "evaluate moves powered"}
+TILES = {"represent brodatz small", "split tiles small", "evaluate tiles log-euclidean"}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    checkout = Checkout.create(tmp_path_factory.mktemp("finished") / "a checkout's folder")
+    assert len(checkout.succeed("command").done) == 12
+    # The two must agree on every key, so one can take over what the other made.
+    shutil.copytree(checkout.folder / "command", checkout.folder / "snakemake")
+    assert checkout.succeed("snakemake").done == set()
+    return checkout
+
+
+@pytest.fixture
+def checkout(finished, tmp_path):
+    return finished.copy(tmp_path / "é copy")
+
+
+def reruns(checkout, expected):
+    for front in FRONTS:
+        assert checkout.succeed(front).done == expected
+
+
+def reruns_to_new_results(checkout, expected):
+    before = [(checkout.folder / "command/scores.csv").read_text()]
+    reruns(checkout, expected | SUMMARY)
+    fresh = checkout.results_from_nothing()
+    assert checkout.results("command") == checkout.results("snakemake") == fresh
+    assert fresh[:1] != before
+
+
+def reversed_keys(value):
+    return (
+        {key: reversed_keys(value[key]) for key in sorted(value)[::-1]} if isinstance(value, dict) else value
+    )
+
+
+def test_changes_without_effect_rerun_nothing(checkout, finished):
+    def git(*words):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+        subprocess.run(["git", *identity, *words], cwd=checkout.folder, check=True, capture_output=True)
+
+    git("init")
+    git("add", "src/eigenmetric/learners/exponent.py", "data")
+    git("commit", "-m", "here")
+    git("checkout", "-b", "away")
+    git("rm", "-r", "data", "src/eigenmetric/learners/exponent.py")
+    git("commit", "-m", "away")
+    git("checkout", "-")
+    checkout.write("tiny.yaml", yaml.safe_dump(reversed_keys(CONFIG), sort_keys=False))
+    checkout.edit("src/eigenmetric/learners/powered.py", "A method", "Some method")
+    checkout.edit("src/eigenmetric/learners/exponent.py", "EXPONENT", "# A comment.\n\nEXPONENT")
+    # Backwards, so that inputs end up newer than what was made from them.
+    for path in sorted(checkout.folder.rglob("*"), key=os.path.getmtime, reverse=True):
+        path.touch()
+    reruns(checkout, set())
+    assert checkout.results("command") == finished.results_from_nothing()
+
+
+def test_a_setting_of_a_method_after_snakemake_lost_its_records(checkout):
+    for folder in (".snakemake", "command/.snakemake"):
+        shutil.rmtree(checkout.folder / folder)
+    checkout.configure("methods.powered.floor", -0.9)
+    said = checkout.succeed("command", "-n").text
+    assert "4 of 12 jobs would run" in said
+    assert "learn moves powered: the setting floor changed from 0.5 to -0.9" in said
+    assert "evaluate moves powered: it follows learn moves powered" in said
+    reruns_to_new_results(checkout, POWERED)
+    assert len(list(checkout.folder.glob("command/moves/models/*"))) == 1
+
+
+def test_a_module_that_a_method_imports(checkout):
+    checkout.write("src/eigenmetric/learners/exponent.py", "EXPONENT = 30\n")
+    assert "the code of learners/exponent.py changed" in checkout.succeed("snakemake", "-n").text
+    reruns_to_new_results(checkout, POWERED)
+
+
+def test_a_setting_of_a_classifier(checkout):
+    checkout.configure("classifiers.knn3.n_neighbors", 9)
+    reruns_to_new_results(checkout, {"evaluate moves powered"})
+
+
+def test_a_feature_setting(checkout):
+    checkout.configure("representations.brodatz.small.ridge", 1000.0)
+    reruns_to_new_results(checkout, TILES)
+
+
+def test_a_raw_file_under_its_old_date(checkout):
+    path = checkout.folder / "data/brodatz/D1.gif"
+    reruns(checkout, set())
+    status = path.stat()
+    path.write_bytes(picture(99, "GIF"))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    reruns_to_new_results(checkout, TILES | {"ingest brodatz"})
+
+
+def test_the_template_of_the_report(checkout, finished):
+    checkout.edit("src/eigenmetric/report/templates/page.html", "</body>", "<p>A new line.</p></body>")
+    reruns(checkout, {"report"})
+    for front in FRONTS:
+        assert "A new line." in (checkout.folder / front / "report.html").read_text("utf-8")
+        assert checkout.results(front) == finished.results(front)
+
+
+def test_one_more_method_and_one_more_experiment(checkout):
+    checkout.add_method("another")
+    checkout.configure("experiments.tiles.methods.another", {"classifiers": ["knn1"]})
+    checkout.configure("experiments.again", CONFIG["experiments"]["tiles"] | {"protocol": {"kind": "random"}})
+    checkout.configure("run", ["moves", "tiles", "again"])
+    own = {
+        "learn tiles another",
+        "evaluate tiles another",
+        "split again small",
+        "evaluate again log-euclidean",
+    }
+    reruns_to_new_results(checkout, own)
+
+
+def test_another_version_of_a_library(checkout, finished):
+    checkout.write("site/scikit_learn-99.dist-info/METADATA", "Name: scikit-learn\nVersion: 99\n")
+    said = checkout.succeed("command", "-n").text
+    assert "scikit-learn changed from" in said
+    users = POWERED | {"evaluate moves log-euclidean", "evaluate tiles log-euclidean"}
+    reruns(checkout, users | SUMMARY)
+    assert checkout.results("command") == checkout.results("snakemake") == finished.results("command")
+    for library in ("numpy", "scipy"):
+        checkout.write(f"site/{library}-99.dist-info/METADATA", f"Name: {library}\nVersion: 99\n")
+    assert "12 of 12 jobs would run" in checkout.succeed("snakemake", "-n").text
