@@ -17,7 +17,7 @@ from eigenmetric.samples import Samples
 
 T = TypeVar("T")
 
-PAPER_TILES = Descriptor(features="gabor", shrinkage="none", picture_size=256, tile_size=32)
+PAPER_TILES = Descriptor.model_validate({"shrinkage": "none", "picture_size": 256, "tile_size": 32})
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,8 @@ def tiles(data: Data) -> tuple[Array, Array]:
 
 def many_tiles(data: Data) -> tuple[Array, Array]:
     """361 Gabor covariances of each picture, from smaller tiles that do not overlap."""
-    return _covariances(
-        data, Descriptor(features="gabor", shrinkage="none", ridge=1e-6, picture_size=304, tile_size=16)
-    )
+    changes = {"ridge": 1e-6, "picture_size": 304, "tile_size": 16}
+    return _covariances(data, PAPER_TILES.model_copy(update=changes))
 
 
 def wide(data: Data) -> tuple[Array, Array]:

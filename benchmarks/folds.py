@@ -48,4 +48,5 @@ def _fit_folds(pair: Pair) -> tuple[list[AlphaCML], float]:
 
 def _as_plain(shared: AlphaCML, X: Array, y: Array) -> bool:
     logs = [model.transform(X) for model in (shared, AlphaCML(output="log").fit(X[1:], y[1:]))]
-    return np.array_equal(*(KNN(7, input="log").fit(L[1:], y[1:]).kneighbors(L[:1])[1] for L in logs))
+    fast, plain = (KNN(7, input="log").fit(L[1:], y[1:]).kneighbors(L[:1])[1] for L in logs)
+    return np.array_equal(fast, plain)

@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 from synthetic import random_spd
 from threadpoolctl import threadpool_limits
 
-from eigenmetric.geometry.euclidean import nearest, smallest, squared_distances
+from eigenmetric.geometry.euclidean import nearest, order_in_rows, smallest, squared_distances
 from eigenmetric.geometry.spectra import unvectorize, vectorize
 
 POINTS = np.random.default_rng(0).normal(size=(300, 40)) + 1e4
@@ -34,3 +34,10 @@ def test_vectors_keep_the_inner_products_of_their_matrices():
     z = vectorize(X)
     np.testing.assert_allclose(z @ z.T, np.einsum("aij,bij->ab", X, X))
     np.testing.assert_allclose(unvectorize(z), X)
+
+
+@pytest.mark.parametrize("decimals", [1, 15])
+def test_the_order_in_rows_is_that_of_lexsort(decimals):
+    random = np.random.default_rng(0)
+    row, values = np.sort(random.integers(300, size=5000)), random.random(5000).round(decimals)
+    np.testing.assert_array_equal(order_in_rows(row, values), np.lexsort((values, row)))

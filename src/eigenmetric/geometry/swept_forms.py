@@ -1,15 +1,14 @@
 """``PairForms`` for one large fit, which sweeps over the same pairs at every step."""
 
 import numpy as np
-from numba import njit
 
 from eigenmetric.arrays import Array
+from eigenmetric.geometry.compiled import compiled
 from eigenmetric.geometry.lanes import WIDTH, load, spread, store
+from eigenmetric.geometry.pair_kernels import aligned
 from eigenmetric.geometry.pairs import PairForms
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 from eigenmetric.geometry.spectra import Spectra
-
-_compile = njit(cache=True, nogil=True)
 
 _TILE, _GROUPS = 256, 16
 """The log-vectors of this many samples, cut into pieces of this many groups of lanes, fit the cache."""
@@ -25,7 +24,7 @@ class SweptForms(PairForms):
         super().__init__(spectra, rows[pairs])
         n, d = len(rows), spectra.d
         self._U, self._e = np.ascontiguousarray(spectra.vectors), np.ascontiguousarray(spectra.log_values)
-        self._has_ties = spectra.tied.any(axis=1)
+        self._has_ties = np.count_nonzero(spectra.tied, axis=1) > 0
         self._rows, self._transposed = rows, np.empty((n, d, d))
         map_blocks(lambda part: np.copyto(self._transposed[part], self._U[rows[part]].mT), n, 64)
         self._order = np.argsort(pairs[:, 0] // _TILE * n + pairs[:, 1], kind="stable")
@@ -76,13 +75,10 @@ class SweptForms(PairForms):
 
 def _lanes(rows: int, columns: int) -> Array:
     """(rows, groups, WIDTH): zeros with room for ``columns`` in a row, which starts on a cache line."""
-    size = rows * -(-columns // WIDTH) * WIDTH
-    memory = np.zeros(size + WIDTH)
-    start = -(memory.ctypes.data // 8) % WIDTH
-    return memory[start : start + size].reshape(rows, -1, WIDTH)
+    return aligned(rows, -(-columns // WIDTH))
 
 
-@_compile
+@compiled
 def _embed(
     V: Array, values: Array, start: int, stop: int, scaled: Array, S: Array, z: Array, out: Array
 ) -> None:
@@ -106,7 +102,7 @@ def _embed(
                 target[j] = source[j]
 
 
-@_compile
+@compiled
 def _add_products(points: Array, pairs: Array, sums: Array, out: Array) -> None:
     """Add a·a, a·b and b·b, where a and b are a pair's differences of the even and of the odd rows."""
     for piece in points:
@@ -126,7 +122,7 @@ def _add_products(points: Array, pairs: Array, sums: Array, out: Array) -> None:
                 out[p, row] += total
 
 
-@_compile
+@compiled
 def _add_cross(U: Array, e: Array, pairs: Array, weights: Array, partner: Array, W: Array, C: Array) -> None:
     """Add each weighted C of Eq. 4 to ``C``. ``partner`` holds U_y, with e_y as one more row."""
     d, groups = len(C), C.shape[1]

@@ -64,7 +64,7 @@ def as_vectors(X: Any, name: str = "X") -> Array:
             f"{name} has {len(vectors)} sample(s) and {vectors.shape[1]} feature(s) "
             f"(shape={vectors.shape}) while a minimum of 1 is required."
         )
-    raise_faults(_not_finite(~np.isfinite(vectors).all(axis=1), None), name)
+    raise_faults(_not_finite(np.logical_not(np.isfinite(vectors).all(axis=1)), None), name)
     return vectors
 
 

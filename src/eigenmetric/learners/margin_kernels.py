@@ -4,14 +4,14 @@
 """
 
 import numpy as np
-from numba import njit
 
 from eigenmetric.arrays import Array
+from eigenmetric.geometry.compiled import compiled
 
-_BLOCK = 1024
+_BLOCK = 128
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def changed_pairs(now: Array, before: Array, near: Array, far: Array, weights: Array) -> Array:
     """The pairs whose weight in the sum of violated ΔM has changed; by how much is added to ``weights``."""
     for p in range(len(now)):
@@ -22,13 +22,14 @@ def changed_pairs(now: Array, before: Array, near: Array, far: Array, weights: A
     return np.nonzero(weights)[0]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def hinge_sums(products: Array, near: Array, far: Array, mixtures: Array, r: float, terms: Array) -> Array:
     """Σ max(0, r − margin) for each row of margins ``mixtures[:, :3] @ terms``.
 
     ``terms`` (3, m) is filled with the differences of ``products`` (3, P) between the two pairs.
     """
-    sums = np.zeros(len(mixtures))
+    # A running sum for each place in a block lets the compiler use vector registers.
+    partial, sums = np.zeros((len(mixtures), _BLOCK)), np.zeros(len(mixtures))
     for start in range(0, len(near), _BLOCK):
         stop = min(start + _BLOCK, len(near))
         for row in range(3):
@@ -36,14 +37,17 @@ def hinge_sums(products: Array, near: Array, far: Array, mixtures: Array, r: flo
                 terms[row, p] = products[row, far[p]] - products[row, near[p]]
         aa, av, vv = terms[0][start:stop], terms[1][start:stop], terms[2][start:stop]
         for row in range(len(mixtures)):
-            a, b, c, total = mixtures[row, 0], mixtures[row, 1], mixtures[row, 2], 0.0
+            a, b, c, running = mixtures[row, 0], mixtures[row, 1], mixtures[row, 2], partial[row]
             for p in range(len(aa)):
-                total += max(r - (a * aa[p] + b * av[p] + c * vv[p]), 0.0)
-            sums[row] += total
+                shortfall = r - (a * aa[p] + b * av[p] + c * vv[p])
+                running[p] += shortfall if shortfall > 0 else 0.0
+    for p in range(_BLOCK):
+        for row in range(len(mixtures)):
+            sums[row] += partial[row, p]
     return sums
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def project(cosine: float, step_sizes: Array) -> Array:
     """Line 6: for each β the row (a², 2ab, b², a, b), with ``cosine`` = αᵀv.
 

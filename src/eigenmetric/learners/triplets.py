@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.geometry.euclidean import map_distance_blocks, smallest, squared_distances
+from eigenmetric.geometry.euclidean import map_distance_blocks, order_in_rows, smallest, squared_distances
 from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.progress import progress
@@ -95,7 +95,7 @@ def _neighbours(squared: Array, first: int, codes: Array, t: int, limit: int) ->
     radii[:, :found] = np.where(np.isfinite(distances), _NEARER * distances, 0.0)
 
     nearer = (squared < radii.max(axis=1, keepdims=True)) & ~same
-    crowded = np.count_nonzero(nearer) > 2 * limit * len(rows)
+    crowded = np.count_nonzero(nearer) > limit * len(rows)
     if crowded:
         # Most of these negatives would be sorted only to be dropped.
         others = np.where(same, np.inf, squared)
@@ -106,7 +106,7 @@ def _neighbours(squared: Array, first: int, codes: Array, t: int, limit: int) ->
     distance = squared[row, column]
     if not crowded:
         counts = np.array([np.bincount(row[distance < one[row]], minlength=len(rows)) for one in radii.T])
-    order = np.lexsort((distance, row))
+    order = order_in_rows(row, distance)
     kept = _ranks(np.bincount(row)) < limit
     return _Neighbours(positives, counts.T, column[order[kept]].astype(np.int32))
 
