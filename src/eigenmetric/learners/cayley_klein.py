@@ -230,7 +230,7 @@ def penalised(
         gradient = (homogeneous.T @ lift_gradient(Z, curvature, gradient)).ravel()
         moved = point - start
         gradient += 2 * setting["penalty"] * moved
-        return value + setting["penalty"] * (moved @ moved), gradient
+        return value + setting["penalty"] * float(moved @ moved), gradient
 
     return objective
 

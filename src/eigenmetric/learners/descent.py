@@ -53,7 +53,7 @@ def descend(
         for _ in range(_BACKTRACKS):
             trial = point + step
             new_value, new_gradient = objective(trial)
-            if new_value < value + _SUFFICIENT_DECREASE * min(gradient @ step, 0):
+            if new_value < value + _SUFFICIENT_DECREASE * min(float(gradient @ step), 0.0):
                 break
             step *= 0.3
         else:
