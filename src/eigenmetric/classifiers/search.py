@@ -81,6 +81,6 @@ def nearest_codes(queries: Array, points: Array, codes: Array) -> Array:
 
 
 def listed(value: Any) -> tuple[Any, ...]:
-    """A setting's values as Python's numbers, one by one: an array would turn the count 1 into the share 1.0."""
+    """A setting's values, each by itself: an array would turn the count 1 into the share 1.0."""
     items = value if isinstance(value, list | tuple) else np.atleast_1d(value)
     return tuple(np.asarray(item).item() for item in items)
