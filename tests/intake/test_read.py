@@ -61,6 +61,12 @@ def test_columns_are_matched_by_name(tmp_path):
         np.testing.assert_allclose(read(write_sheet(tmp_path, files), Reading()).items, items, rtol=1e-15)
 
 
+def test_a_row_of_times_is_not_a_channel(tmp_path):
+    files = tables(tmp_path, [np.vstack([np.arange(40) / 250, series.T]) for series in SERIES], None)
+    samples = read(write_sheet(tmp_path, files), Reading(time_axis="columns"))
+    np.testing.assert_array_equal(samples.items, SERIES)
+
+
 def test_the_notes_say_what_the_files_were_taken_for(tmp_path):
     sheet = write_sheet(tmp_path, tables(tmp_path))
     assert read(sheet, Reading(detrend=True, low_pass=0.1, repetition_time=2)).notes == [

@@ -66,6 +66,13 @@ def test_a_header_of_codes_is_not_a_time_point(header):
     np.testing.assert_array_equal(table.values, VALUES)
 
 
+def test_whole_numbers_in_the_first_row_of_a_matrix_are_not_a_header():
+    matrix = np.full((6, 6), 0.5)
+    matrix[0] = matrix[:, 0] = [9, 1, 2, 3, 4, 5]
+    text = "\n".join(",".join(f"{value:g}" for value in row) for row in matrix)
+    np.testing.assert_array_equal(parse_table(text, "a").values, matrix)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -62,9 +62,9 @@ def predict(model_path: Path, data_path: Path) -> str:
     first = _first_step(model, model_path)
     if intake is None:
         vectors = len(getattr(first, "sample_shape_", (0,))) == 1
-        expected, reading, descriptor = Expected("vector" if vectors else "matrix"), Reading(), Descriptor()
-    else:
-        expected, reading, descriptor = _unpack(intake, model_path)
+        kind = "vector" if vectors else "matrix"
+        intake = {"kind": kind, "descriptor": {}, "reading": {}, "layout": None, "atlas": None}
+    expected, reading, descriptor = _unpack(intake, model_path)
     if expected.kind in ("matrix", "series", "skeleton"):
         reading = reading.model_copy(update={"kind": expected.kind})
     samples = describe(read(Path(data_path), reading, labelled=False, expected=expected), descriptor)

@@ -12,7 +12,7 @@ from eigenmetric.intake.cells import WORKBOOKS
 from eigenmetric.intake.faults import listing
 from eigenmetric.intake.limits import check_text
 from eigenmetric.intake.settings import Reading
-from eigenmetric.intake.table import read_table
+from eigenmetric.intake.table import is_clock, read_table
 from eigenmetric.intake.variables import ARRAYS, read_variable, variable_names
 from eigenmetric.samples import Kind
 
@@ -104,6 +104,10 @@ def read_content(entry: Entry, reading: Reading) -> Content:
     table = read_table(path)
     table.check_finite(path)
     values = table.values
+    if reading.time_axis == "columns" and len(values) > 1 and is_clock(values[0], "", True, False):
+        return Content(
+            values[1:], notes=["The first row rises evenly, so is taken for the time and not used."]
+        )
     # Text keeps as few as six digits, so an entry and its mirror image can be rounded apart.
     if is_symmetric(values, 1e-5):
         values = np.where(values == values.T, values, values / 2 + values.T / 2)

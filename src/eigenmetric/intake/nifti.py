@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -137,11 +137,11 @@ def _open(path: Path) -> Any:
         image: Any = nibabel.load(path)
         if not isinstance(image, nibabel.Nifti1Image):
             raise InputError(f"{path} is not a volume image. Save its region series as a table instead.")
-        dtype, affine = image.get_data_dtype(), image.affine
+        dtype, affine, stored = image.get_data_dtype(), image.affine, cast(Any, image.dataobj)
     if dtype.kind not in "iuf" or min(image.shape, default=0) < 1:
         raise InputError(f"{path} must hold real numbers, but has type {dtype} and shape {image.shape}.")
     claimed, size = prod(image.shape) * dtype.itemsize, path.stat().st_size
-    if image.dataobj.offset + claimed > size * (DEFLATE_RATIO if path.suffix.lower() == ".gz" else 1):
+    if stored.offset + claimed > size * (DEFLATE_RATIO if path.suffix.lower() == ".gz" else 1):
         raise InputError(
             f"{path} claims shape {image.shape}, or {format_bytes(claimed)}, but the file has "
             f"{format_bytes(size)}. It is truncated or damaged: copy it again."
@@ -196,7 +196,7 @@ def _region_means(image: Any, places: Array, count: int) -> tuple[Array, bool]:
     stored, length, path = image.dataobj, image.shape[3], Path(image.get_filename())
     means, skipped = np.full((length, count), np.nan), False
     step = max(1, _VOXELS_PER_READ // len(places))
-    with _reading(path), ImageOpener(path) as file, np.errstate(all="ignore"):
+    with _reading(path), ImageOpener(str(path)) as file, np.errstate(all="ignore"):
         file.seek(stored.offset)
         for start in progress(range(0, length, step), path.name):
             volumes = min(step, length - start)

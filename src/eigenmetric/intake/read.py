@@ -98,7 +98,7 @@ def _items(
     kind, ids, held = expected.kind if expected else None, source.roster.ids, 0
     arrays = source.items() if isinstance(source, Stack) else []
     for row, sample in enumerate(progress(ids, "Reading")):
-        item = None
+        item: Array | Regions | None = None
         with collecting(faults):
             entry = source.entries[row] if isinstance(source, Sheet) else None
             if entry and format_of(entry.path, reading) == "scan":

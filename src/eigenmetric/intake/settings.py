@@ -21,37 +21,40 @@ class Reading(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     kind: Literal["auto", "matrix", "series", "skeleton"] = Field(
-        "auto", description="What tables and arrays hold. With auto, square and symmetric ones are matrices."
+        default="auto",
+        description="What tables and arrays hold. With auto, square and symmetric ones are matrices.",
     )
     time_axis: Literal["rows", "columns"] = Field(
-        "rows", description="Whether a time series has a row or a column for each time point."
+        default="rows", description="Whether a time series has a row or a column for each time point."
     )
     exclude_labels: _Names = Field(
-        ("pending", "withheld", "n/a", "na", "nan"),
+        default=("pending", "withheld", "n/a", "na", "nan"),
         description="Samples with these labels, in any letter case, or with none are left out and listed.",
     )
     missing_files: Literal["refuse", "skip"] = Field(
-        "refuse",
+        default="refuse",
         description="Whether a row whose file does not exist is an error, or is left out and listed.",
     )
     atlas: Path | None = Field(
-        None,
+        default=None,
         description="For scans: a 3-D NIfTI image of region codes, 0 for background, in the scans' space.",
     )
-    detrend: bool = Field(False, description="Remove the mean and the linear trend of each series.")
-    low_pass: _Positive | None = Field(None, description="Remove frequencies above this, in Hz.")
-    high_pass: _Positive | None = Field(None, description="Remove frequencies below this, in Hz.")
+    detrend: bool = Field(default=False, description="Remove the mean and the linear trend of each series.")
+    low_pass: _Positive | None = Field(default=None, description="Remove frequencies above this, in Hz.")
+    high_pass: _Positive | None = Field(default=None, description="Remove frequencies below this, in Hz.")
     repetition_time: _Positive | None = Field(
-        None, description="Seconds between time points, for filtering. By default, from each scan's header."
+        default=None,
+        description="Seconds between time points, for filtering. By default, from each scan's header.",
     )
     confound_columns: _Names = Field(
-        (), description="Columns of the confounds tables to regress out, such as trans_*. By default, all."
+        default=(),
+        description="Columns of the confounds tables to regress out, such as trans_*. By default, all.",
     )
     exclude_regions: _Names = Field(
-        (), description="Atlas codes or column names to leave out of every sample."
+        default=(), description="Atlas codes or column names to leave out of every sample."
     )
     flat_regions: Literal["auto", "refuse"] = Field(
-        "auto",
+        default="auto",
         description="What to do with a region that is constant or has no voxel. With auto it is left out if "
         "that holds in every sample, and is an error otherwise. With refuse it is always an error.",
     )

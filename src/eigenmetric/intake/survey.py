@@ -88,7 +88,7 @@ def scans_of(sheet: Sheet, reading: Reading) -> list[Scan]:
 
 
 def _files(sheet: Sheet, reading: Reading, faults: list[str]) -> list[Path]:
-    files = []
+    files: list[Path] = []
     for entry in sheet.entries:
         files += filter(None, [entry.path, entry.confounds])
         with collecting(faults):

@@ -95,7 +95,7 @@ def _from_rows(rows: list[Row], name: object) -> Table:
     columns = list(zip(*(cells[:width] for _, cells in body), strict=True))
     numeric = [i for i, column in enumerate(columns) if _holds_numbers(column, titles[i])]
     parsed = _numbers({i: columns[i] for i in numeric}, lines, name)
-    kept = [i for i in numeric if not _is_clock(parsed[i], titles[i], i == numeric[0], any(header))]
+    kept = [i for i in numeric if not is_clock(parsed[i], titles[i], i == numeric[0], any(header))]
     if not kept:
         raise InputError(f"{name} holds no column of measurements.")
     names = [titles[i] for i in kept]
@@ -152,6 +152,8 @@ def _are_codes(cells: list[str], below: list[Row]) -> bool:
     codes = [int(cells[i]) for i in places]
     if len(codes) > 3 and codes == list(range(len(codes))):
         return True
+    if [row[0] for _, row in below] == cells[1 : len(below) + 1]:
+        return False  # the first row of a symmetric matrix
     under = [row[i] for _, row in below for i in places if i < len(row)]
     whole = sum(bool(re.fullmatch(r"[+-]?\d+", cell)) for cell in under)
     return len(set(codes)) == len(codes) and 4 * whole < len(under)
@@ -192,7 +194,7 @@ def _float(cell: str, line: int, name: object) -> float:
         ) from None
 
 
-def _is_clock(column: Array, title: str, first: bool, has_header: bool) -> bool:
+def is_clock(column: Array, title: str, first: bool, has_header: bool) -> bool:
     """Whether a column counts rows or time: it rises and is named so, or comes first and rises evenly."""
     named = _CLOCK.fullmatch(title) is not None or (first and has_header and not title)
     if not (first or named) or not np.isfinite(column).all() or np.abs(column).max() > 1e300:

@@ -41,7 +41,8 @@ def class_name(value: Any, where: str) -> tuple[str, str]:
 
 def settings_and_state(estimator: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """The constructor's arguments, and every other attribute."""
-    settings = {name: getattr(estimator, name) for name in _parameters(type(estimator))}
+    cls: type = type(estimator)
+    settings = {name: getattr(estimator, name) for name in _parameters(cls)}
     state = {name: value for name, value in estimator.__getstate__().items() if name not in settings}
     if _ROUTING in state:
         requests = {method: getattr(state[_ROUTING], method).requests for method in _ROUTED_METHODS}

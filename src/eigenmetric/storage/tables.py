@@ -16,9 +16,10 @@ def csv_text(table: Iterable[Sequence[Any]] | Iterable[Mapping[str, Any]] | Any)
     None and NaN are left empty. Text that a spreadsheet would run as a formula, such as ``=1+1``, gets a
     leading apostrophe; a signed number, such as the label ``-1``, does not.
     """
+    frame: Any = table
     if hasattr(table, "itertuples"):
-        cells = table.astype(object).where(table.notna(), None)
-        rows: list[Any] = [list(table.columns), *cells.itertuples(index=False, name=None)]
+        cells = frame.astype(object).where(frame.notna(), None)
+        rows: list[Any] = [list(frame.columns), *cells.itertuples(index=False, name=None)]
     else:
         rows = list(table)
     if rows and isinstance(rows[0], Mapping):

@@ -1,0 +1,81 @@
+"""Model files as a release wrote them, which every later release must open.
+
+``python tests/released_models.py`` adds the files of each kind that has none yet. It never replaces one: a
+released file that fails its test calls for a change of the code.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from sheets import write_image, write_sheet, write_table
+from sklearn.pipeline import make_pipeline
+from synthetic import wishart_classes
+
+import eigenmetric
+from eigenmetric import KNN, SVM, AlphaCML, AutoMetric, load, save
+from eigenmetric.classifiers.logistic import Logistic
+from eigenmetric.features.describe import describe
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.intake.deploy import predict, save_for_prediction
+from eigenmetric.intake.read import read
+from eigenmetric.intake.settings import Reading
+from eigenmetric.learners.tangent import TangentSpace
+
+FOLDER = Path(__file__).parent / "storage" / "released"
+
+MODELS = {name: getattr(eigenmetric, name) for name in eigenmetric.__all__ if name[0].isupper()} | {
+    "pipeline": lambda: make_pipeline(AlphaCML(output="log"), KNN(3, input="log")),
+    "KNN-affine-invariant": lambda: KNN(metric="affine-invariant"),
+    "CayleyKleinMMC-mixed": lambda: eigenmetric.CayleyKleinMMC(geometry="mixed"),
+    "run-series": lambda: make_pipeline(TangentSpace(), Logistic()),
+    "run-scans": lambda: make_pipeline(AutoMetric(output="log"), SVM(input="log")),
+}
+
+
+def output(kind, path, X, scratch):
+    """What the model in ``path`` gives for ``X``. That of a run gets ``X`` as files of series."""
+    if kind.startswith("run-"):
+        return np.array(predict(path, _sheet(kind, X, scratch)).splitlines())
+    model = load(path)
+    methods = ("pairwise_distances", "transform", "decision_function", "predict_proba")
+    method = next(method for method in methods if hasattr(model, method))
+    return getattr(model, method)(*[X] * (2 if method == "pairwise_distances" else 1))
+
+
+def add(kind, scratch):
+    model, path = MODELS[kind](), FOLDER / f"{kind}.npz"
+    if kind.startswith("run-"):
+        X = np.random.default_rng(0).normal(size=(24, 12, 4)).astype(np.float32) * np.float32([1, 0, 1, 1])
+        X[::2, :, 0] += X[::2, :, 2]
+        atlas = write_image(scratch / "atlas.nii", np.int16([7, 5, 9, 8]).reshape(4, 1, 1))
+        reading = Reading(detrend=True, atlas=atlas if kind == "run-scans" else None)
+        sheet, descriptor = (
+            _sheet(kind, X[:12], scratch),
+            Descriptor(representation="correlation", shrinkage=0.1),
+        )
+        samples = describe(read(sheet, reading), descriptor)
+        model.fit(np.stack(samples.items), samples.labels)
+        save_for_prediction(model, path, kind="series", descriptor=descriptor, reading=reading, data=sheet)
+    else:
+        X, y = wishart_classes(8, d=3)
+        X = X[:, 0] if hasattr(model, "pairwise_distances") else X
+        save(model.fit(X[:18], y[:18]), path)
+    new = X[12:] if kind.startswith("run-") else X[18:]
+    np.savez(FOLDER / f"{kind}.expected.npz", X=new, output=output(kind, path, new, scratch))
+
+
+def _sheet(kind, X, folder):
+    if kind == "run-scans":
+        files = [write_image(folder / f"{i}.nii", series.T[:, None, None]) for i, series in enumerate(X)]
+    else:
+        files = [write_table(folder / f"{i}.csv", series, list("wxyz")) for i, series in enumerate(X)]
+    return write_sheet(folder, files)
+
+
+if __name__ == "__main__":
+    for kind in MODELS:
+        if not (FOLDER / f"{kind}.expected.npz").exists():
+            with tempfile.TemporaryDirectory() as scratch:
+                add(kind, Path(scratch))
+            print(f"Added {kind}")
