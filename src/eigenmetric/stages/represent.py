@@ -24,7 +24,7 @@ def run(job: Job) -> None:
     source = job.context["title"]
     X: Any = described.items
     if described.kind == "matrix":
-        X = as_spectra(np.stack(X), name=source, samples=described.ids)
+        X = as_spectra(np.stack(X), name=source, samples=described.ids.tolist())
     elif described.kind == "vector":
         X = as_vectors(np.stack(X), name=source)
     if job.settings["matrices_only"] and described.kind != "matrix":
