@@ -1,5 +1,7 @@
 """Factors of SPD matrices, taken from their spectra."""
 
+from typing import Any
+
 import numpy as np
 
 from eigenmetric.arrays import Array
@@ -15,7 +17,7 @@ def cholesky_factors(vectors: Array, log_values: Array) -> Array:
     out = np.empty(vectors.shape)
 
     def fill(rows: slice) -> None:
-        R = np.linalg.qr(np.exp(log_values[rows, :, None] / 2) * vectors[rows].mT, mode="r")
+        R: Any = np.linalg.qr(np.exp(log_values[rows, :, None] / 2) * vectors[rows].mT, mode="r")
         out[rows] = R.mT * np.copysign(1.0, np.diagonal(R, axis1=1, axis2=2))[:, None, :]
 
     map_blocks(fill, len(out), matrices_per_block(out.shape[-1]))

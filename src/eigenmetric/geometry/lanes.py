@@ -4,7 +4,7 @@ LAPACK on a 43 × 43 matrix spends most of its time in short loops and branches.
 in each lane, the textbook loops fill the processor's vector units at any size. LLVM splits the eight
 lanes into whatever registers the processor has.
 
-Numba's cache sees only the file of a compiled function: after an edit here, touch ``pair_kernels.py``.
+Numba's cache sees only the file of a compiled function: after an edit here, touch the files that import it.
 """
 
 import operator
@@ -12,11 +12,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 8
+
+intrinsic: Callable[..., Any] = extending.intrinsic
+"""Numba's own annotation keeps the first argument, which a kernel does not pass."""
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 
