@@ -20,7 +20,7 @@ def cholesky_factors(vectors: Array, log_values: Array) -> Array:
         R: Any = np.linalg.qr(np.exp(log_values[rows, :, None] / 2) * vectors[rows].mT, mode="r")
         out[rows] = R.mT * np.copysign(1.0, np.diagonal(R, axis1=1, axis2=2))[:, None, :]
 
-    map_blocks(fill, len(out), matrices_per_block(out.shape[-1]))
+    map_blocks(fill, len(out), matrices_per_block(vectors.shape[-1]))
     return out
 
 
