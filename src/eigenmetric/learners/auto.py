@@ -11,8 +11,8 @@ from eigenmetric.geometry.spectra import Spectra, unvectorize
 from eigenmetric.geometry.validation import Form
 from eigenmetric.learners.auto_candidates import UNLEARNED, Candidate, choose, try_candidates
 from eigenmetric.learners.auto_discriminant import Scatter
-from eigenmetric.learners.auto_validation import Validation, validation_rows
 from eigenmetric.learners.auto_power import PowerMap, power_map
+from eigenmetric.learners.auto_validation import Validation, validation_rows
 from eigenmetric.learners.base import MatrixLearner
 from eigenmetric.learners.recentring import mean_whitener, recentre
 from eigenmetric.learners.soft_neighbors import separating_groups
@@ -39,8 +39,9 @@ class AutoMetric(MatrixLearner):
     ----------
     chosen_ : the name of the metric. Under "log-euclidean", ``transform`` changes nothing.
     reason_ : a sentence that says why.
-    scores_ : by name, the validation score of the log-Euclidean metric, and of each map with its best
-        discriminant. A score is a balanced accuracy in which a close call counts about a half.
+    scores_ : by name, the balanced accuracy in validation of the log-Euclidean metric, and of each map
+        with its best discriminant. The winner's is optimistic, since it was picked on the same folds.
+    search_ : a sentence that says how they were scored.
     alpha_ : (d,) the powers of the spectral map, or None where that was not chosen.
     """
 

@@ -15,6 +15,9 @@ UNLEARNED = "log-euclidean"
 
 _BEND = 0.5
 _LEAST_GAIN = 0.005
+"""What must be left of a gain in accuracy once its standard error is taken off."""
+_HANDICAP = 0.2
+"""In standard errors: the lead that a power or the spectral map needs over the plain logarithm."""
 _ABOVE_CHANCE = 3.0
 """In standard errors. The best of so many candidates is often two above chance by luck alone."""
 _MOST_WORK = 4e8
@@ -56,7 +59,7 @@ def try_candidates(
 
     # The spectral map costs more than all the others, so it is tried in the better frame only.
     logarithms = [candidate for candidate in credits if candidate.bend == 0]
-    recentred = _best(logarithms, credits, validation).recentred
+    recentred = _first_best({one: validation.score(credits[one]) for one in logarithms}).recentred
     frame, n_folds = frames[recentred], len(validation.folds)
 
     def learn(rows: Array) -> Array:
@@ -73,23 +76,36 @@ def try_candidates(
 def choose(
     credits: dict[Candidate, Array], validation: Validation
 ) -> tuple[Candidate, dict[str, float], str]:
-    """The metric to use, the scores to show, and the reason."""
-    unlearned, best = next(iter(credits)), _best(list(credits), credits, validation)
+    """The metric to use, the accuracies to show, and the reason."""
+    ranking = _ranking(credits, validation)
+    unlearned, best = next(iter(credits)), _first_best(ranking)
     maps = dict.fromkeys(candidate[:2] for candidate in credits)
-    leaders = [_best([other for other in credits if other[:2] == key], credits, validation) for key in maps]
-    scores = {one.name: float(validation.weights @ credits[one]) for one in (unlearned, *leaders)}
+    leaders = [_first_best({one: rank for one, rank in ranking.items() if one[:2] == key}) for key in maps]
+    right = {one: 1.0 * (credits[one] > 0.5) for one in (unlearned, *leaders, best)}
+    scores = {one.name: validation.score(hits) for one, hits in right.items()}
+
     score, before, chance = scores[best.name], scores[UNLEARNED], 1 / validation.n_classes
-    error = validation.standard_error(credits[best] - credits[unlearned])
-    luck = _ABOVE_CHANCE * np.sqrt(chance * (1 - chance)) * np.linalg.norm(validation.weights)
-    if score < min(chance + luck, 0.9):
-        return unlearned, scores, f"The best score, {score:.1%}, is not clearly above chance ({chance:.1%})."
+    luck = np.sqrt(chance * (1 - chance)) * np.linalg.norm(validation.weights)
+    # Neighbours that are wrong more often than chance mislead, and any clear gain on them is welcome.
+    if score < min(chance + _ABOVE_CHANCE * luck, 0.9) and before > chance - 2 * luck:
+        reason = f"The best candidate scores {score:.1%}, which is not clearly above chance ({chance:.1%})."
+        return unlearned, scores, reason
+    error = validation.standard_error(right[best] - right[unlearned])
     figures = f"{score:.1%} against {before:.1%} without learning (standard error of the gain {error:.1%})"
-    if score - before < max(error, _LEAST_GAIN):
+    if score - before - error < _LEAST_GAIN:
         return unlearned, scores, f"No candidate gains clearly. The best scores {figures}."
-    return best, scores, f"It has the best validation score: {figures}."
+    return best, scores, f"It ranks first in validation, and scores {figures}."
 
 
-def _best(candidates: list[Candidate], credits: dict[Candidate, Array], validation: Validation) -> Candidate:
+def _ranking(credits: dict[Candidate, Array], validation: Validation) -> dict[Candidate, float]:
+    """Scores made steadier: half a candidate's own, and half that of its discriminant over all the maps."""
+    own = {one: validation.score(credit) for one, credit in credits.items()}
+    shared = {key: np.mean([own[one] for one in own if one[2:] == key]) for key in SETTINGS}
+    handicap = _HANDICAP * np.linalg.norm(validation.weights) / 2
+    return {one: float((own[one] + shared[one[2:]]) / 2 - handicap * (one.bend != 0)) for one in own}
+
+
+def _first_best(scores: dict[Candidate, float]) -> Candidate:
     """Of those within rounding of the best score, the first: several candidates can be the same metric."""
-    scores = np.array([validation.weights @ credits[candidate] for candidate in candidates])
-    return candidates[int(np.argmax(scores > scores.max() - 1e-5))]
+    least = max(scores.values()) - 1e-5
+    return next(candidate for candidate, score in scores.items() if score > least)

@@ -17,7 +17,7 @@ RESTS = (1.0, 0.3, 0.1, 0.01)
 SETTINGS = tuple(product(WHITENINGS, RESTS))
 """The discriminants that are tried. The first changes nothing."""
 
-_MOST_SAMPLES = 1500
+_MOST_SAMPLES = 1000
 _SOFTNESS = 0.2
 """The width of the step from wrong to right, as a share of the median margin."""
 
@@ -97,6 +97,10 @@ class Validation:
         width = _SOFTNESS * np.median(np.abs(margins), axis=1, keepdims=True)
         return expit(margins / np.maximum(width, 1e-6))
 
+    def score(self, values: Array) -> float:
+        """The weighted mean of one value for each scored sample."""
+        return float(self.weights @ values)
+
     def standard_error(self, values: Array) -> float:
-        """Of the weighted mean of one value for each scored sample."""
-        return float(np.linalg.norm(self.weights * (values - self.weights @ values)))
+        """Of ``score``, were the samples independent."""
+        return float(np.linalg.norm(self.weights * (values - self.score(values))))

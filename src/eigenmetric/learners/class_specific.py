@@ -48,7 +48,7 @@ class ClassSpecificAlpha(ClassifierMixin, Estimator):
         offsets: bool = True,
         smoothness: NonNegative = 1.0,
         across_groups: bool = True,
-        max_iter: Count = 24,
+        max_iter: Count = 9,
         input: Form = "spd",
     ) -> None:
         self.n_neighbors = n_neighbors
