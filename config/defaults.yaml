@@ -18,10 +18,19 @@ variants:
     re-mined: {n_rounds: 3}
     three-neighbours: {n_neighbors: 3}
     five-neighbours: {n_neighbors: 5}
+  # Ablations.
+  spectral:
+    no-offsets: {offsets: false}
+    no-smoothness: {smoothness: 0.0}
+    no-congruence: {congruence: false}
+    powers-only: {offsets: false, smoothness: 0.0, congruence: false}
+    recentred: {recentre: true}
+    within-groups: {across_groups: false}
   ck-mmc: &geometries
     hyperbolic: {geometry: hyperbolic}
     mixed: {geometry: mixed}
-  ck-lmnn: *geometries
+  ck-lmnn: {<<: *geometries, ten-neighbours: &ten {n_neighbors: 10}}
+  lmnn: {ten-neighbours: *ten}
 
 classifiers:
   knn1: {n_neighbors: 1}
@@ -175,8 +184,9 @@ experiments:
       lda: {}
       mmc: {settings: &balance-mmc {whitening: 0.0}}
       ck-mmc: {settings: *balance-mmc, variants: [hyperbolic, mixed]}
-      lmnn: {settings: &balance-lmnn {margin: [0.3, 1.0], penalty: [0.03, 0.01], whitening: 0.0}}
-      ck-lmnn: {settings: *balance-lmnn, variants: [hyperbolic, mixed]}
+      lmnn: {settings: &balance-lmnn {margin: [0.3, 1.0], penalty: [0.03, 0.01], whitening: 0.0},
+             variants: [ten-neighbours], max_variant_splits: null}
+      ck-lmnn: {settings: *balance-lmnn, variants: [hyperbolic, mixed, ten-neighbours], max_variant_splits: null}
 
   brodatz-pairs-cv:
     dataset: brodatz
@@ -187,7 +197,7 @@ experiments:
       leml: *fixed-leml
       tangent: {}
       mdm: {}
-      spectral: {classifiers: *neighbours}
+      spectral: {classifiers: *neighbours, variants: [no-offsets, no-smoothness, no-congruence, powers-only, recentred]}
       auto: {}
 
   msr-subjects:

@@ -14,7 +14,7 @@ experiments:
       power-euclidean: *first
       tangent: {}
       mdm: {max_splits: 1}
-      spectral: {}
+      spectral: {variants: [no-offsets, no-smoothness, no-congruence, powers-only, recentred]}
       auto: {batches: 2}
       class-alpha: {max_splits: 1}
       lmnn-log: {max_splits: 1, settings: {penalty: 0.1, whitening: 0.3}}
@@ -29,12 +29,16 @@ experiments:
       power-euclidean: {}
       tangent: {}
       mdm: {}
-      spectral: {}
+      spectral: {variants: [no-offsets, no-smoothness, no-congruence, powers-only, recentred, within-groups]}
       auto: {}
       class-alpha: {}
       lmnn-log: {}
       ck-log: {}
   adhd:
-    methods: *today
+    methods:
+      <<: *today
+      spectral: {}
+      lmnn-log: &halved {settings: {whitening: 0.0}}
+      ck-log: *halved
   hdm05:
     methods: *today

@@ -1,7 +1,7 @@
 """What every estimator shares: checked settings, labels, groups and sample shapes."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Annotated, Any, ClassVar, get_type_hints
 
@@ -35,7 +35,7 @@ class Estimator(BaseEstimator):
 
     def _check_settings(self) -> None:
         faults = []
-        for name, adapter in _adapters(type(self)).items():
+        for name, adapter in _adapters(type(self).__init__).items():
             value = getattr(self, name)
             try:
                 adapter.validate_python(_plain(value), strict=True)
@@ -108,8 +108,8 @@ def inner_folds(
 
 
 @cache
-def _adapters(estimator: type[Estimator]) -> dict[str, TypeAdapter[Any]]:
-    hints = get_type_hints(estimator.__init__, include_extras=True)
+def _adapters(constructor: Callable[..., None]) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(constructor, include_extras=True)
     return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "return"}
 
 

@@ -17,11 +17,16 @@ def checkout(tmp_path):
     return checkout
 
 
+def heed_ctrl_c():
+    """A shell has background commands, as these tests may be, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def held_in_learning(checkout, front):
     """A run, and the process of its job that is now stuck in the middle of a fit."""
     sign = checkout.folder / "held"
     sign.unlink(missing_ok=True)
-    run = checkout.start(front, env={"HOLD": str(sign)}, start_new_session=True)
+    run = checkout.start(front, env={"HOLD": str(sign)}, start_new_session=True, preexec_fn=heed_ctrl_c)
     while not (sign.exists() and sign.read_text()):
         assert run.poll() is None, run.stdout.read()
         time.sleep(0.1)

@@ -5,10 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenmetric.pipeline.digests import Digests, digest, library_version
-from eigenmetric.stages.job import Job
-
-STATE = ".state"
-"""The folder, within a run's own, of what only the workflow reads."""
+from eigenmetric.stages.job import STATE, Job
 
 OUTPUTS = {
     "ingest": ("{scope}/samples/{name}.{key}.npz",),

@@ -11,10 +11,10 @@ from typing import Any
 from eigenmetric.errors import InputError, suggest
 from eigenmetric.pipeline.config import anchored, resolve
 from eigenmetric.pipeline.digests import digest
-from eigenmetric.pipeline.jobs import STATE
 from eigenmetric.pipeline.locations import WORKFLOW
 from eigenmetric.pipeline.run import LAYERS
 from eigenmetric.pipeline.yaml_files import read_assignment, read_file
+from eigenmetric.stages.job import STATE
 from eigenmetric.storage.atomic import write_text
 
 _CONFIGS = ("demo", "paper", "full")

@@ -9,16 +9,17 @@ from typing import Any
 
 from eigenmetric.errors import InputError
 from eigenmetric.pipeline import resources
+from eigenmetric.pipeline.closing import on_failure, on_success
 from eigenmetric.pipeline.config import anchored, resolve
 from eigenmetric.pipeline.digests import Digests
 from eigenmetric.pipeline.explain import explanation, pending
-from eigenmetric.pipeline.jobs import OUTPUTS, STATE, JobList
+from eigenmetric.pipeline.jobs import OUTPUTS, JobList
 from eigenmetric.pipeline.locations import IN_CHECKOUT, PACKAGE, WORKFLOW
 from eigenmetric.pipeline.plan import add_jobs
 from eigenmetric.pipeline.runner import LAUNCHER
 from eigenmetric.pipeline.settings_check import check_settings
 from eigenmetric.pipeline.state import State, log_of
-from eigenmetric.stages.job import Job
+from eigenmetric.stages.job import STATE, Job
 
 LAYERS = "_layers"
 """The key under which the command hands over the user's file and overrides, still unmerged."""
@@ -43,11 +44,11 @@ class Run:
         out = self._config.out.resolve()
         self._state = State(out.relative_to(Path.cwd()) if out.is_relative_to(Path.cwd()) else out)
         self._conda = "conda" in {str(own) for own in workflow.deployment_settings.deployment_method}
-        self._gaps: dict[str, str] = {}
         self._jobs = (
             self._plan(_only_looks(workflow)) if workflow.is_main_process else self._state.read_plan()[0]
         )
         os.environ[LAUNCHER] = str(os.getpid())
+        _lift_idle_limit(workflow.scheduling_settings)
 
     def _plan(self, dry: bool) -> dict[str, Job]:
         config, state = self._config, self._state
@@ -56,9 +57,9 @@ class Run:
             state.lock()
         digests = Digests(state.digests)
         planned = JobList(digests, f"conda {digests.file(ENVIRONMENT)[:8]}" if self._conda else None)
-        self._gaps = add_jobs(planned, config, download=not (config.offline or dry))
+        gaps = add_jobs(planned, config, download=not (config.offline or dry))
         jobs = list(planned.jobs.values())
-        for name, reason in self._gaps.items():
+        for name, reason in gaps.items():
             fetched = " A real run would first try the download." if dry and not config.offline else ""
             _say(f"{name} cannot run. {reason}{fetched}")
         if dry:
@@ -74,7 +75,7 @@ class Run:
             link.unlink(missing_ok=True)
             link.symlink_to(PACKAGE)
         if not pending(jobs, state):
-            self.say_success()
+            _say(on_success(jobs, state))
         return planned.jobs
 
     def targets(self) -> list[str]:
@@ -122,34 +123,10 @@ class Run:
         return lambda wildcards: f"{line} {self._job(stage, wildcards).key}"
 
     def say_success(self) -> None:
-        folder, jobs = self._state.folder.absolute(), list(self._jobs.values())
-        if not self._state.is_made(jobs[-1]):
-            return
-        if self._gaps:
-            _say(f"Left out for lack of data: {', '.join(self._gaps)}.")
-        if comparison := (folder / jobs[-1].outputs[0]).read_text("utf-8"):
-            _say(comparison)
-        if self.has("refit"):
-            _say(f"Model: {folder / 'model.npz'}")
-        _say(f"Report: {folder / 'report.html'}")
+        _say(on_success(list(self._jobs.values()), self._state))
 
     def say_failure(self) -> None:
-        state, causes = self._state, dict[str, list[str]]()
-        waiting = pending(self._jobs.values(), state)
-        for label, job in waiting.items():
-            if cause := state.failure(job):
-                causes.setdefault(cause, []).append(label)
-        for cause, labels in causes.items():
-            _say(f"\neigenmetric: {', '.join(labels)}: {cause}")
-        if not causes:
-            ready = [label for label, job in waiting.items() if not waiting.keys() & job.recipe["upstream"]]
-            _say(f"\neigenmetric: ended from outside, perhaps for memory: {', '.join(ready[:10])}.")
-        earlier = (
-            " The report there is that of an earlier run." if (state.folder / "report.html").exists() else ""
-        )
-        _say(
-            f"What has finished is kept in {state.folder.absolute()}; the same command does the rest.{earlier}"
-        )
+        _say(on_failure(list(self._jobs.values()), self._state))
 
     def _resource(self, stage: str, need: Callable[..., int]) -> Callable[..., int]:
         factors = self._config.resources
@@ -177,6 +154,17 @@ def _only_looks(workflow: Any) -> bool:
     """Whether Snakemake was asked for a dry run, a graph or a listing, and so will start no job."""
     looking = ("--lint", "--dag", "--rulegraph", "--filegraph", "--d3dag", "--list", "--summary", "--report")
     return bool(workflow.output_settings.dryrun) or any(own.startswith(looking) for own in sys.argv[1:])
+
+
+def _lift_idle_limit(scheduling: Any) -> None:
+    """Drop Snakemake's default limit of 100 job starts a second, which these jobs never near.
+
+    Under any limit, each finished job leaves a timer that wakes the scheduler once a second for good. After
+    some hundred jobs those take a whole core.
+    """
+    limit = scheduling and scheduling.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        scheduling.max_jobs_per_timespan = None
 
 
 def _say(text: str) -> None:

@@ -11,8 +11,7 @@ from typing import Any
 
 from eigenmetric.errors import InputError
 from eigenmetric.pipeline.digests import digest
-from eigenmetric.pipeline.jobs import STATE
-from eigenmetric.stages.job import Job
+from eigenmetric.stages.job import PLAN, STATE, Job
 from eigenmetric.storage.atomic import remove_partials, write_text
 
 
@@ -21,7 +20,7 @@ class State:
 
     def __init__(self, folder: Path):
         self.folder = folder
-        self.plan = folder / STATE / "plan.json"
+        self.plan = folder / PLAN
         self.digests = folder / STATE / "digests.json"
         self._lock: Any = None
 

@@ -11,11 +11,11 @@ from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.evaluation.results import RUN_KEYS, Experiment, Fit, Results
 from eigenmetric.samples import Samples
-from eigenmetric.stages.job import Job
+from eigenmetric.stages.job import PLAN, Job
 from eigenmetric.stages.tasks import SELECTION, Task
 from eigenmetric.storage.objects import read_object
 
-PLAN = ".state/plan.json"
+_RETRIEVAL: tuple[str, ...] = ("precision_at_5", "average_precision")
 
 
 def collect(job: Job, provenance: dict[str, Any]) -> Results:
@@ -99,7 +99,7 @@ def _predictions(records: list[dict[str, Any]], rosters: dict[str, Samples]) -> 
     for record in records:
         rows, known = record["rows"], classes[record["task"]]
         shared = {name: column[rows] for name, column in identities[record["task"]].items()}
-        retrieval = {name: record[name] for name in ("precision_at_5", "average_precision") if name in record}
+        retrieval = {name: record[name] for name in _RETRIEVAL if name in record}
         if retrieval:
             retrieval["nearest"] = np.array(
                 [" ".join(map(str, own)) for own in record["nearest"].tolist()], object

@@ -5,6 +5,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+STATE = ".state"
+"""The folder, within a run's own, of what only the workflow reads."""
+PLAN = f"{STATE}/plan.json"
+
 
 @dataclass(frozen=True)
 class Job:

@@ -1,6 +1,5 @@
 """Described samples → tasks, each with its training and test parts."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -42,8 +41,8 @@ def _problems(stored: dict[str, Any], protocol: Protocol) -> dict[str, Array]:
 
 
 def _subset(samples: Samples, rows: Array) -> Samples:
-    columns = {name: getattr(samples, name) for name in ("ids", "labels", "groups", "split")}
-    return replace(samples, **{name: None if own is None else own[rows] for name, own in columns.items()})
+    groups, split = (None if own is None else own[rows] for own in (samples.groups, samples.split))
+    return Samples(samples.kind, [], samples.ids[rows], samples.labels[rows], groups, split)
 
 
 def _named(folds: list[tuple[Array, Array]], protocol: Protocol) -> dict[str, list[tuple[Array, Array]]]:
