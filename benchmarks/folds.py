@@ -30,10 +30,10 @@ def alpha_cml(data: Data) -> Measurement:
     models, peaks = zip(*ours.answer, strict=True)
     return Measurement(
         ours.seconds,
-        max(peaks),
+        max(*peaks, peak_gigabytes()),
         f"Decomposing, mining and learning with t = 3, for {len(pairs)} pairs of classes in {THREADS} "
-        "processes of one thread each; the memory is that of one. In the first fold of each pair, a plain "
-        "`fit` must find the same 7 neighbours of the test sample.",
+        "processes of one thread each; the memory is that of the largest. In the first fold of each pair, a "
+        "plain `fit` must find the same 7 neighbours of the test sample.",
         floor_seconds(data),
         all(_as_plain(own[0], *pair) for own, pair in zip(models, pairs, strict=True)),
     )

@@ -17,7 +17,7 @@ Split = tuple[Array, Array, Array]
 def alpha_cml(data: Data) -> Measurement:
     model = eigenmetric.AlphaCML(5, 5.0)
     X, y, queries = _split(data, "many_tiles", data.pick(320, 60), data.pick(32, 10))
-    _seconds(model, (X[-640::8], y[-640::8], queries[:1]))
+    _seconds(model, (X[:40], np.arange(40) % 2, queries[:1]))  # Loads the compiled kernels.
     tenth = _seconds(model, (X[::10], y[::10], queries[::10]))
     seconds = _seconds(model, (X, y, queries))
     method = (
@@ -40,7 +40,8 @@ def overlap(data: Data) -> Measurement:
 
 
 def spectral(data: Data) -> Measurement:
-    return _defaults(eigenmetric.SpectralMetric(), _split(data, "many_tiles", data.pick(320, 60), 32))
+    split = _split(data, "many_tiles", data.pick(320, 60), 32)
+    return _measure(eigenmetric.SpectralMetric(), split, "The defaults")
 
 
 def wide_alpha_cml(data: Data) -> Measurement:
@@ -52,17 +53,15 @@ def wide_spectral(data: Data) -> Measurement:
 
 
 def _wide(data: Data, model: Any) -> Measurement:
-    return _defaults(
-        model.set_params(**data.pick({}, {"max_iter": 2})), _split(data, "wide", data.pick(10, 4), 6)
-    )
+    steps = data.pick(10, 2)
+    split = _split(data, "wide", data.pick(10, 4), 6)
+    return _measure(model.set_params(max_iter=steps), split, f"`max_iter={steps}`")
 
 
-def _defaults(model: Any, split: Split) -> Measurement:
+def _measure(model: Any, split: Split, settings: str) -> Measurement:
     seconds = _seconds(model, split)
     X, _, queries = split
-    method = (
-        f"The defaults, on {len(X):,} training matrices and {len(queries):,} queries: {model.n_iter_} steps."
-    )
+    method = f"{settings}, on {len(X):,} matrices and {len(queries):,} queries: {model.n_iter_} steps."
     return Measurement(seconds, peak_gigabytes(), method)
 
 

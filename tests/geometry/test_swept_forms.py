@@ -7,7 +7,7 @@ from eigenmetric.geometry.swept_forms import SweptForms
 from eigenmetric.geometry.validation import as_spectra
 
 
-@pytest.mark.parametrize(("n", "d"), [(12, 1), (12, 8), (700, 5), (30, 43)])
+@pytest.mark.parametrize(("n", "d"), [(12, 1), (12, 8), (700, 5), (30, 50)])
 def test_the_layout_for_the_cache_changes_no_form(n, d):
     random = np.random.default_rng(0)
     e = random.normal(size=(n, d))

@@ -10,8 +10,8 @@ from eigenmetric.geometry.pairs import PairForms
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 from eigenmetric.geometry.spectra import Spectra
 
-_TILE, _GROUPS = 256, 16
-"""The log-vectors of this many samples, cut into pieces of this many groups of lanes, fit the cache."""
+_PIECE = 1024
+"""Log-vectors are cut into pieces no longer than this, so that those of a tile of pairs fit the cache."""
 
 
 class SweptForms(PairForms):
@@ -27,10 +27,9 @@ class SweptForms(PairForms):
         self._has_ties = np.count_nonzero(spectra.tied, axis=1) > 0
         self._rows, self._transposed = rows, np.empty((n, d, d))
         map_blocks(lambda part: np.copyto(self._transposed[part], self._U[rows[part]].mT), n, 64)
-        self._order = np.argsort(pairs[:, 0] // _TILE * n + pairs[:, 1], kind="stable")
-        self._tiled = pairs[self._order]
+        self._local = pairs
         length = d * (d + 1) // 2
-        pieces = -(-length // (_GROUPS * WIDTH))
+        pieces = -(-length // _PIECE)
         self._points = _lanes(pieces * 2 * n, -(-length // pieces)).reshape(pieces, 2 * n, -1, WIDTH)
 
     def total(self, places: Array, weights: Array) -> Array:
@@ -65,9 +64,9 @@ class SweptForms(PairForms):
             _embed(self._transposed, values, part.start, part.stop, *work, points)
 
         def multiply(part: slice) -> None:
-            products = np.zeros((part.stop - part.start, 3))
-            _add_products(self._points, self._tiled[part], _lanes(3, 1), products)
-            out[:, self._order[part]] = 2 * products.T
+            products = np.zeros((3, part.stop - part.start))
+            _add_products(self._points, self._local[part], _lanes(3, 1), products)
+            out[:, part] = 2 * products
 
         map_blocks(embed, n, 4 * matrices_per_block(d))
         map_blocks(multiply, len(self.pairs), min(-(-len(self.pairs) // 4), 8192))
@@ -119,7 +118,7 @@ def _add_products(points: Array, pairs: Array, sums: Array, out: Array) -> None:
                 total = 0.0
                 for lane in range(WIDTH):
                     total += sums[row, 0, lane]
-                out[p, row] += total
+                out[row, p] += total
 
 
 @compiled
