@@ -18,8 +18,8 @@ _LEAST_GAIN = 0.005
 """What must be left of a gain in accuracy once its standard error is taken off."""
 _HANDICAP = 0.2
 """In standard errors: the lead that a power or the spectral map needs over the plain logarithm."""
-_ABOVE_CHANCE = 3.0
-"""In standard errors. The best of so many candidates is often two above chance by luck alone."""
+_ABOVE_CHANCE = 3.5
+"""In standard errors. The best of so many candidates is often two or three above chance by luck alone."""
 _MOST_WORK = 4e8
 """Where the folds together would take more n·d³ than this, the spectral map is learned on two halves."""
 
@@ -86,8 +86,9 @@ def choose(
 
     score, before, chance = scores[best.name], scores[UNLEARNED], 1 / validation.n_classes
     luck = np.sqrt(chance * (1 - chance)) * np.linalg.norm(validation.weights)
-    # Neighbours that are wrong more often than chance mislead, and any clear gain on them is welcome.
-    if score < min(chance + _ABOVE_CHANCE * luck, 0.9) and before > chance - 2 * luck:
+    # Neighbours that are wrong far more often than chance mislead, and undoing that is a gain too.
+    floor = before if before < chance - 2 * luck else chance
+    if score < min(floor + _ABOVE_CHANCE * luck, 0.9):
         reason = f"The best candidate scores {score:.1%}, which is not clearly above chance ({chance:.1%})."
         return unlearned, scores, reason
     error = validation.standard_error(right[best] - right[unlearned])
