@@ -79,7 +79,7 @@ experiments:
     protocol: {kind: leave-one-out, hardest_pairs: 15}
     methods:
       log-euclidean: {classifiers: &neighbours [knn1, knn3, knn5, knn7]}
-      alpha-cml: {classifiers: *neighbours, variants: [five-neighbours]}
+      alpha-cml: {classifiers: *neighbours}
       # Fixed at the middle of their ranges, with capped pairs: there are 1,920 folds.
       leml: &fixed-leml {settings: {eta: 0.3, zeta: 0.3, n_partners: 1}}
 
@@ -95,7 +95,7 @@ experiments:
       leml: {settings: {eta: [0.01, 0.1, 1.0, 10.0], zeta: [0.1, 0.3, 0.5]}}
       alpha-cml+leml: {max_splits: 1}
       le-itml: {max_splits: 1}
-      rsr-ml: {settings: {n_components: [0.4, 0.7]}, max_splits: 1, max_test_samples: 896, classifiers: [knn1]}
+      rsr-ml: {max_splits: 1, max_test_samples: 896, classifiers: [knn1]}
       cdl: {max_splits: 1}
 
   msr:
@@ -124,11 +124,11 @@ experiments:
     methods:
       log-euclidean: {}
       alpha-cml: {variants: *readings}
-      leml: {}
+      leml: {settings: {n_partners: 1}}
       alpha-cml+leml: {}
-      le-itml: {}
-      rsr-ml: {}
-      rsr-ml-airm: {max_splits: 1}
+      le-itml: {settings: {n_partners: 2, n_sweeps: 2}}
+      rsr-ml: {settings: {max_iter: 10}}
+      rsr-ml-airm: {settings: {max_iter: 10}, max_splits: 1}
       cdl: {}
       cdl-pls: {}
       lcc: {}
@@ -183,21 +183,24 @@ experiments:
       euclidean: {settings: {n_components: 4}}
       lda: {}
       mmc: {settings: &balance-mmc {whitening: 0.0}}
-      ck-mmc: {settings: *balance-mmc, variants: [hyperbolic, mixed]}
+      ck-mmc: {settings: *balance-mmc}
       lmnn: {settings: &balance-lmnn {margin: [0.3, 1.0], penalty: [0.03, 0.01], whitening: 0.0},
              variants: [ten-neighbours], max_variant_splits: null}
-      ck-lmnn: {settings: *balance-lmnn, variants: [hyperbolic, mixed, ten-neighbours], max_variant_splits: null}
+      ck-lmnn: {settings: *balance-lmnn, variants: [ten-neighbours], max_variant_splits: null}
 
   brodatz-pairs-cv:
     dataset: brodatz
     protocol: {kind: folds, n_splits: 8, pooled: true, hardest_pairs: 15}
     methods:
       log-euclidean: {}
-      alpha-cml: {classifiers: *neighbours, variants: *readings}
+      alpha-cml:
+        classifiers: *neighbours
+        variants: [unit-scale, scaled-down, scaled-up, search-before-projection, penalty-per-triplet,
+                   three-steps, re-mined, five-neighbours]
       leml: *fixed-leml
       tangent: {}
       mdm: {}
-      spectral: {classifiers: *neighbours, variants: [no-offsets, no-smoothness, no-congruence, powers-only, recentred]}
+      spectral: {classifiers: *neighbours, variants: [no-congruence, powers-only, recentred]}
       auto: {}
 
   msr-subjects:
@@ -214,9 +217,8 @@ experiments:
       cdl: {}
       stein: {classifiers: *neighbours}
       affine-invariant: {}
-      bures-wasserstein: {}
       tangent: {}
-      mdm: {}
+      mdm: {max_splits: 3}
       spectral: {}
       auto: {}
       lmnn-log: {max_splits: 1}
@@ -237,7 +239,6 @@ experiments:
       alpha-cml: {}
       cdl: {}
       stein: {classifiers: *neighbours}
-      affine-invariant: {}
       tangent: {}
       mdm: {}
       spectral: {}

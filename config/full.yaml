@@ -16,14 +16,14 @@ experiments:
       mdm: {max_splits: 1}
       spectral: {variants: [no-offsets, no-smoothness, no-congruence, powers-only, recentred]}
       auto: {batches: 2}
-      class-alpha: {max_splits: 1}
+      class-alpha: {max_splits: 1, max_test_samples: 896}
       lmnn-log: {max_splits: 1, settings: {penalty: 0.1, whitening: 0.3}}
       ck-log: {max_splits: 1, settings: {curvature: 1.0, penalty: 0.1, whitening: 0.3}}
   msr:
     methods: &today
       stein: {}
       affine-invariant: {}
-      bures-wasserstein: {}
+      bures-wasserstein: &direct {max_splits: 1, max_test_samples: 260}
       cholesky: {}
       log-cholesky: {}
       power-euclidean: {}
@@ -37,8 +37,10 @@ experiments:
   adhd:
     methods:
       <<: *today
+      affine-invariant: *direct
       spectral: {}
-      lmnn-log: &halved {settings: {whitening: 0.0}}
+      class-alpha: {max_splits: 1}
+      lmnn-log: &halved {max_splits: 1, settings: {whitening: 0.0}}
       ck-log: *halved
   hdm05:
     methods: *today

@@ -8,7 +8,7 @@ SOURCE = Path(str(workflow.current_basedir)).resolve().parents[1] / "src"
 if (SOURCE / "eigenmetric").is_dir():
     sys.path.insert(0, str(SOURCE))
 
-from eigenmetric.pipeline.run import start
+from eigenmetric.pipeline.run import lift_idle_limit, start
 
 RUN = start(config, workflow)
 
@@ -16,6 +16,10 @@ RUN = start(config, workflow)
 wildcard_constraints:
     key="[0-9a-f]{16}",
     name="[^/]+",
+
+
+onstart:
+    lift_idle_limit(workflow.scheduler)
 
 
 onsuccess:

@@ -6,9 +6,9 @@ rows and columns that belong to them are averaged, which is the form of α avera
 """
 
 import numpy as np
-from numba import njit
 
 from eigenmetric.arrays import Array
+from eigenmetric.geometry.compiled import compiled, compiled_loosely
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 from eigenmetric.geometry.spectra import Spectra, unvectorize, vectorize
 
@@ -86,7 +86,7 @@ class StoredPairForms(PairForms):
         return (outer.reshape(3 * len(alphas), -1) @ self._packed.T).reshape(len(alphas), 3, -1)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled_loosely
 def _difference_products(A: Array, B: Array, pairs: Array) -> Array:
     """(3, P): a·a, a·b and b·b, where a and b are a pair's differences of rows in ``A`` and ``B``."""
     out = np.empty((3, len(pairs)))
@@ -102,7 +102,7 @@ def _difference_products(A: Array, B: Array, pairs: Array) -> Array:
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sum_rows(rows: Array, places: Array, weights: Array) -> Array:
     out = np.zeros(rows.shape[1])
     for p in range(len(places)):
@@ -112,7 +112,7 @@ def _sum_rows(rows: Array, places: Array, weights: Array) -> Array:
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sum_forms(U: Array, e: Array, tied: Array, pairs: Array, weights: Array) -> Array:
     d = e.shape[1]
     half, W = np.zeros((d, d)), np.empty((d, d))  # The sum is half + halfᵀ.
@@ -145,7 +145,7 @@ def _sum_forms(U: Array, e: Array, tied: Array, pairs: Array, weights: Array) ->
     return W
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_averaged(out: Array, weight: float, C: Array, tied_rows: Array, tied_columns: Array) -> None:
     """Add ``weight`` times ``C``, averaged over tied rows and over tied columns. Overwrites ``C``."""
     _average_rows(C, tied_rows)
@@ -155,7 +155,7 @@ def _add_averaged(out: Array, weight: float, C: Array, tied_rows: Array, tied_co
             out[i, j] += weight * C[i, j]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _average_rows(C: Array, tied: Array) -> None:
     start = 0
     for stop in range(1, len(C) + 1):

@@ -15,17 +15,17 @@ class Span(NamedTuple):
     axes: Array
     """(r, p), orthonormal."""
     coordinates: Array
-    """(n, r): the points themselves. The columns are orthogonal and sum to zero."""
+    """(n, r): the points themselves. The columns are orthogonal."""
 
     def locate(self, points: Array) -> Array:
         """(m, r): the coordinates of the projections of other points."""
         return (points - self.centre) @ self.axes.T
 
 
-def span_of(points: Array) -> Span:
-    """The span of (n, p) ``points``, from the smaller of their two Gram matrices."""
+def span_of(points: Array, centre: Array | None = None) -> Span:
+    """The span of (n, p) ``points`` about ``centre`` or their mean, from the smaller of their two Gram matrices."""
     n, p = points.shape
-    centre = points.mean(axis=0)
+    centre = points.mean(axis=0) if centre is None else centre
     centred = points - centre
     values, vectors = np.linalg.eigh(centred @ centred.T if n < p else centred.T @ centred)
     noise = max(n, p) * np.finfo(float).eps

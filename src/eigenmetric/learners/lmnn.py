@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimator import Count, Natural, NonNegative, Positive
 from eigenmetric.geometry.cayley_klein import arc_slopes, arcs, squared_chord_of
+from eigenmetric.geometry.compiled import compiled
 from eigenmetric.geometry.euclidean import nearest
 from eigenmetric.learners.cayley_klein import (
     CURVATURES,
@@ -190,7 +190,7 @@ class MarginLoss:
         return value / n_pairs, gradient / n_pairs
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _impostors(q: Array, reach: Array, row_codes: Array, codes: Array) -> tuple[Array, Array]:
     """Flat places in ``q`` of the other-class points within each row's reach, and where each row starts."""
     places = np.empty(q.size + 1, np.int64)
@@ -204,7 +204,7 @@ def _impostors(q: Array, reach: Array, row_codes: Array, codes: Array) -> tuple[
     return places[:count], starts
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _hinges(limits: Array, far: Array, starts: Array) -> tuple[float, Array, Array]:
     """Σ [limit − far]₊ within each row, and how many active hinges each target and each impostor is in."""
     total = 0.0

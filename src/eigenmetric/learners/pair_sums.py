@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 
 from eigenmetric.arrays import Array
+from eigenmetric.geometry.compiled import compiled
 from eigenmetric.geometry.parallel import map_blocks
 
 Terms = Callable[[slice, Array], tuple[float, Array]]
@@ -55,7 +55,7 @@ def _add_dense_pulls(slopes: Array, lifted: Array, rows: slice, pulls: Array) ->
         pulls += slopes.sum(axis=0)[:, None] * lifted - slopes.T @ lifted[rows]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_sparse_pulls(slopes: Array, lifted: Array, start: int, pulls: Array) -> None:
     """As ``_add_dense_pulls``, one active pair at a time."""
     for row in range(slopes.shape[0]):
@@ -72,7 +72,7 @@ def _add_sparse_pulls(slopes: Array, lifted: Array, start: int, pulls: Array) ->
         pulls[start + row] += own_pull
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _products_to_chords(products: Array, row_norms: Array, norms: Array) -> None:
     for i in range(products.shape[0]):
         for j in range(products.shape[1]):

@@ -10,6 +10,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.estimator import Count, Estimator
 from eigenmetric.geometry.parallel import serial_blas
+from eigenmetric.geometry.span import span_of
 from eigenmetric.geometry.validation import Form, as_points, sample_shape
 
 PositiveShare = Annotated[float, Field(gt=0, le=1)]
@@ -135,16 +136,12 @@ class ShrinkageLDA(Projection):
 def principal_axes(centred: Array) -> tuple[Array, Array]:
     """Variances (r,), largest first, and unit axes (r, p) of (n, p) vectors of rank r.
 
-    The smaller of the two Gram matrices is decomposed. The largest entry of each axis is positive.
+    The largest entry of each axis is positive.
     """
-    n, p = centred.shape
-    values, vectors = np.linalg.eigh(centred.T @ centred if p <= n else centred @ centred.T)
-    kept = np.flatnonzero(values > max(n, p) * _EPS * values[-1])[::-1]
-    values, axes = values[kept], vectors[:, kept].T
-    if p > n:
-        axes = axes @ centred / np.sqrt(values)[:, None]
+    span = span_of(centred, np.zeros(centred.shape[1]))
+    variances, axes = np.mean(span.coordinates**2, axis=0)[::-1], span.axes[::-1]
     largest = np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1)
-    return values / n, axes * np.sign(largest)
+    return variances, axes * np.sign(largest)
 
 
 def _ledoit_wolf(residuals: Array, variances: Array) -> float:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from eigenmetric.arrays import Array
+from eigenmetric.geometry.compiled import compiled_loosely
 from eigenmetric.geometry.euclidean import smallest
 from eigenmetric.geometry.parallel import map_blocks
 
@@ -118,7 +118,7 @@ class Pairs:
         return _laplacian(points, self._starts, self._partner, edge_weights, rows.start, rows.stop)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled_loosely
 def _squared(points: Array, first: Array, second: Array) -> Array:
     out = np.empty(len(first))
     for pair in range(len(first)):
@@ -130,7 +130,7 @@ def _squared(points: Array, first: Array, second: Array) -> Array:
     return out
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled_loosely
 def _laplacian(points: Array, starts: Array, partner: Array, weights: Array, start: int, stop: int) -> Array:
     out = np.zeros((stop - start, points.shape[1]))
     for row in range(start, stop):

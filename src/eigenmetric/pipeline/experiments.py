@@ -52,7 +52,7 @@ class ExperimentJobs:
                 [name, own] for name, use in self._uses.items() for own in ["default", *use.variants]
             ],
             "notes": [
-                f"{METHODS[name].title} is scored on {use.max_test_samples} evenly spaced test samples."
+                f"{METHODS[name].title} is scored on up to {use.max_test_samples} test samples."
                 for name, use in self._uses.items()
                 if use.max_test_samples
             ],

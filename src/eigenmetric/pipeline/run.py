@@ -11,7 +11,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.pipeline import resources
 from eigenmetric.pipeline.closing import on_failure, on_success
 from eigenmetric.pipeline.config import anchored, resolve
-from eigenmetric.pipeline.digests import Digests
+from eigenmetric.pipeline.digests import Digests, digest
 from eigenmetric.pipeline.explain import explanation, pending
 from eigenmetric.pipeline.jobs import OUTPUTS, JobList
 from eigenmetric.pipeline.locations import IN_CHECKOUT, PACKAGE, WORKFLOW
@@ -20,6 +20,7 @@ from eigenmetric.pipeline.runner import LAUNCHER
 from eigenmetric.pipeline.settings_check import check_settings
 from eigenmetric.pipeline.state import State, log_of
 from eigenmetric.stages.job import STATE, Job
+from eigenmetric.storage.atomic import write_text
 
 LAYERS = "_layers"
 """The key under which the command hands over the user's file and overrides, still unmerged."""
@@ -48,13 +49,16 @@ class Run:
             self._plan(_only_looks(workflow)) if workflow.is_main_process else self._state.read_plan()[0]
         )
         os.environ[LAUNCHER] = str(os.getpid())
-        _lift_idle_limit(workflow.scheduling_settings)
 
     def _plan(self, dry: bool) -> dict[str, Job]:
         config, state = self._config, self._state
-        check_settings(config, resolve([]))
+        # The check imports scikit-learn, which would double the time of a call with nothing to do.
+        checked = state.folder / STATE / "checked" / digest(repr(config))
+        if not checked.exists():
+            check_settings(config, resolve([]))
         if not dry:
             state.lock()
+            write_text(checked, "")
         digests = Digests(state.digests)
         planned = JobList(digests, f"conda {digests.file(ENVIRONMENT)[:8]}" if self._conda else None)
         gaps = add_jobs(planned, config, download=not (config.offline or dry))
@@ -156,15 +160,15 @@ def _only_looks(workflow: Any) -> bool:
     return bool(workflow.output_settings.dryrun) or any(own.startswith(looking) for own in sys.argv[1:])
 
 
-def _lift_idle_limit(scheduling: Any) -> None:
+def lift_idle_limit(scheduler: Any) -> None:
     """Drop Snakemake's default limit of 100 job starts a second, which these jobs never near.
 
     Under any limit, each finished job leaves a timer that wakes the scheduler once a second for good. After
     some hundred jobs those take a whole core.
     """
-    limit = scheduling and scheduling.max_jobs_per_timespan
+    limit = getattr(scheduler, "job_rate_limiter", None)
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        scheduling.max_jobs_per_timespan = None
+        scheduler.job_rate_limiter = None
 
 
 def _say(text: str) -> None:

@@ -1,5 +1,6 @@
 """``python -m eigenmetric.pipeline.runner FOLDER KEY``: run one job of the plan in that folder."""
 
+import gc
 import os
 import resource
 import signal
@@ -55,7 +56,11 @@ def main(folder: str, key: str) -> int:
 
 
 def _work(job: Job) -> None:
+    # Imports make many objects and no garbage, so collecting during them is wasted time.
+    gc.disable()
     stage = load_named(f"stages.{job.stage}:run")
+    gc.freeze()
+    gc.enable()
     if job.stage in ("ingest", "summarise", "report"):
         stage(job)
         return
@@ -120,4 +125,8 @@ def _end_with_launcher() -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    status = main(*sys.argv[1:])
+    with suppress(OSError):
+        sys.stdout.flush()
+    # All files are closed, and tearing down SciPy and Numba would take a tenth of a short job.
+    os._exit(status)
