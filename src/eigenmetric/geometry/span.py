@@ -23,7 +23,7 @@ class Span(NamedTuple):
 
 
 def span_of(points: Array, centre: Array | None = None) -> Span:
-    """The span of (n, p) ``points`` about ``centre`` or their mean, from the smaller of their two Gram matrices."""
+    """The span of (n, p) ``points`` about ``centre`` or their mean, from the smaller Gram matrix."""
     n, p = points.shape
     centre = points.mean(axis=0) if centre is None else centre
     centred = points - centre
