@@ -33,9 +33,13 @@ def test_a_map_that_remembers_its_samples_gains_nothing(n_parts):
     assert (credits @ validation.weights).max() < 0.65
 
 
-def test_a_large_set_gives_up_whole_classes_and_then_thins_the_largest():
-    many = np.arange(5000) % 50
-    assert set(np.bincount(many[validation_rows(many, 0)])) == {0, 100}
+def test_a_large_set_thins_its_largest_classes():
     uneven = (np.arange(5000) < 30).astype(int)
-    assert np.bincount(uneven[validation_rows(uneven, 0)]).tolist() == [970, 30]
+    assert np.bincount(uneven[validation_rows(uneven, 0)]).tolist() == [3970, 30]
     assert validation_rows(CODES, 0).tolist() == list(range(60))
+
+
+def test_one_fold_is_enough_only_for_a_large_even_set_without_groups():
+    even, uneven, groups = np.arange(4000) % 2, (np.arange(4000) < 30).astype(int), np.arange(4000) // 1000
+    cases = (even, None), (uneven, None), (even, groups)
+    assert [len(Validation(*case, 0).folds) for case in cases] == [1, 4, 4]

@@ -67,8 +67,8 @@ class AutoMetric(MatrixLearner):
             chosen, self.scores_, self.reason_ = choose(credits, validation)
         self.chosen_ = chosen.name
         self.search_ = (
-            f"Candidates are scored on {len(rows)} training samples in {len(validation.folds)} folds"
-            f"{'' if held_apart is None else ' that hold out whole groups'}, by the nearest neighbour."
+            "Candidates are scored by the nearest neighbour, on folds of the training data"
+            f"{'' if held_apart is None else ' that hold out whole groups'}."
         )
         self.whitener_ = whitener if chosen.recentred else None
         self._learn(chosen, recentre(spectra, self.whitener_), codes, groups)

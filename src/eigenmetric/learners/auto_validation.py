@@ -17,21 +17,20 @@ RESTS = (1.0, 0.3, 0.1, 0.01)
 SETTINGS = tuple(product(WHITENINGS, RESTS))
 """The discriminants that are tried. The first changes nothing."""
 
-_MOST_SAMPLES = 1000
+_MOST_SAMPLES = 4000
+_ENOUGH_SCORED = 800
+"""Without groups, no further fold is used once the score is as steady as a mean over this many samples."""
 _SOFTNESS = 0.2
 """The width of the step from wrong to right, as a share of the median margin."""
 
 
 def validation_rows(codes: Array, seed: int) -> Array:
-    """The samples to validate on: all, or ``_MOST_SAMPLES`` of them.
+    """The samples to validate on: all, or ``_MOST_SAMPLES`` of them, thinning the largest classes first.
 
-    Whole classes are given up first, down to ten, because the best metric depends more on how densely a
-    class is sampled than on how many there are. Then the largest classes are thinned.
+    No class is given up, because the best discriminant depends on how many there are.
     """
     random = np.random.default_rng(seed)
-    classes = random.permutation(codes.max() + 1)
-    fitting = np.count_nonzero(np.cumsum(np.bincount(codes)[classes]) <= _MOST_SAMPLES)
-    members = [random.permutation(np.flatnonzero(codes == code)) for code in classes[: max(fitting, 10)]]
+    members = [random.permutation(np.flatnonzero(codes == code)) for code in range(codes.max() + 1)]
     turn = np.concatenate([np.arange(len(rows)) for rows in members])
     return np.sort(np.concatenate(members)[np.argsort(turn, kind="stable")[:_MOST_SAMPLES]])
 
@@ -48,19 +47,26 @@ class Validation:
             self._scored[held_out] = np.isin(codes[held_out], codes[train])
             if self._scored[held_out].any():
                 self.folds.append((train, held_out))
-        scored = codes[self._scored]
-        self.n_classes = len(np.unique(scored))
-        self.weights = 1 / (np.bincount(scored)[scored] * self.n_classes)
+            if groups is None and self.folds and np.square(self.weights).sum() < 1 / _ENOUGH_SCORED:
+                break
+        self.n_classes = len(np.unique(codes[self._scored]))
+
+    @property
+    def weights(self) -> Array:
+        """One for each scored sample. They sum to 1."""
+        _, classes, counts = np.unique(self._codes[self._scored], return_inverse=True, return_counts=True)
+        return 1 / (counts[classes] * len(counts))
 
     def margins(self, points: Array, folds: list[tuple[Array, Array]]) -> Array:
         """(settings, n): from −1 to 1, how much nearer a held-out sample is to its class than to any other.
 
         Samples that ``folds`` do not hold out get 0, so the results for several sets of folds add up.
         """
-        points, codes = span_of(points).coordinates, self._codes
+        wide, codes = len(points) < points.shape[1], self._codes
+        points = span_of(points).coordinates if wide else points - points.mean(axis=0)
         margins = np.zeros((len(SETTINGS), len(codes)))
         # Below this, a squared distance is rounding.
-        noise = 1e-9 * float(np.vdot(points, points)) / len(points) or 1.0
+        noise = max(1e-9 * float(np.vdot(points, points)) / len(points), 1e-20)
 
         def fill(which: slice) -> None:
             train, held_out = folds[which.start]
