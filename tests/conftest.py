@@ -6,6 +6,11 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that no core is left alone with one at the end."""
+    items.sort(key=lambda item: (item.path.name != "test_reruns.py", item.path.parent.name != "workflow"))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real data sets that EIGENMETRIC_TEST_DATA names."""

@@ -37,7 +37,9 @@ def reruns(checkout, expected):
 
 def reruns_to_new_results(checkout, expected):
     before = [(checkout.folder / "command/scores.csv").read_text()]
-    reruns(checkout, expected | SUMMARY)
+    assert checkout.succeed("command").done == expected | SUMMARY
+    # The page is the slowest job, and other tests have Snakemake make it.
+    assert checkout.succeed("snakemake", "--until", "summarise").done == expected | {"summarise"}
     fresh = checkout.results_from_nothing()
     assert checkout.results("command") == checkout.results("snakemake") == fresh
     assert fresh[:1] != before

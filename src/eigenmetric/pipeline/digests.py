@@ -55,18 +55,22 @@ class Digests:
         self._memory = memory
         self._known: dict[str, Any] = {}
         self._used: dict[str, Any] = {}
+        self._fresh: set[str] = set()
         with suppress(OSError, ValueError):
             self._known = json.loads(memory.read_text())
 
     def remember(self) -> None:
         """Keep the digests for the next run, but for files so fresh that a change could go unseen."""
-        settled = {key: entry for key, entry in self._used.items() if entry[2]}
+        settled = {key: entry for key, entry in self._used.items() if key not in self._fresh}
         if any(self._known.get(key) != entry for key, entry in settled.items()):
             write_text(self._memory, json.dumps(self._known | settled))
 
     def file(self, path: Path) -> str:
         """The SHA-256 of a file."""
-        return self._cached(str(path), path, _hash_file)
+        current = signature(path)
+        if time.time_ns() - current[2] < _SETTLED_NS:
+            self._fresh.add(str(path))
+        return self._cached(str(path), current, path, _hash_file)
 
     def raw(self, path: Path) -> str:
         """The SHA-256 of a file; for a folder, that of its files' names and digests."""
@@ -104,14 +108,14 @@ class Digests:
         return self._module(relative)[0] if relative.endswith(".py") else self.file(PACKAGE / relative)[:16]
 
     def _module(self, relative: str) -> tuple[str, list[str]]:
+        """Parsing is slow, so it is remembered by the file's content, which outlasts a copy or a checkout."""
         path = PACKAGE / relative
-        return self._cached(f"{path} under {sys.version_info[:2]}", path, _read_module)
+        return self._cached(f"{relative} under {sys.version_info[:2]}", self.file(path), path, _read_module)
 
-    def _cached(self, key: str, path: Path, compute: Callable[[Path], Any]) -> Any:
+    def _cached(self, key: str, version: Any, path: Path, compute: Callable[[Path], Any]) -> Any:
         if key not in self._used:
-            current, known = signature(path), self._known.get(key)
-            settled = time.time_ns() - current[2] > _SETTLED_NS
-            self._used[key] = known if known and known[0] == current else [current, compute(path), settled]
+            known = self._known.get(key)
+            self._used[key] = known if known and known[0] == version else [version, compute(path)]
         return self._used[key][1]
 
 

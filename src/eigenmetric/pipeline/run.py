@@ -11,13 +11,13 @@ from eigenmetric.errors import InputError
 from eigenmetric.pipeline import resources
 from eigenmetric.pipeline.closing import on_failure, on_success
 from eigenmetric.pipeline.config import anchored, resolve
-from eigenmetric.pipeline.digests import Digests, digest
+from eigenmetric.pipeline.digests import Digests
 from eigenmetric.pipeline.explain import explanation, pending
 from eigenmetric.pipeline.jobs import OUTPUTS, JobList
 from eigenmetric.pipeline.locations import IN_CHECKOUT, PACKAGE, WORKFLOW
 from eigenmetric.pipeline.plan import add_jobs
 from eigenmetric.pipeline.runner import LAUNCHER
-from eigenmetric.pipeline.settings_check import check_settings
+from eigenmetric.pipeline.settings_check import check_settings, settings_digest
 from eigenmetric.pipeline.state import State, log_of
 from eigenmetric.stages.job import STATE, Job
 from eigenmetric.storage.atomic import write_text
@@ -53,7 +53,7 @@ class Run:
     def _plan(self, dry: bool) -> dict[str, Job]:
         config, state = self._config, self._state
         # The check imports scikit-learn, which would double the time of a call with nothing to do.
-        checked = state.folder / STATE / "checked" / digest(repr(config))
+        checked = state.folder / STATE / "checked" / settings_digest(config)
         if not checked.exists():
             check_settings(config, resolve([]))
         if not dry:

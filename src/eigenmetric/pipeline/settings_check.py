@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from eigenmetric.errors import InputError, raise_faults, suggest
+from eigenmetric.pipeline.digests import digest
 from eigenmetric.pipeline.methods import CLASSIFIERS, METHODS
 from eigenmetric.pipeline.schema import Config, Settings
 from eigenmetric.stages.job import load_named
@@ -20,6 +21,11 @@ def check_settings(config: Config, trusted: Config | None) -> None:
         if section[1] and repr(known.get(key)) != repr(section):
             faults += _faults(key, *section)
     raise_faults(faults, "The config")
+
+
+def settings_digest(config: Config) -> str:
+    """Equal for configs that ``check_settings`` cannot tell apart."""
+    return digest(sorted({repr(section) for _, section in _sections(config) if section[1]}))
 
 
 def _sections(config: Config) -> Iterator[tuple[str, tuple[str | None, Settings, list[str]]]]:
