@@ -153,3 +153,14 @@ def test_the_same_results_give_the_same_bytes(tmp_path):
     for folder in "first", "second":
         write_report(run, tmp_path / folder)
     assert (tmp_path / "first/report.html").read_bytes() == (tmp_path / "second/report.html").read_bytes()
+
+
+def test_a_curved_variant_is_compared_with_the_same_variant_of_its_flat_twin(page, tmp_path):
+    scores = {"lmnn/knn3": 0.6, "ck-lmnn/knn3": 0.7, "lmnn/knn3/ten": 0.8, "ck-lmnn/knn3/ten": 0.85}
+    page(experiment("balance", {**scores, "ck-lmnn/knn3/mixed": 0.62}, n_splits=1))
+    rows = rows_of(tmp_path / "tables/geometries-ck-lmnn-knn3.csv")
+    assert {row["Variant"]: float(row["Balance scale"]) for row in rows} == {
+        "default": 10,
+        "ten": 5,
+        "mixed": 2,
+    }

@@ -103,7 +103,7 @@ def departure(outcomes: Outcomes) -> str:
             )
         return f"The run splits by {experiment.protocol}, and the paper by {setting.protocols[0]}."
     if setting.n_classes not in (None, n_classes):
-        return f"The run has {n_classes} classes, and the paper {setting.n_classes}."
+        return f"The run has {n_classes} classes of {experiment.name}, and the paper {setting.n_classes}."
     if setting.n_tasks not in (None, n_tasks):
         return f"The paper has {setting.n_tasks} pairs, and the run {n_tasks}."
     return ""

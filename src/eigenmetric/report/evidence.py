@@ -24,6 +24,7 @@ _EXPERIMENTS = {name: setting.title for name, setting in SETTINGS.items()} | {
     "adhd-sites": "ADHD-200, unseen sites",
     "balance": "Balance scale",
 }
+"""In the order in which they are shown."""
 _TASKS = {"cov": "covariance", "ker-rp": "Ker-RP", "ker-rp-literal": "Ker-RP as worded"}
 
 
@@ -36,9 +37,9 @@ class Evidence:
         self.findings = judge(results, self.outcomes)
         self.comparison = compare(results)
         self.public = {
-            name: outcomes
-            for name, outcomes in self.outcomes.items()
-            if outcomes.experiment.choice is None and name in _EXPERIMENTS
+            name: self.outcomes[name]
+            for name in _EXPERIMENTS
+            if name in self.outcomes and self.outcomes[name].experiment.choice is None
         }
         """The experiments of ``paper`` and ``full``: not the demo, nor a user's own."""
 

@@ -85,7 +85,8 @@ def to_markdown(blocks: list[Block], level: int = 2) -> str:
 
 def is_numeric(cells: list[Any]) -> bool:
     """Whether a column holds figures, and so is set flush right."""
-    return any(isinstance(cell, Cell) and cell.figure is not None for cell in cells)
+    cells = [cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in cells]
+    return any(cell.figure is not None or cell.text == ABSENT for cell in cells)
 
 
 def _columns(table: Table) -> list[tuple[str, list[Cell]]]:

@@ -73,7 +73,10 @@ def _picture(axes: Any, picture: Array) -> None:
 def _matrix(axes: Any, matrix: Array) -> None:
     scale = np.sqrt(abs(np.diag(matrix)))
     scale[scale == 0] = 1
-    axes.imshow(matrix / np.outer(scale, scale), cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
+    unit = matrix / np.outer(scale, scale)
+    # A kernel matrix lies near 1 throughout, and would be one flat colour on the full scale.
+    colours, lowest = ("Reds", unit.min()) if 0 < unit.min() < 1 else ("RdBu_r", -1)
+    axes.imshow(unit, cmap=colours, vmin=lowest, vmax=1, interpolation="none")
 
 
 def _series(axes: Any, series: Array) -> None:

@@ -24,7 +24,7 @@ _PROTOCOLS = {
 
 def section(evidence: Evidence) -> Section:
     """One part an experiment, folded away where there are several."""
-    parts = {name: _experiment(evidence, name) for name in evidence.outcomes}
+    parts = {name: _experiment(evidence, name) for name in evidence.public | evidence.outcomes}
     readings = [] if evidence.findings else variants.readings(evidence, public=False)
     blocks: list[Block] = [
         Section(evidence.experiment(name), part, folded=True) for name, part in parts.items()
@@ -57,7 +57,7 @@ def _experiment(evidence: Evidence, name: str) -> list[Block]:
     if strips:
         caption = "Samples drawn by the run's seed, under their labels."
         if strips[-1].kind == "matrix":
-            caption += " Matrices are scaled to a unit diagonal: red is positive and blue negative."
+            caption += " Matrices are scaled to a unit diagonal: darker red is higher, and blue is negative."
         data.append(Figure(name, "samples", caption, pictures.sample_strips(strips)))
     recipes = [
         (f"Task {key}" * (len(experiment.descriptors) > 1), Descriptor(**settings).sentence())

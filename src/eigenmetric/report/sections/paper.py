@@ -119,7 +119,8 @@ def _table_4(evidence: Evidence) -> list[Block]:
         best = max(scores, key=lambda run: scores[run].estimate.value)
         lead = outcomes.gain(best, GROUP_MAJORITY, None, measure)
         assert lead is not None
-        verb = "is above" if lead.estimate.low > 0 else "is not clearly above"
+        low, high = lead.estimate.low, lead.estimate.high
+        verb = "is clearly above" if low > 0 else "is clearly below" if high < 0 else "cannot be told from"
         blocks.append(
             Text(
                 "The scanning site alone, without any scan, has a balanced accuracy of "
@@ -133,8 +134,14 @@ def _table_4(evidence: Evidence) -> list[Block]:
 
 def _table_6(evidence: Evidence) -> list[Block]:
     findings = [found for found in _of(evidence, "table6") if found.claim.experiment in evidence.public]
+    text = "The paper names no classifier here. We use 1-NN, and for RSR-ML Stein's divergence."
+    plain = [
+        f"{per_cent(score)} on {evidence.experiment(name, task)}"
+        for name, task in dict.fromkeys((found.claim.experiment, found.claim.task) for found in findings)
+        if (score := evidence.public[name].score(PLAIN, task))
+    ]
     return [
-        Text("The paper names no classifier here. We use 1-NN, and for RSR-ML Stein's divergence."),
+        Text(text + f" With no learning at all, 1-NN scores {wording.listing(plain)}." * bool(plain)),
         claims_table(evidence, "", "table6", "Table 6. Accuracy in per cent and gains in points", findings),
     ]
 

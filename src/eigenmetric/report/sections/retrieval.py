@@ -27,7 +27,10 @@ def section(evidence: Evidence) -> Section:
     limit = "Proposition 3: both curved distances tend to the Mahalanobis distance, at the rate 1/k²."
     blocks: list[Block] = [Text(SOURCE), Text(finding(evidence)), _curvature(evidence, names)]
     blocks += [_scores(evidence, name) for name in names]
-    blocks += [variants.table(evidence, method, "knn3", f"geometries-{method}") for method in TWINS]
+    blocks += [
+        variants.table(evidence, curved, "knn3", f"geometries-{curved}", over=flat)
+        for curved, flat in TWINS.items()
+    ]
     searches = [figure for curved in TWINS for name in names for figure in _search(evidence, name, curved)]
     blocks.append(Section("Similarity search", searches))
     blocks.append(Section("The flat limit", [Figure("", "flat-limit", limit, charts.flat_limit())]))

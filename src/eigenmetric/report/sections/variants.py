@@ -1,6 +1,6 @@
 """A method's variants side by side: other readings of the paper, and ablations."""
 
-from eigenmetric.evaluation.outcomes import Measurement, Run
+from eigenmetric.evaluation.outcomes import Measurement, Outcomes, Run
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Cell, Row, Table, Text
 from eigenmetric.report.evidence import Evidence, main_measure
@@ -33,9 +33,11 @@ def readings(evidence: Evidence, public: bool) -> list[Block]:
     return [Text(text), *tables]
 
 
-def table(evidence: Evidence, method: str, classifier: str, name: str, public: bool = True) -> Table:
-    """The gain of each variant over no learning: a row a variant, a column an experiment."""
-    gains = _gains(evidence, method, classifier, public)
+def table(
+    evidence: Evidence, method: str, classifier: str, name: str, public: bool = True, over: str = ""
+) -> Table:
+    """The gain of each variant on the method ``over``, or else on no learning: a column an experiment."""
+    gains = _gains(evidence, method, classifier, public, over)
     known = evidence.results.config.get("variants", {}).get(method, {})
     rows: list[Row] = []
     for variant in dict.fromkeys(["default", *(variant for column in gains.values() for variant in column)]):
@@ -48,14 +50,15 @@ def table(evidence: Evidence, method: str, classifier: str, name: str, public: b
     return Table(
         "",
         f"{name}-{classifier}",
-        f"{evidence.method(method)} with {classifier_title(classifier)}: the gain of each variant over no "
-        "learning in points, with 95% intervals",
+        f"{evidence.method(method)} with {classifier_title(classifier)}: the gain of each variant over "
+        f"{evidence.method(over) or 'no learning'} in points, with 95% intervals",
         ["Variant", *(evidence.heading(*view) for view in gains)],
         rows if gains else [],
+        f"Where {evidence.method(over)} ran in the same variant, the gain is over that." * bool(over),
     )
 
 
-def _gains(evidence: Evidence, method: str, classifier: str, public: bool) -> Gains:
+def _gains(evidence: Evidence, method: str, classifier: str, public: bool, over: str = "") -> Gains:
     gains: Gains = {}
     for name, task in evidence.views(method, public):
         outcomes = evidence.outcomes[name]
@@ -71,8 +74,16 @@ def _gains(evidence: Evidence, method: str, classifier: str, public: bool) -> Ga
         column = {
             run.variant: gain
             for run in sizes
-            if (gain := outcomes.gain(run, outcomes.baseline(classifier), task, measure, on=fewest))
+            if (gain := outcomes.gain(run, _rival(outcomes, run, over), task, measure, on=fewest))
         }
         if column:
             gains[name, task] = column
     return gains
+
+
+def _rival(outcomes: Outcomes, run: Run, method: str) -> Run | None:
+    """No learning, or else ``method``: in the same variant where it has that too."""
+    if not method:
+        return outcomes.baseline(run.classifier)
+    twin = run._replace(method=method)
+    return twin if twin in outcomes.runs else Run(method, run.classifier)
