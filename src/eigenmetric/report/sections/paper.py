@@ -69,6 +69,7 @@ def _mean_gains(evidence: Evidence, table: str, name: str) -> Table:
         [*header, "Verdict on the gain"],
         rows,
         f"{note} {obstacles([findings[f'{table}.k{k}.gain'] for k in NEIGHBOURS])}".strip(),
+        cards=True,
     )
 
 
