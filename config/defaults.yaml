@@ -120,7 +120,8 @@ experiments:
   adhd:
     dataset: adhd200
     # The paper's split, if the data has the test release.
-    protocol: {kind: folds, n_splits: 5, prefer_given: true}
+    # Its groups are sites, and test subjects come from the training sites, so tuning holds out subjects too.
+    protocol: {kind: folds, n_splits: 5, prefer_given: true, tune_by_group: false}
     methods:
       log-euclidean: {}
       alpha-cml: {variants: *readings}

@@ -58,6 +58,7 @@ def test_methods_of_an_experiment_can_be_dropped_or_listed():
         ("experiments.msr.protocol.n_split=2", "Did you mean 'n_splits'"),
         ("experiments.mrs.retrieval=true", "Did you mean 'msr'"),
         ("experiments.msr.methods.leml.variants=[selected]", "'selected' in"),
+        ("experiments.osr.protocol.pooled=true", "cannot be pooled"),
         ("seed", "KEY=VALUE"),
         ("seed=[", "not valid YAML"),
     ],

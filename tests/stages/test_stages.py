@@ -89,3 +89,14 @@ def test_baselines_know_the_training_labels_only(tmp_path):
     assert set(experiment.baselines["majority"]) == {"a"}
     by_group = experiment.baselines.set_index("group")["group_majority"].to_dict()
     assert by_group == {"odd": "b", "even": "a", "new": "a"}
+
+
+@pytest.mark.parametrize("by_group", [True, False])
+def test_groups_reach_the_estimators_unless_withheld(by_group, tmp_path, monkeypatch):
+    told, fit = set(), SVM.fit
+    monkeypatch.setattr(
+        SVM, "fit", lambda *given, groups: told.add(groups is not None) or fit(*given, groups)
+    )
+    methods = {"log-euclidean": {"classifiers": ["svm"]}}
+    run(tmp_path, methods, {"n_splits": 2, "tune_by_group": by_group}, groups=np.arange(60) // 15)
+    assert told == {by_group}

@@ -36,13 +36,13 @@ def reruns(checkout, expected):
 
 
 def reruns_to_new_results(checkout, expected):
-    before = [(checkout.folder / "command/scores.csv").read_text()]
+    before = [path.read_text() for path in checkout.folder.glob("command/**/*.csv")]
     assert checkout.succeed("command").done == expected | SUMMARY
     # The page is the slowest job, and other tests have Snakemake make it.
     assert checkout.succeed("snakemake", "--until", "summarise").done == expected | {"summarise"}
     fresh = checkout.results_from_nothing()
     assert checkout.results("command") == checkout.results("snakemake") == fresh
-    assert fresh[:1] != before
+    assert set(fresh) - set(before), "the change had no effect, so a stale result would pass"
 
 
 def reversed_keys(value):
@@ -97,7 +97,7 @@ def test_a_setting_of_a_classifier(checkout):
 
 
 def test_a_feature_setting(checkout):
-    checkout.configure("representations.brodatz.small.ridge", 1000.0)
+    checkout.configure("representations.brodatz.small.representation", "correlation")
     reruns_to_new_results(checkout, TILES)
 
 

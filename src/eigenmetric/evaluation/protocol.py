@@ -1,8 +1,8 @@
 """How an experiment divides its samples into training and test parts."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Kind = Literal[
     "auto",
@@ -31,4 +31,11 @@ class Protocol(BaseModel):
     train_groups: list[str] = []
     prefer_given: bool = False
     pooled: bool = False
+    tune_by_group: bool = True
     hardest_pairs: Annotated[int, Field(ge=1)] | None = None
+
+    @model_validator(mode="after")
+    def _pooled_parts_are_disjoint(self) -> Self:
+        if self.pooled and self.kind in ("random", "per-class", "random-groups", "group-combinations"):
+            raise ValueError(f"the kind {self.kind} tests samples more than once, so it cannot be pooled")
+        return self

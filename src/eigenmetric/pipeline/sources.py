@@ -48,7 +48,12 @@ def known_data(jobs: JobList, config: Config, name: str, download: bool) -> Data
         files={name: path} if path else {},
         context={"source": path and str(path), "megabytes": dataset.size.megabytes},
     )
-    record = {"title": dataset.title, "credit": dataset.credit, "sha256": ingest.recipe["files"].get(name)}
+    record = {
+        "title": dataset.title,
+        "credit": dataset.credit,
+        "terms": dataset.terms,
+        "sha256": ingest.recipe["files"].get(name),
+    }
     descriptors = config.representations.get(name, {"default": Descriptor()})
     descriptors = {key: descriptor.resolved(dataset.kind) for key, descriptor in descriptors.items()}
     represent = _representer(jobs, ingest, descriptors, dataset.title, dataset.size.samples)

@@ -21,8 +21,9 @@ from eigenmetric.storage.objects import read_object, write_object
 def run(job: Job) -> None:
     settings = job.settings
     data = read_object(job.paths("representations")[0], "representation")
-    X, labels, groups = data["X"], data["roster"].labels, data["roster"].groups
-    given = read_object(job.paths("splits")[0], "splits")["protocol"] == "given"
+    splits = read_object(job.paths("splits")[0], "splits")
+    X, labels, given = data["X"], data["roster"].labels, splits["protocol"] == "given"
+    groups = data["roster"].groups if splits["tasks"][0].tune_by_group else None
     records = [record for path in job.paths("predictions") for record in read_object(path, "predictions")]
     candidates = [(method["name"], name) for method in settings["methods"] for name in method["order"]]
     choice = choose(candidates, records, labels, given)

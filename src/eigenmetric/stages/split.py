@@ -28,7 +28,8 @@ def run(job: Job) -> None:
         if settings["selects"] and protocol.kind == "given":
             splits[SELECTION] = _inside(samples, splits["0"][0][0], protocol, random)
         parts = ("" if job.name == "default" else job.name, pair)
-        tasks.append(Task(":".join(filter(None, parts)) or "all", job.name, rows, splits))
+        name = ":".join(filter(None, parts)) or "all"
+        tasks.append(Task(name, job.name, rows, splits, protocol.tune_by_group))
     write_object(job.output, "splits", {"protocol": protocol.kind, "tasks": tasks})
 
 
@@ -55,7 +56,7 @@ def _inside(
     samples: Samples, train: Array, protocol: Protocol, random: np.random.Generator
 ) -> list[tuple[Array, Array]]:
     """Folds of the training part: by group if the groups allow it, and none if it is too small for any."""
-    for kind in ("group-folds", "folds"):
+    for kind in ("group-folds", "folds") if protocol.tune_by_group else ("folds",):
         inner = protocol.model_copy(update={"kind": kind, "n_splits": 3})
         try:
             return [(train[a], train[b]) for a, b in make_splits(_subset(samples, train), inner, random)]

@@ -23,6 +23,8 @@ class Task:
     """Its samples, as indices into the data set."""
     splits: dict[str, list[tuple[Array, Array]]]
     """Training and test indices into ``rows``. A split has several folds where they are scored as one."""
+    tune_by_group: bool
+    """Whether the estimators are told the groups."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def units(job: Job) -> Iterator[Unit]:
         X, roster = stored["X"], stored["roster"]
         for task, split in of_representation:
             own = X if len(task.rows) == len(X) else take(X, task.rows)
-            groups = None if roster.groups is None else roster.groups[task.rows]
+            groups = roster.groups[task.rows] if task.tune_by_group and roster.groups is not None else None
             yield Unit(task, split, own, roster.labels[task.rows], groups)
 
 

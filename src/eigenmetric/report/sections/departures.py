@@ -64,7 +64,9 @@ BY_EXPERIMENT = {
             "We take the first 90 AAL regions, standardise each run and join a subject's runs. The filtered "
             "series are of low rank, so the covariance is shrunk before it is inverted. Inverting only flips "
             "the sign of the logarithm: without learning it changes no log-Euclidean distance. The paper's "
-            "test subjects need a NITRC login; without them we cross-validate on the training subjects.",
+            "test subjects need a NITRC login; without them we cross-validate on the training subjects. Test "
+            "subjects come from the training sites, so tuning holds out subjects, and a method can gain by "
+            "learning the site.",
         ),
         _RIVALS,
     ],
