@@ -58,8 +58,9 @@ class AutoMetric(MatrixLearner):
         rows = validation_rows(codes, self.random_state)
         held_apart = None if groups is None else separating_groups(codes[rows], groups[rows])
         validation = Validation(codes[rows], held_apart, self.random_state)
+        self.scores_: dict[str, float] = {}
         if validation.n_classes < 2:
-            chosen, self.scores_ = Candidate(False, 0.0), {}
+            chosen = Candidate(False, 0.0)
             self.reason_ = "Fewer than two classes have a sample to spare for validation."
             self._nothing_to_learn(self.reason_.lower())
         else:

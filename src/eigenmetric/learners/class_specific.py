@@ -143,7 +143,8 @@ class ClassMaps:
         for code in np.unique(self._codes[neighbors.index]):
             entries = np.nonzero(self._codes[neighbors.index] == code)
             rows, ends = np.unique(np.r_[entries[0], neighbors.index[entries]], return_inverse=True)
-            parts.append((code, entries, rows, Pairs(*np.split(ends, 2), len(rows))))
+            first, second = np.split(ends, 2)
+            parts.append((code, entries, rows, Pairs(first, second, len(rows))))
         return neighbors, partial(self._distances, parts, neighbors.index.shape)
 
     def _distances(
