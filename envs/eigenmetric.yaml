@@ -1,7 +1,6 @@
 # The libraries of the jobs under `--sdm conda`. The package itself comes from where the run was started.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.14
   - jinja2 >=3.1

@@ -25,7 +25,7 @@ Names = Sequence[str] | None
 
 _EPS = float(np.finfo(np.float64).eps)
 _REGULARISE = (
-    "Regularise with the setting `shrinkage` (ledoit-wolf, or a share s between 0 and 1); "
+    "Regularise with a share s of shrinkage, such as --set descriptor.shrinkage=0.01; "
     "in Python, use (1 - s) * X + s * trace(X) / d * I"
 )
 
