@@ -27,6 +27,10 @@ class KNN(DistanceClassifier):
     metric : a metric of ``pairwise_distances``, or "precomputed" where X holds distances to the training
         samples. Under "log-euclidean", X may also hold (n, p) vectors, whose distance is Euclidean.
     input : "log" where X holds matrix logarithms.
+
+    Attributes
+    ----------
+    classes_ : the sorted labels, in the order of the columns of ``predict_proba``.
     """
 
     def __init__(self, n_neighbors: Count = 1, *, metric: Distance = "log-euclidean", input: Form = "spd"):

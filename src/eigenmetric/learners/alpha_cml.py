@@ -30,37 +30,27 @@ class AlphaCML(MatrixLearner):
 
     Parameters
     ----------
-    n_neighbors
-        The paper's t: how many neighbours in its own class each sample makes triplets with.
-    penalty
-        The paper's λ, the weight of the hinge loss against the margin r.
-    loss
-        Whether λ multiplies the ``"sum"`` of the hinge losses or their ``"mean"``.
-    scale
-        A factor on all matrices, applied first; α depends on the units. ``"auto"`` makes the geometric
+    n_neighbors : the paper's t: how many neighbours in its own class each sample makes triplets with.
+    penalty : the paper's λ, the weight of the hinge loss against the margin r.
+    loss : whether λ multiplies the "sum" of the hinge losses or their "mean".
+    scale : a factor on all matrices, applied first; α depends on the units. "auto" makes the geometric
         mean of the training eigenvalues 1, and so the result independent of them.
-    line_search
-        Whether a step is judged ``"after"`` or ``"before"`` the projection to rank one.
-    n_rounds
-        How often to mine triplets and solve. Each further round mines under the α learned so far.
-    max_iter, tol
-        A round ends after ``max_iter`` steps, or once a step changes the objective by less than this share.
-    max_triplets
-        Beyond this many, each pair of anchor and positive keeps only its nearest negatives.
-    input, output
-        Whether SPD matrices (``"spd"``) or their logarithms (``"log"``) go in and come out.
+    line_search : whether a step is judged "after" or "before" the projection to rank one.
+    n_rounds : how often to mine triplets and solve. Each further round mines under the α learned so far.
+    max_iter, tol : a round ends after ``max_iter`` steps, or once a step changes the objective by less
+        than the share ``tol``.
+    max_triplets : beyond this many, each pair of anchor and positive keeps only its nearest negatives.
+    input, output : whether matrices come and go as SPD matrices ("spd") or as their logarithms ("log").
 
     Attributes
     ----------
-    alpha_
-        (d,): the powers, for the largest eigenvalue first. Their root mean square is 1 and their sum is
-        not negative. All ones is the log-Euclidean metric. Tied eigenvalues take the mean of their powers.
-    log_scale_
-        The natural logarithm of the factor that ``scale`` gave.
-    margin_, objective_
-        r, and the objective at the start of each round and after each step, both for α of unit length.
-    n_triplets_, n_iter_, stop_reason_
-        The triplets of the first round, the steps of all rounds, and why the last one ended.
+    alpha_ : (d,) the powers, largest eigenvalue first. Their root mean square is 1 and their sum is not
+        negative. All ones is the log-Euclidean metric. Tied eigenvalues take the mean of their powers.
+    log_scale_ : the natural logarithm of the factor that ``scale`` gave.
+    margin_, objective_ : r, and the objective at the start of each round and after each step, both for α
+        of unit length.
+    n_triplets_, n_iter_, stop_reason_ : the triplets of the first round, the steps of all rounds, and why
+        the last one ended.
     """
 
     def __init__(

@@ -34,28 +34,30 @@ class LMNN(VectorMetricLearner):
         d_ij + push_weight · Σ_l [margin + d_ij − d_il]₊        l of another class than i
 
     plus ``penalty`` · ‖A − I‖², on vectors whitened in part and scaled to a root mean square norm of 1.
+    A tuple for ``margin``, ``penalty`` or ``whitening`` is searched by top-5 precision on inner folds.
 
-    Args:
-        n_neighbors: Target neighbours of a sample: the nearest of its class before learning. A small
-            class gives as many as it has.
-        margin: One value, or a tuple to search.
-        penalty: The pull towards the start. One value, or a tuple to search.
-        whitening: How far the start goes from the Euclidean metric (0) towards the inverse covariance
-            (1). One value, or a tuple to search.
-        push_weight: The weight μ of the hinges.
-        squared: Use d² for d, as Weinberger and Saul do.
-        max_iter: The most L-BFGS steps.
-        tol: Stop when a step gains less than this share of the objective.
-        n_folds: Inner folds of the search.
-        random_state: Seed of those folds.
+    Parameters
+    ----------
+    n_neighbors : how many target neighbours a sample has: the nearest of its class before learning. A
+        small class gives as many as it has.
+    margin : how much farther than a target neighbour a sample of another class should be.
+    penalty : the pull towards the start.
+    whitening : how far the start goes from the Euclidean metric (0) towards the inverse covariance (1).
+    push_weight : the weight μ of the hinges.
+    squared : use d² for d, as Weinberger and Saul do.
+    max_iter, tol : L-BFGS ends after ``max_iter`` steps, or once its steps gain on average less than the
+        share ``tol`` of the objective.
+    n_folds, random_state : the number of inner folds, and their seed.
 
-    Attributes:
-        charts_: The learned maps; see ``geometry.cayley_klein.Chart``.
-        chosen_: The value of each setting that can be searched.
-        search_: A sentence that states the search.
-        validation_scores_: Each searched setting, with its top-5 precision as ``score``.
-        objective_: The objective at the start and after each of the ``n_iter_`` steps.
-        stop_reason_: Why the solver stopped.
+    Attributes
+    ----------
+    charts_ : the learned map z = A(x − m) + t, in a list, as ``matrix``, ``centre``, ``offset`` and
+        ``curvature``.
+    chosen_ : the value of each setting that can be searched.
+    search_ : a sentence that states the search.
+    validation_scores_ : each combination that was searched, with its top-5 precision as "score".
+    objective_, n_iter_, stop_reason_ : the objective at the start and after each step, the number of
+        steps, and why they ended.
     """
 
     _searchable: tuple[str, ...] = ("margin", "penalty", "whitening")
@@ -94,13 +96,22 @@ class LMNN(VectorMetricLearner):
 class CayleyKleinLMNN(LMNN):
     """``LMNN`` with a Cayley-Klein distance for d, learned as the map z = Ax + t.
 
-    Args:
-        geometry: "elliptic", "hyperbolic", or "mixed": a weighted sum of the two, each learned alone.
-            Only the elliptic one has a ``transform``; all have ``pairwise_distances``.
-        curvature: The size of the curvature, 1/k²; 0 is flat. One value, or a tuple to search.
-        elliptic_share: The weight of the elliptic distance when mixed. One value, or a tuple to search.
+    A tuple for ``curvature``, ``elliptic_share``, ``margin``, ``penalty`` or ``whitening`` is searched by
+    top-5 precision on inner folds.
 
-    The other settings and the attributes are those of ``LMNN``.
+    Parameters
+    ----------
+    geometry : "elliptic", "hyperbolic", or "mixed": a weighted sum of the two, each learned alone. Only
+        the elliptic one has a ``transform``; all have ``pairwise_distances``.
+    curvature : the size of the curvature, 1/k²; 0 is flat.
+    elliptic_share : the weight of the elliptic distance when mixed.
+    n_neighbors, margin, penalty, whitening, push_weight, squared : as for ``LMNN``.
+    max_iter, tol, n_folds, random_state : as for ``LMNN``.
+
+    Attributes
+    ----------
+    charts_ : as for ``LMNN``. When mixed there are two: the elliptic map, then the hyperbolic one.
+    chosen_, search_, validation_scores_, objective_, n_iter_, stop_reason_ : as for ``LMNN``.
     """
 
     _searchable = ("curvature", "elliptic_share", "margin", "penalty", "whitening")

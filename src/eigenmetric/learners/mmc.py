@@ -31,19 +31,20 @@ class MMC(VectorMetricLearner):
 
         mean d of same-class pairs / mean d of different-class pairs + penalty · ‖A − I‖²
 
-    on vectors whitened in part and scaled to a root mean square norm of 1.
+    on vectors whitened in part and scaled to a root mean square norm of 1. A tuple for ``penalty`` or
+    ``whitening`` is searched by top-5 precision on inner folds.
 
-    Args:
-        penalty: The pull towards the start, without which the map collapses to one or two
-            directions. One value, or a tuple to search.
-        whitening: How far the start goes from the Euclidean metric (0) towards the inverse covariance
-            (1). One value, or a tuple to search.
-        max_iter: The most L-BFGS steps.
-        tol: Stop when a step gains less than this share of the objective.
-        n_folds: Inner folds of the search.
-        random_state: Seed of those folds.
+    Parameters
+    ----------
+    penalty : the pull towards the start, without which the map collapses to one or two directions.
+    whitening : how far the start goes from the Euclidean metric (0) towards the inverse covariance (1).
+    max_iter, tol : L-BFGS ends after ``max_iter`` steps, or once its steps gain on average less than the
+        share ``tol`` of the objective.
+    n_folds, random_state : the number of inner folds, and their seed.
 
-    The attributes are those of ``LMNN``.
+    Attributes
+    ----------
+    charts_, chosen_, search_, validation_scores_, objective_, n_iter_, stop_reason_ : as for ``LMNN``.
     """
 
     _searchable: tuple[str, ...] = ("penalty", "whitening")
@@ -72,13 +73,21 @@ class MMC(VectorMetricLearner):
 class CayleyKleinMMC(MMC):
     """``MMC`` with a Cayley-Klein distance for d, learned as the map z = Ax + t.
 
-    Args:
-        geometry: "elliptic", "hyperbolic", or "mixed": a weighted sum of the two, each learned alone.
-            Only the elliptic one has a ``transform``; all have ``pairwise_distances``.
-        curvature: The size of the curvature, 1/k²; 0 is flat. One value, or a tuple to search.
-        elliptic_share: The weight of the elliptic distance when mixed. One value, or a tuple to search.
+    A tuple for ``curvature``, ``elliptic_share``, ``penalty`` or ``whitening`` is searched by top-5
+    precision on inner folds.
 
-    The other settings and the attributes are those of ``MMC``.
+    Parameters
+    ----------
+    geometry : "elliptic", "hyperbolic", or "mixed": a weighted sum of the two, each learned alone. Only
+        the elliptic one has a ``transform``; all have ``pairwise_distances``.
+    curvature : the size of the curvature, 1/k²; 0 is flat.
+    elliptic_share : the weight of the elliptic distance when mixed.
+    penalty, whitening, max_iter, tol, n_folds, random_state : as for ``MMC``.
+
+    Attributes
+    ----------
+    charts_ : as for ``LMNN``. When mixed there are two: the elliptic map, then the hyperbolic one.
+    chosen_, search_, validation_scores_, objective_, n_iter_, stop_reason_ : as for ``LMNN``.
     """
 
     _searchable = ("curvature", "elliptic_share", "penalty", "whitening")

@@ -54,10 +54,11 @@ class Projection(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # ty
 class PrincipalComponents(Projection):
     """The leading principal components of the training samples, not whitened.
 
-    Args:
-        n_components: A whole number keeps that many, or all if the rank is lower. A fraction keeps that
-            share of the rank, rounded up; so 1 is one component and 1.0 is all.
-        input: Whether matrices are SPD ("spd") or logarithms ("log"). Vectors are taken as they are.
+    Parameters
+    ----------
+    n_components : a whole number keeps that many, or all if the rank is lower. A fraction keeps that share
+        of the rank, rounded up; so 1 is one component and 1.0 is all.
+    input : "log" where X holds matrix logarithms. Vectors are taken as they are.
     """
 
     def __init__(self, n_components: Count | PositiveShare = 100, input: Form = "spd") -> None:
@@ -91,9 +92,10 @@ class ShrinkageLDA(Projection):
 
     The covariance S becomes (1 − s)·S + s·trace(S)/p·I, and is the identity after the projection.
 
-    Args:
-        shrinkage: The share s, or "ledoit-wolf" for Ledoit and Wolf's estimate of the best one.
-        input: Whether matrices are SPD ("spd") or logarithms ("log"). Vectors are taken as they are.
+    Parameters
+    ----------
+    shrinkage : the share s, or "ledoit-wolf" for Ledoit and Wolf's estimate of the best one.
+    input : "log" where X holds matrix logarithms. Vectors are taken as they are.
     """
 
     def __init__(

@@ -51,7 +51,8 @@ class RSRML(MatrixLearner):
     Attributes
     ----------
     components_ : (d, r) W, with orthonormal columns.
-    history_, stop_reason_ : the objective under ``metric`` after each step, and why the solver stopped.
+    history_, stop_reason_ : the objective under ``metric`` at the start and after each step, and why the
+        solver stopped.
     search_ : the chosen settings, and how they were chosen.
     """
 

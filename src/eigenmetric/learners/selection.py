@@ -29,19 +29,14 @@ class SelectedReading(MatrixLearner):
 
     Parameters
     ----------
-    candidates
-        Settings of ``AlphaCML``, one dictionary each. Equal accuracies go to the earlier one.
-    random_state
-        Deals the samples into three folds. With ``groups``, whole groups are held out instead.
-    input, output
-        Whether SPD matrices (``"spd"``) or their logarithms (``"log"``) go in and come out.
+    candidates : settings of ``AlphaCML``, one dictionary each. Equal accuracies go to the earlier one.
+    random_state : deals the samples into three folds. With ``groups``, whole groups are held out instead.
+    input, output : whether matrices come and go as SPD matrices ("spd") or as their logarithms ("log").
 
     Attributes
     ----------
-    chosen_, learner_
-        The winning settings, and ``AlphaCML`` fitted with them on all the training data.
-    scores_
-        The validation accuracy of each candidate; empty where nothing could be held out.
+    chosen_, learner_ : the winning settings, and ``AlphaCML`` fitted with them on all the training data.
+    scores_ : the validation accuracy of each candidate; empty where nothing could be held out.
     """
 
     def __init__(
