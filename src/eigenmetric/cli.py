@@ -77,6 +77,8 @@ def _run(arguments: argparse.Namespace) -> int:
     from eigenmetric.pipeline.launch import launch
 
     flags = {name: getattr(arguments, name) for name in ("data", "data_dir", "out", "offline")}
+    for name in (name for name, value in flags.items() if value == ""):
+        raise InputError(f"--{name.replace('_', '-')} is empty. Give it a path, or leave it out.")
     given = {name: value for name, value in flags.items() if value}
     return launch(arguments.config, arguments.set, given, arguments.profile, arguments.snakemake)
 
@@ -90,6 +92,7 @@ def _predict(arguments: argparse.Namespace) -> int:
 
 def _data(arguments: argparse.Namespace) -> int:
     from eigenmetric.datasets.status import describe
+    from eigenmetric.pipeline.config import home_expanded
 
-    print(describe(Path(arguments.data_dir).expanduser() if arguments.data_dir else None))
+    print(describe(home_expanded(arguments.data_dir) if arguments.data_dir else None))
     return 0

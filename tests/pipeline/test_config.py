@@ -76,6 +76,11 @@ def test_a_file_reads_the_same_as_windows_saves_it(tmp_path):
         assert (config.seed, config.out) == (3, tmp_path / "résultats")
 
 
+def test_names_with_leading_zeros_stay_as_written():
+    config = configured("comparison.protocol.train_groups=[01, 010, 10]")
+    assert config.comparison.protocol.train_groups == ["01", "010", "10"]
+
+
 def test_a_key_given_twice_is_refused(tmp_path):
     (tmp_path / "a.yaml").write_text("seed: 1\nseed: 2\n")
     with pytest.raises(InputError, match=r"line 2.*given twice"):
@@ -83,7 +88,8 @@ def test_a_key_given_twice_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "words", [["run", "papr"], ["run", "--set", "sead=1"], ["predict", "no.npz", "no.csv"]]
+    "words",
+    [["run", "papr"], ["run", "--data", ""], ["run", "--set", "sead=1"], ["predict", "no.npz", "no.csv"]],
 )
 def test_the_command_answers_a_mistake_in_one_line_and_writes_nothing(words, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

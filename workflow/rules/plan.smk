@@ -8,7 +8,8 @@ SOURCE = Path(str(workflow.current_basedir)).resolve().parents[1] / "src"
 if (SOURCE / "eigenmetric").is_dir():
     sys.path.insert(0, str(SOURCE))
 
-from eigenmetric.pipeline.run import lift_idle_limit, start
+from eigenmetric.pipeline.run import start
+from eigenmetric.pipeline.scheduler import adjust
 
 RUN = start(config, workflow)
 
@@ -19,7 +20,7 @@ wildcard_constraints:
 
 
 onstart:
-    lift_idle_limit(workflow.scheduler)
+    adjust(workflow.scheduler)
 
 
 onsuccess:

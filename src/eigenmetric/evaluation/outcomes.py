@@ -198,7 +198,7 @@ class Outcomes:
     def _independent_units(self, rows: Array) -> tuple[str, Array]:
         experiment = self.experiment
         # ADHD-200's given split shares its sites between training and test, so there the subject is the unit.
-        shares_groups = experiment.protocol == "given" and experiment.dataset.startswith("adhd")
+        shares_groups = experiment.protocol == "given" and experiment.dataset == "adhd200"
         if experiment.protocol in BY_GROUP and not shares_groups and len(np.unique(self._group[rows])) > 1:
             return "group", self._group[rows]
         return "sample", self._sample[rows]

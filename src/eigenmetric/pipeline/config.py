@@ -47,12 +47,17 @@ def merge(base: Any, changes: Any, path: tuple[str, ...] = ()) -> Any:
     return merged
 
 
+def home_expanded(text: str) -> Path:
+    """Unlike ``Path.expanduser``, this lets a name that merely starts with a tilde be."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
     """``layer`` with each of its paths made absolute, from ``folder``."""
     for *parents, key in PATH_KEYS:
         section = layer.get(parents[0]) if parents else layer
         if isinstance(section, dict) and isinstance(section.get(key), str):
-            change: dict[str, Any] = {key: str(folder.absolute() / Path(section[key]).expanduser())}
+            change: dict[str, Any] = {key: str(folder.absolute() / home_expanded(section[key]))}
             layer = merge(layer, {parents[0]: change} if parents else change)
     return layer
 
@@ -136,6 +141,8 @@ def _name_faults(config: Config) -> Iterator[str]:
 
 
 def _use_faults(key: str, experiment: Comparison, described: list[str], config: Config) -> Iterator[str]:
+    if experiment.protocol.pooled and experiment.protocol.kind in ("auto", "given"):
+        yield f"{key}.protocol.pooled needs a protocol.kind with folds, such as folds or group-folds."
     yield from _unknown(f"{key}.methods", experiment.methods, METHODS)
     for name, use in experiment.methods.items():
         selected = [SELECTED] if name in METHODS and METHODS[name].selector else []

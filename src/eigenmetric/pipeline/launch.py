@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenmetric.errors import InputError, suggest
-from eigenmetric.pipeline.config import anchored, resolve
+from eigenmetric.pipeline.config import anchored, home_expanded, resolve
 from eigenmetric.pipeline.digests import digest
 from eigenmetric.pipeline.locations import WORKFLOW
 from eigenmetric.pipeline.run import LAYERS
@@ -46,7 +46,7 @@ def launch(
     # Snakemake works in `out`, where a relative path would mean something else.
     layers.append({"out": str(out), "data_dir": resolved.data_dir and str(resolved.data_dir)})
     if cache := os.environ.get("EIGENMETRIC_CACHE"):
-        os.environ["EIGENMETRIC_CACHE"] = str(Path(cache).expanduser().absolute())
+        os.environ["EIGENMETRIC_CACHE"] = str(home_expanded(cache).absolute())
     arguments = _scheduling(profile, extra)
     text = json.dumps({LAYERS: layers}, default=str)
     # Named by its content, so that a refused second run cannot change the config of a live one.
@@ -75,7 +75,9 @@ def _scheduling(profile: str | None, extra: list[str]) -> list[str]:
         return [f"--profile={Path(profile).absolute() if Path(profile).exists() else profile}"]
     plugin = f"snakemake-executor-plugin-{_PLUGINS[profile]}"
     if not find_spec(plugin.replace("-", "_")):
-        raise InputError(f"--profile {profile} needs Snakemake's plugin. Install it: pip install {plugin}")
+        own = Path(sys.prefix) == WORKFLOW / ".venv"
+        remedy = f"{WORKFLOW / 'bin/setup'} {profile}" if own else f"pip install {plugin}"
+        raise InputError(f"--profile {profile} needs Snakemake's plugin. Install it: {remedy}")
     return [f"--profile={WORKFLOW / 'profiles' / profile}"]
 
 

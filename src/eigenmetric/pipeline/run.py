@@ -160,16 +160,5 @@ def _only_looks(workflow: Any) -> bool:
     return bool(workflow.output_settings.dryrun) or any(own.startswith(looking) for own in sys.argv[1:])
 
 
-def lift_idle_limit(scheduler: Any) -> None:
-    """Drop Snakemake's default limit of 100 job starts a second, which these jobs never near.
-
-    Under any limit, each finished job leaves a timer that wakes the scheduler once a second for good. After
-    some hundred jobs those take a whole core.
-    """
-    limit = getattr(scheduler, "job_rate_limiter", None)
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        scheduler.job_rate_limiter = None
-
-
 def _say(text: str) -> None:
     print(text, file=sys.stderr)

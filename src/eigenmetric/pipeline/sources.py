@@ -17,6 +17,8 @@ from eigenmetric.stages.job import Job
 
 _TAKEN = {"datasets", "logs", "tables", "figures"}
 """Folders of a run that are no experiment's."""
+_OF_ONE_SCAN = {"detrend", "low_pass", "high_pass", "repetition_time", "confound_columns"}
+"""The settings of ``reading`` that the extraction of a scan is given."""
 
 
 @dataclass(frozen=True)
@@ -68,17 +70,21 @@ def own_data(jobs: JobList, config: Config, path: Path) -> Data:
     found = survey(path, config.reading)
     descriptors = {"default": config.descriptor.resolved(found.kind)}
     name = experiment_name(path, config)
-    settings = {"reading": config.reading.model_dump(mode="json", exclude={"atlas"})}
+    cleaning = config.reading.model_dump(mode="json", include=_OF_ONE_SCAN)
     context = {"reading": config.reading.model_dump(mode="json")}
     regions = []
     for scan in found.scans:
         roles = {"scan": scan.path, "confounds": scan.confounds, "atlas": config.reading.atlas}
         files = {role: file for role, file in roles.items() if file}
         size = {"megabytes": scan.path.stat().st_size / 1e6}
-        own = settings | {"id": scan.id}
-        regions.append(jobs.add("extract", name, _safe(scan.id), own, files=files, context=context | size))
+        own = {"reading": cleaning, "id": scan.id}
+        regions.append(jobs.add("extract", name, _safe(scan.id), own, files=files, context=size))
     files = {os.path.relpath(file, path.parent): file for file in found.files}
     where = context | {"source": str(path), "megabytes": found.size.raw_bytes / 1e6}
+    settings = {
+        "reading": config.reading.model_dump(mode="json", exclude={"atlas"}),
+        "train_groups": config.comparison.protocol.train_groups,
+    }
     read = jobs.add("read", name, name, settings, {"regions": regions}, files=files, context=where)
     digests = read.recipe["files"]
     record = {"title": path.name, "sha256": digests[path.name], "all_files": digest(digests)}

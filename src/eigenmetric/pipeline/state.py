@@ -72,7 +72,7 @@ class State:
         if any(job.key not in output for output in job.outputs):
             self._remove_other_keys(job)
         if job.stage == "refit":
-            for other in self.folder.glob("*/choice/*.npz"):
+            for other in self.folder.glob(f"*/choice/*.{'[0-9a-f]' * len(job.key)}.npz"):
                 other.unlink()
 
     def note_failure(self, job: Job, cause: str) -> None:

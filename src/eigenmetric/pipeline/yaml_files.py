@@ -18,6 +18,14 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
         return super().construct_document(node)
 
 
+def _whole_number(loader: Any, node: yaml.ScalarNode) -> int | str:
+    """YAML reads 010 as eight. Here it stays text, as the name of a subject must."""
+    return node.value if re.fullmatch(r"0\d+", node.value) else loader.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _whole_number)
+
+
 def _refuse_repeats(node: yaml.Node, visited: set[int]) -> None:
     if not isinstance(node, yaml.MappingNode) or id(node) in visited:
         return
