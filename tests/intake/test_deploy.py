@@ -1,6 +1,9 @@
+import warnings
+
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.io import savemat
 from sheets import write_image, write_sheet, write_table
 from sklearn.pipeline import Pipeline, make_pipeline
 from synthetic import wishart_classes
@@ -113,3 +116,70 @@ def test_what_cannot_be_labelled_is_refused_by_cause(tmp_path, model, matrix, me
     np.savez(tmp_path / "new.npz", X=[X[0], matrix], ids=["early", "late"])
     with pytest.raises(InputError, match=message):
         predict(tmp_path / "model.npz", tmp_path / "new.npz")
+
+
+def write_stack(path, **arrays):
+    savemat(path, arrays) if path.suffix == ".mat" else np.savez(path, **arrays)
+    return path
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"representation": "correlation"},
+        {"representation": "inverse-covariance"},
+        {"drop_channels": [2]},
+        {"ridge": 0.1},
+        {"shrinkage": 0.1},
+    ],
+)
+def test_load_warns_that_it_leaves_given_matrices_unchanged(tmp_path, setting):
+    model = train(write_stack(tmp_path / "own.npz", X=X, y=Y), descriptor=Descriptor(**setting))
+    with pytest.warns(UserWarning, match=f"by descriptor.{next(iter(setting))}=.*eigenmetric predict"):
+        load(model)
+
+
+@pytest.mark.parametrize(
+    ("samples", "setting"),
+    [(X[:8], {}), (X[:8], {"representation": "covariance", "shrinkage": 0}), (SERIES, {"ridge": 0.1})],
+)
+def test_load_is_otherwise_silent(tmp_path, samples, setting):
+    model = train(write_stack(tmp_path / "own.npz", X=samples, y=Y[:8]), descriptor=Descriptor(**setting))
+    with warnings.catch_warnings(action="error"):
+        load(model)
+
+
+@pytest.mark.parametrize(("suffix", "axis"), [(".mat", 0), (".mat", -1), (".npz", 0), (".npz", -1)])
+@pytest.mark.parametrize(
+    ("samples", "reading"),
+    [
+        (SERIES, Reading()),
+        (SERIES.mT, Reading(time_axis="columns")),
+        (SERIES.reshape(8, 10, 4, 3), Reading()),
+        (SERIES.reshape(8, 10, 12), Reading(kind="skeleton")),
+    ],
+)
+def test_new_stacks_are_sliced_as_the_training_stack_was(tmp_path, suffix, axis, samples, reading):
+    def stack(n, **rest):
+        return write_stack(tmp_path / f"own{suffix}", X=np.moveaxis(samples[:n], 0, axis), **rest)
+
+    model = train(stack(8, y=Y[:8], ids=list("abcdefgh")), reading)
+    assert labels(predict(model, stack(3))) == list("abc")
+    # As many samples as channels: only the labels tell the axes apart.
+    assert labels(predict(model, stack(4, y=Y[:4]))) == list("abcd")
+
+
+def test_a_guess_at_the_axis_is_logged(tmp_path, caplog):
+    model = train(write_stack(tmp_path / "own.npz", X=SERIES, y=Y[:8]))
+    predict(model, write_stack(tmp_path / "new.npz", X=SERIES[:2, :4]))
+    assert "The first is taken. If that is wrong, add ids" in caplog.text
+
+
+@pytest.mark.parametrize("features", ["motion", "positions"])
+def test_one_skeleton_is_one_sample(tmp_path, features):
+    skeletons = SERIES.reshape(8, 10, 4, 3)
+    data = write_stack(tmp_path / "own.npz", X=skeletons, y=Y[:8])
+    np.save(tmp_path / "one.npy", skeletons[5])
+    assert labels(predict(train(data, descriptor=Descriptor(features=features)), tmp_path / "one.npy")) == [
+        "5"
+    ]

@@ -15,6 +15,7 @@ from synthetic import random_spd
 from eigenmetric.errors import InputError
 from eigenmetric.intake.read import read
 from eigenmetric.intake.settings import Reading
+from eigenmetric.intake.stack import as_given
 from eigenmetric.intake.survey import Size, survey
 
 X, Y = random_spd(6, 4), np.array(["cat", "zebra"] * 3)
@@ -137,3 +138,47 @@ def test_a_file_cut_anywhere_gives_all_the_samples_or_our_error(tmp_path_factory
     path.write_bytes(path.read_bytes()[:length])
     with contextlib.suppress(InputError):
         np.testing.assert_array_equal(read(path, Reading()).items, X)
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".mat"])
+def test_repeated_ids_are_refused(tmp_path, suffix):
+    with pytest.raises(InputError, match=r"Ids used more than once: 7, 9\. .* array named groups"):
+        survey(write(tmp_path, suffix, X=X, y=Y, id=[7, 7, 8, 9, 9, 10]), Reading())
+
+
+def test_classes_within_one_group_are_noted_and_refused_if_all_are(tmp_path):
+    with pytest.raises(InputError, match=r"Each class lies in one group only.*not the diagnosis"):
+        survey(write(tmp_path, ".npz", X=X, y=Y, group=Y), Reading())
+    some = read(write(tmp_path, ".npz", X=X, y=Y, group=list("abacad")), Reading())
+    assert some.notes[-1].endswith("cannot be predicted when it is held out: cat.")
+    split = read(write(tmp_path, ".npz", X=X, y=Y, group=Y, split=["train"] * 4 + ["test"] * 2), Reading())
+    assert "one group" not in " ".join(split.notes)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "shape"), [("rows", "columns", (3, 20)), ("columns", "rows", (20, 3))]
+)
+def test_series_that_seem_transposed_are_logged_before_the_work(tmp_path, caplog, wrong, right, shape):
+    path = write(tmp_path, ".npz", X=np.zeros((6, *shape)), y=Y)
+    survey(path, Reading(time_axis=right))
+    assert not caplog.text
+    survey(path, Reading(time_axis=wrong))
+    assert "3 time points of 20 channels" in caplog.text
+    assert f"reading.time_axis={right}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("suffix", "y", "expected"),
+    [
+        (".npz", [-1, 10], [-1, 10]),
+        (".mat", [2.0, np.nan, 10.0], [2, 10]),
+        (".mat", np.array([2.0, 10.0], object), [2, 10]),
+        (".npz", [False, True], [False, True]),
+        (".npz", ["2", "10"], ["2", "10"]),
+        (".mat", np.array(["2", "10"], object), ["2", "10"]),
+        (".npz", [0.5, 1.0], ["0.5", "1"]),
+    ],
+)
+def test_labels_get_back_the_type_that_they_came_in(tmp_path, suffix, y, expected):
+    path = write(tmp_path, suffix, X=X, y=np.resize(y, 6))
+    assert repr(as_given(read(path, Reading()).labels[:2], path).tolist()) == repr(expected)

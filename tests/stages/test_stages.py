@@ -10,12 +10,14 @@ from sklearn.pipeline import make_pipeline
 from synthetic import random_spd, wishart_classes
 
 from eigenmetric import KNN, LEML, SVM, AlphaCML, load
+from eigenmetric.errors import InputError
+from eigenmetric.intake.deploy import predict
 from eigenmetric.pipeline.config import resolve
 from eigenmetric.pipeline.digests import Digests
 from eigenmetric.pipeline.jobs import JobList
 from eigenmetric.pipeline.plan import add_jobs
 from eigenmetric.stages.collect import collect
-from eigenmetric.stages.job import load_named
+from eigenmetric.stages.job import Job, load_named
 
 X, Y = wishart_classes(n_per_class=20, d=4, separation=0.4)
 TRAIN = np.arange(60) < 42
@@ -100,3 +102,29 @@ def test_groups_reach_the_estimators_unless_withheld(by_group, tmp_path, monkeyp
     methods = {"log-euclidean": {"classifiers": ["svm"]}}
     run(tmp_path, methods, {"n_splits": 2, "tune_by_group": by_group}, groups=np.arange(60) // 15)
     assert told == {by_group}
+
+
+def test_the_saved_model_gives_integers_for_integer_labels(tmp_path):
+    y, printed = np.array([2, 10, -1])[Y], []
+    for name, given in {"numbers": y, "text": y.astype(str)}.items():
+        run(tmp_path / name, {"alpha-cml": {"classifiers": ["knn1"]}}, y=given, split=SPLIT)
+        assert load(tmp_path / name / "model.npz").score(X, given) == 1
+        printed.append(predict(tmp_path / name / "model.npz", tmp_path / name / "own.npz"))
+    assert printed[0] == printed[1]
+
+
+def test_unknown_training_groups_are_refused(tmp_path):
+    def read(names, **arrays):
+        np.savez(tmp_path / "own.npz", X=X, y=Y, **arrays)
+        context = {"source": str(tmp_path / "own.npz"), "reading": {}}
+        recipe = {"settings": {"train_groups": names}}
+        load_named("stages.read:run")(
+            Job("read", "", "", "", recipe, {}, ["out.npz"], context, str(tmp_path))
+        )
+
+    sites = np.where(TRAIN, "north", "south")
+    read(["north"], groups=sites)
+    with pytest.raises(InputError, match=r"'suoth' in comparison.protocol.train_groups .* mean 'south'"):
+        read(["north", "suoth"], groups=sites)
+    with pytest.raises(InputError, match="Give each sample its group"):
+        read(["north"])

@@ -1,7 +1,7 @@
 """A model together with all that turns raw files into its input."""
 
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +67,7 @@ def predict(model_path: Path, data_path: Path) -> str:
     expected, reading, descriptor = _unpack(intake, model_path)
     if expected.kind in ("matrix", "series", "skeleton"):
         reading = reading.model_copy(update={"kind": expected.kind})
+    expected = replace(expected, channels=_channels(first, expected, descriptor))
     samples = describe(read(Path(data_path), reading, labelled=False, expected=expected), descriptor)
     X = np.stack(samples.items)
     if X.shape[1:] != tuple(getattr(first, "sample_shape_", X.shape[1:])):
@@ -96,6 +97,16 @@ def _first_step(model: Any, path: Path) -> Any:
     while hasattr(model, "steps"):
         model = next(step for _, step in model.steps if hasattr(step, "fit"))
     return model
+
+
+def _channels(first: Any, expected: Expected, descriptor: Descriptor) -> int | None:
+    """How many values a frame of the raw training series or skeletons had."""
+    if expected.kind == "series" and expected.layout:
+        return len(expected.layout.names)
+    if expected.kind not in ("series", "skeleton") or not hasattr(first, "sample_shape_"):
+        return None
+    doubled = descriptor.resolved(expected.kind).features in ("motion", "differences")
+    return int(first.sample_shape_[-1]) // (2 if doubled else 1) + len(set(descriptor.drop_channels))
 
 
 def _unpack(intake: dict[str, Any], path: Path) -> tuple[Expected, Reading, Descriptor]:

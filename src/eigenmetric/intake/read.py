@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
+from eigenmetric.intake.axes import Wanted, time_axis_hint
 from eigenmetric.intake.faults import collecting, counted, listing, raise_all
 from eigenmetric.intake.files import Content, format_of, is_symmetric, kind_of, read_content
 from eigenmetric.intake.items import as_item
@@ -33,6 +34,8 @@ class Expected:
     kind: Kind
     layout: Layout | None = None
     atlas: Atlas | None = None
+    channels: int | None = None
+    """The columns of a series, or the coordinates in a skeleton's frame."""
 
 
 def read(
@@ -44,7 +47,8 @@ def read(
 ) -> Samples:
     """The samples, or one error that lists every fault. A scan that ``extracted`` lacks is extracted here."""
     path, faults = Path(path), list[str]()
-    source = open_source(path, reading, labelled, faults, expected is not None and expected.kind == "vector")
+    wanted = Wanted(expected.kind == "vector", expected.channels) if expected else None
+    source = open_source(path, reading, labelled, faults, wanted)
     notes = list(source.notes)
     found = list(_items(source, reading, extracted or {}, expected, faults, notes))
     if not found:
@@ -161,8 +165,5 @@ def _how_read(kind: Kind, items: list[Array], source: Sheet | Stack, reading: Re
     done = [step for step, used in steps.items() if used]
     notes.append(f"The series were {', '.join(done) or 'neither detrended nor filtered'}.")
     if lengths[-1] < shape[1] and not reading.atlas:
-        other = "columns" if reading.time_axis == "rows" else "rows"
-        notes.append(
-            f"There are more channels than time points. If that is wrong, set reading.time_axis={other}."
-        )
+        notes.append(time_axis_hint(reading))
     return notes

@@ -42,6 +42,12 @@ def labelled_rows(roster: Roster, reading: Reading, notes: list[str]) -> list[in
     return [row for row, label in enumerate(roster.labels) if label.casefold() not in excluded]
 
 
+def repeated_ids(ids: list[str], place: str) -> list[str]:
+    """The fault of ids that name several samples. ``place`` is where the format keeps groups."""
+    twice = [sample or "(blank)" for sample, count in Counter(ids).items() if count > 1]
+    return [f"Ids used more than once: {listing(twice)}. Put a subject's id in {place}."] if twice else []
+
+
 def check_roster(roster: Roster, faults: list[str], notes: list[str]) -> None:
     """Add to ``faults`` what rules out a comparison, and to ``notes`` what its reader should know."""
     sizes = Counter(roster.labels)
@@ -57,8 +63,27 @@ def check_roster(roster: Roster, faults: list[str], notes: list[str]) -> None:
             faults.append(f"No group for {counted(len(missing), 'sample')}: {listing(missing)}. Fill it in.")
         elif len(set(roster.groups)) == 1 and roster.split is None:
             faults.append("All samples are in one group, so none can be held out. Remove the groups.")
+        elif roster.split is None and 1 < len(sizes) < len(roster.ids):
+            _check_spread(roster.labels, roster.groups, faults, notes)
     if roster.split is not None:
         _check_split(roster, roster.split, faults, notes)
+
+
+def _check_spread(labels: list[str], groups: list[str], faults: list[str], notes: list[str]) -> None:
+    """Groups are held out whole, so a class within one group is never both trained and tested on."""
+    spread = Counter(label for label, _ in set(zip(labels, groups, strict=True)))
+    confined = sorted(label for label, count in spread.items() if count == 1)
+    if len(confined) == len(spread):
+        faults.append(
+            "Each class lies in one group only, so every test would be of a class that was not trained on. "
+            "A group is the subject, session or site whose samples are held out together, not the diagnosis "
+            "or condition: that is the label. Give such groups, or remove the groups."
+        )
+    elif confined:
+        notes.append(
+            "These classes lie in one group only, so cannot be predicted when it is held out: "
+            f"{listing(confined, 500)}."
+        )
 
 
 def _look_alike(texts: list[str], noun: str) -> list[str]:

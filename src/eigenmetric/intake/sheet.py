@@ -12,7 +12,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.intake.cells import WORKBOOKS, Row, split_cells, table_text, workbook_cells
 from eigenmetric.intake.faults import counted, listing
 from eigenmetric.intake.files import Entry
-from eigenmetric.intake.roster import Roster, check_roster, labelled_rows
+from eigenmetric.intake.roster import Roster, check_roster, labelled_rows, repeated_ids
 from eigenmetric.intake.settings import Reading
 
 SHEETS = (".csv", ".tsv", ".txt", *WORKBOOKS)
@@ -172,6 +172,4 @@ def _repeats(ids: list[str], entries: list[Entry]) -> list[str]:
         return [
             f"Listed more than once, so would be trained and tested on: {listing(twice)}. Keep one row each."
         ]
-    if twice_named := [sample for sample, count in Counter(ids).items() if count > 1]:
-        return [f"Ids used more than once: {listing(twice_named)}. Put a subject's id in the column group."]
-    return []
+    return repeated_ids(ids, "the column group")

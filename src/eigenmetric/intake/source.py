@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from eigenmetric.errors import InputError
+from eigenmetric.intake.axes import Wanted
 from eigenmetric.intake.faults import collecting, raise_all
 from eigenmetric.intake.files import Entry, format_of
 from eigenmetric.intake.roster import Roster
@@ -17,7 +18,7 @@ _WANTED = (
 
 
 def open_source(
-    path: Path, reading: Reading, labelled: bool, faults: list[str], vectors: bool = False
+    path: Path, reading: Reading, labelled: bool, faults: list[str], wanted: Wanted | None = None
 ) -> Sheet | Stack:
     """At least one sample, with what else is wrong added to ``faults``; or else an error that lists them."""
     if not path.is_file():
@@ -27,7 +28,7 @@ def open_source(
     source: Sheet | Stack | None = None
     with collecting(faults):
         if suffix in ARRAYS:
-            source = open_stack(path, reading, labelled, faults, vectors)
+            source = open_stack(path, reading, labelled, faults, wanted)
         elif suffix in SHEETS and (labelled or has_sheet_header(path)):
             source = read_sheet(path, reading, labelled, faults)
         elif labelled:

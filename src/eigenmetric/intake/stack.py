@@ -1,5 +1,6 @@
 """Files that hold all the samples: X with y, and optionally groups, split and ids."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
+from eigenmetric.intake.axes import Wanted, sample_axis
 from eigenmetric.intake.faults import collecting, listing
-from eigenmetric.intake.roster import Roster, check_roster, labelled_rows
+from eigenmetric.intake.roster import Roster, check_roster, labelled_rows, repeated_ids
 from eigenmetric.intake.settings import Reading
 from eigenmetric.intake.variables import is_matlab, read_variable, variable_names, variable_shape
 
@@ -51,26 +53,26 @@ class Stack:
 
 
 def open_stack(
-    path: Path, reading: Reading, labelled: bool, faults: list[str], vectors: bool = False
+    path: Path, reading: Reading, labelled: bool, faults: list[str], wanted: Wanted | None = None
 ) -> Stack:
-    """Read all but X. A 2-D X is one sample, or with ``vectors`` a row for each."""
+    """Read all but X. Without labels, X may be a single sample."""
     names, notes = _names(path, labelled)
     columns = {}
     for role in ("y", "groups", "split", "ids") if labelled else ("ids",):
         if role in names:
             with collecting(faults):
                 columns[role] = _texts(read_variable(path, names[role]), names[role])
-    shape, axis = variable_shape(path, names["X"]), None
+    shape = variable_shape(path, names["X"])
+    axis: int | None
     if shape is None:
         cells = read_variable(path, names["X"])
         n, axis, shape = cells.size, 0, np.shape(cells.flat[0]) if cells.size else ()
-    elif len(shape) > 2 or (vectors and len(shape) == 2):
-        axis = _sample_axis(shape, len(columns.get("y", columns.get("ids", ()))), reading, is_matlab(path))
-        n, shape = shape[axis], shape[:axis] + shape[axis + 1 :]
-    elif labelled:
-        raise InputError(f"X must hold square matrices, shape (n, d, d), but has {shape}.")
     else:
-        n = 1
+        named = len(columns.get("y", columns.get("ids", ()))) or _label_count(path, names)
+        axis = sample_axis(shape, named, reading, is_matlab(path), wanted, notes)
+        if axis is None and labelled:
+            raise InputError(f"X must hold square matrices, shape (n, d, d), but has {shape}.")
+        n, shape = (1, shape) if axis is None else (shape[axis], shape[:axis] + shape[axis + 1 :])
     if not n or not all(shape):
         raise InputError("X is empty.")
 
@@ -83,10 +85,22 @@ def open_stack(
     rows = list(range(n))
     if "y" in columns:
         rows = labelled_rows(roster, reading, notes)
+        faults += repeated_ids(roster.take(rows).ids, "an array named groups")
         check_roster(roster.take(rows), faults, notes)
     elif labelled and "y" not in names:
         faults.append("There is no array named y. Save the labels under that name, beside X.")
     return Stack(path, names["X"], axis, shape, roster.take(rows), rows, notes)
+
+
+def as_given(labels: Array, path: Path) -> Array:
+    """Labels that were read from ``path`` as text: integers or booleans again, if its y holds such."""
+    y = read_variable(path, _names(path, True)[0]["y"])
+    if y.dtype.kind == "b":
+        return labels == "True"
+    if all(np.asarray(cell).dtype.kind in "iuf" for cell in y.flat if np.size(cell)):
+        with suppress(ValueError, OverflowError):  # a fraction, or a number past 64 bits, stays text
+            return np.array([int(label) for label in labels], dtype=np.int64)
+    return labels
 
 
 def _names(path: Path, labelled: bool) -> tuple[dict[str, str], list[str]]:
@@ -108,19 +122,13 @@ def _names(path: Path, labelled: bool) -> tuple[dict[str, str], list[str]]:
     return names, [f"Arrays that are not used: {listing(unused)}."] if unused and labelled else []
 
 
-def _sample_axis(shape: tuple[int, ...], n: int, reading: Reading, matlab: bool) -> int:
-    """First or last: that which leaves square matrices, else that with ``n`` entries, else the custom."""
-    last = len(shape) - 1
-    if last == 1:
-        return 0
-    if last == 2 and reading.kind != "series" and len(set(shape)) == 2:
-        if shape[1] == shape[2]:
-            return 0
-        if shape[0] == shape[1] != n:
-            return last
-    if (shape[0] == n) != (shape[last] == n):
-        return 0 if shape[0] == n else last
-    return last if matlab else 0
+def _label_count(path: Path, names: dict[str, str]) -> int:
+    """The length of y, or 0. A prediction needs no labels, so faulty ones do not stop it."""
+    if "y" in names:
+        with suppress(InputError):
+            shape = variable_shape(path, names["y"])
+            return max(read_variable(path, names["y"]).shape if shape is None else shape, default=1)
+    return 0
 
 
 def _skew(X: Array) -> int:

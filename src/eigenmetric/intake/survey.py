@@ -1,11 +1,13 @@
 """A quick look at a user's data, before any job: its files, its size, and the faults that show cheaply."""
 
+import logging
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
 
 import numpy as np
 
+from eigenmetric.intake.axes import time_axis_hint
 from eigenmetric.intake.cleaning import read_confounds
 from eigenmetric.intake.faults import collecting, listing, raise_all
 from eigenmetric.intake.files import format_of, kind_of, read_content, skeleton_of
@@ -16,6 +18,8 @@ from eigenmetric.intake.settings import Reading
 from eigenmetric.intake.sheet import Sheet
 from eigenmetric.intake.source import open_source
 from eigenmetric.samples import Kind
+
+_log = logging.getLogger(__name__)
 
 _PIXEL_FEATURES = 43
 _CONFOUND_BYTES = 5 * 10**6
@@ -68,6 +72,9 @@ def survey(path: Path, reading: Reading) -> Survey:
     assert first is not None
     kind, shape = first
     n, d = len(source.roster.ids), _side(kind, shape[::-1] if _transposed(kind, scans, reading) else shape)
+    if kind == "series" and not scans and len(shape) == 2 and min(shape) < d:
+        told = f"The first sample is read as {min(shape)} time points of {d} channels."
+        _log.warning("%s: %s %s", path, told, time_axis_hint(reading))
     size = Size(n, d, n * prod(shape) * (1 if kind == "picture" else 8))
     with collecting(faults):
         check_size(n, d)

@@ -11,6 +11,8 @@ from eigenmetric.arrays import Array
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.intake.deploy import save_for_prediction
 from eigenmetric.intake.settings import Reading
+from eigenmetric.intake.stack import as_given
+from eigenmetric.intake.variables import ARRAYS
 from eigenmetric.stages.chains import apply_chain, build, fit_chain
 from eigenmetric.stages.job import Job
 from eigenmetric.stages.read import extracted
@@ -33,15 +35,22 @@ def run(job: Job) -> None:
     learned = apply_chain(chain, X)
     wiring = {"metric": method["metric"]} if method["metric"] else {}
     classifier = build(method["classifiers"][choice["classifier"]], learned, settings["seed"], **wiring)
+    classifier.fit(learned, labels, groups=groups)
+    source = Path(job.context["source"])
+    if source.suffix.lower() in ARRAYS:
+        # Renamed after the fit: numbers sort otherwise than text, which would move ties and inner folds.
+        classes = as_given(classifier.classes_, source)
+        for step in (*chain, classifier):
+            step.classes_ = classes
     overview = read_object(job.paths("overviews")[0], "overview")
     save_for_prediction(
-        make_pipeline(*chain, classifier.fit(learned, labels, groups=groups)),
+        make_pipeline(*chain, classifier),
         job.path("model.npz"),
         kind=overview["raw_kind"],
         descriptor=Descriptor(**overview["descriptor"]),
         reading=Reading(**job.context["reading"]),
         extracted=extracted(job),
-        data=Path(job.context["source"]),
+        data=source,
     )
     write_object(job.output, "choice", choice)
 

@@ -1,6 +1,7 @@
 """Save and load estimators and pipelines."""
 
 import os
+import warnings
 from typing import Any
 
 from eigenmetric.errors import InputError
@@ -18,8 +19,20 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """The model that ``save``, or a run, wrote to ``path``. No code from the file is run."""
-    return read_model(path)[0]
+    """The model that ``save``, or a run, wrote to ``path``. No code from the file is run.
+
+    The model of a run takes matrices as its ``descriptor`` made them. If the run was given matrices and
+    changed them, a warning says so, since unchanged ones could be mislabelled without an error.
+    """
+    model, intake = read_model(path)
+    if changes := _changes_to_matrices(intake):
+        warnings.warn(
+            f"{path} was trained on matrices changed by {', '.join(changes)}, which the loaded model does "
+            f"not apply. Label raw matrices with `eigenmetric predict {path} DATA`, or change them in the "
+            "same way first.",
+            stacklevel=2,
+        )
+    return model
 
 
 def write_model(model: Any, path: str | os.PathLike[str], intake: dict[str, Any] | None) -> None:
@@ -38,3 +51,15 @@ def read_model(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any] | None
     if not isinstance(stored, dict) or not hasattr(stored.get("model"), "get_params"):
         raise InputError(f"{path} holds no estimator. Write it with eigenmetric.save.")
     return stored["model"], stored.get("intake")
+
+
+def _changes_to_matrices(intake: Any) -> list[str]:
+    """The settings by which a run changed the matrices that it was given."""
+    match intake:
+        case {"kind": "matrix", "descriptor": dict(descriptor)}:
+            return [
+                f"descriptor.{key}={descriptor[key]}"
+                for key in ("representation", "drop_channels", "shrinkage", "ridge")
+                if descriptor.get(key) and descriptor[key] not in ("none", "covariance")
+            ]
+    return []
