@@ -6,7 +6,8 @@ from typing import NamedTuple
 from eigenmetric.pipeline.schema import Resources
 from eigenmetric.stages.job import Job
 
-_BASE_MB, _BASE_MINUTES = 600, 10
+# On a cluster the base also holds the two Snakemake processes that wrap a job.
+_BASE_MB, _BASE_MINUTES = 1000, 10
 _MB_PER_THREAD, _MOST_THREADS = 250, 8
 
 

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
 from eigenmetric.evaluation.results import RUN_KEYS, Experiment, Fit, Results
 from eigenmetric.samples import Samples
-from eigenmetric.stages.job import PLAN, Job
+from eigenmetric.stages.job import Job
 from eigenmetric.stages.tasks import SELECTION, Task
 from eigenmetric.storage.objects import read_object
 
@@ -23,15 +22,6 @@ def collect(job: Job, provenance: dict[str, Any]) -> Results:
     settings = job.settings
     experiments = {entry["name"]: _experiment(job, entry) for entry in settings["experiments"]}
     return Results(settings["config"], experiments, settings["gaps"], settings["titles"], provenance)
-
-
-def load_run(folder: Path) -> Results:
-    """The results of the finished run in ``folder``."""
-    plan = json.loads((folder / PLAN).read_text("utf-8")) if (folder / PLAN).exists() else {"jobs": []}
-    jobs = [Job(**{**job, "folder": str(folder)}) for job in plan["jobs"] if job["stage"] == "summarise"]
-    if not jobs or not jobs[0].output.exists():
-        raise InputError(f"{folder} holds no finished run. Give the folder that --out named.")
-    return collect(jobs[0], json.loads((folder / "provenance.json").read_text("utf-8")))
 
 
 def _experiment(job: Job, entry: dict[str, Any]) -> Experiment:

@@ -15,6 +15,8 @@ from eigenmetric.report.wording import count, listing, number, sentence
 PAPER = (
     "Zhou, Wang, Zhang, Shi and Gao, “Revisiting Metric Learning for SPD Matrix based Visual Representation”"
 )
+_FAR = 10
+"""Points below the median from which a split is named."""
 _PHRASES = {
     "reproduced": "reproduced",
     "smaller": "smaller than published",
@@ -46,7 +48,10 @@ def headline(evidence: Evidence) -> str:
     for found in _main(evidence):
         if found.claim.run == ALPHA and found.verdict != "not-testable":
             ours, theirs = (number(value, True) for value in (found.measured.value, found.claim.published))
-            place = f"{evidence.experiment(found.claim.experiment)} ({ours} points; the paper has {theirs})"
+            gains = _gains(found)
+            middle = f", median {number(median(gains), True)}" if gains else ""
+            name = evidence.experiment(found.claim.experiment)
+            place = f"{name} ({ours} points{middle}; the paper has {theirs})"
             places.setdefault(found.verdict, []).append(place)
     outcomes = listing(f"{_PHRASES[key]} on {listing(places[key])}" for key in VERDICTS if key in places)
     first = f"The gain of α-CML in 1-NN accuracy is {outcomes or 'not tested'}."
@@ -78,6 +83,22 @@ def _reproduction(evidence: Evidence) -> Section:
 
 def _main(evidence: Evidence) -> list[Finding]:
     return [evidence.findings[name] for name in MAIN_GAINS]
+
+
+def _gains(found: Finding) -> list[float]:
+    """In points, where the gain is a mean over pairs or splits."""
+    parts = found.basis.parts.values() if found.basis and found.basis.unit in ("pair", "split") else []
+    return [100 * gain for gain in parts]
+
+
+def _lopsided(evidence: Evidence, main: list[Finding]) -> list[str]:
+    """A mean over splits misleads where Algorithm 1 collapses on a few of them."""
+    return [
+        f"{evidence.experiment(found.claim.experiment)}: the median gain is {number(median(gains), True)}, "
+        f"and the worst of the {len(gains)} splits has {number(min(gains), True)}."
+        for found in main
+        if found.basis and found.basis.unit == "split" and min(gains := _gains(found)) < median(gains) - _FAR
+    ]
 
 
 def _answer(main: list[Finding]) -> str:
@@ -130,7 +151,8 @@ def _main_table(evidence: Evidence, main: list[Finding]) -> Table:
             name = found.claim.experiment
             reason = "The experiment could not run." if name in evidence.results.gaps else found.obstacle
             obstacles.setdefault(reason, {})[evidence.experiment(name)] = None
-    notes = [f"{', '.join(names)}: {reason}" for reason, names in obstacles.items()]
+    notes = _lopsided(evidence, main)
+    notes += [f"{', '.join(names)}: {reason}" for reason, names in obstacles.items()]
     for gain in (found.basis for found in main if found.basis and found.basis.unit == "pair"):
         middle = number(100 * median(gain.parts.values()), True)
         notes.insert(
