@@ -211,7 +211,8 @@ def test_bad_arguments_are_named(arguments, message):
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME names the user's cache on Linux")
 @pytest.mark.parametrize("user_cache", [True, False])
 def test_kernels_run_from_an_install_that_cannot_be_written(tmp_path, user_cache):
-    shutil.copy(compiled.__file__, tmp_path)
+    for name in ("compiled.py", "lanes.py"):
+        shutil.copy(Path(compiled.__file__).with_name(name), tmp_path)
     source = "from compiled import compiled\n@compiled\ndef double(x):\n    return 2 * x\n"
     Path(tmp_path, "kernel.py").write_text(source)
     # A file in the folder's place stops even a user who may write anywhere.

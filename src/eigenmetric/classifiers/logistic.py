@@ -59,7 +59,7 @@ class Logistic(ClassifierMixin, Estimator):
             known, queries = _padded(inner.coordinates), _padded(inner.locate(scaled[held_out]))
             # Each fit starts from that of the next lower C.
             for C in sorted(settings["C"] for settings in candidates):
-                found[C] = regression.set_params(C=C).fit(known, codes[train]).predict(queries)
+                found[C] = regression.set_params(**_strength(C)).fit(known, codes[train]).predict(queries)
             return [found[settings["C"]] for settings in candidates]
 
         self.search_ = search({"C": self.C}, predict, codes, group_codes, self.random_state)
@@ -90,7 +90,12 @@ class Logistic(ClassifierMixin, Estimator):
 
 
 def _regression(C: float, tol: float) -> LogisticRegression:
-    return LogisticRegression(C=C, tol=tol, max_iter=2000, warm_start=True)
+    return LogisticRegression(**_strength(C), tol=tol, max_iter=2000, warm_start=True)
+
+
+def _strength(C: float) -> dict[str, float]:
+    """From version 1.10, scikit-learn takes 1/C under the name alpha."""
+    return {"alpha": 1 / C} if "alpha" in LogisticRegression().get_params() else {"C": C}
 
 
 def _padded(coordinates: Array) -> Array:
