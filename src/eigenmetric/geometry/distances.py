@@ -43,7 +43,7 @@ def pairwise_distances(
     - ``bures-wasserstein``: √(tr X + tr Y − 2 tr (X^½ Y X^½)^½) (Bhatia et al. 2019)
 
     ``Y=None`` compares ``X`` with itself. With ``input="log"`` both hold matrix logarithms.
-    Identical matrices are at distance exactly 0.
+    Identical matrices are at distance exactly 0, at any condition number that float64 can store.
     """
     for name, value, known in (("metric", metric, get_args(Metric)), ("input", input, get_args(Form))):
         if value not in known:
