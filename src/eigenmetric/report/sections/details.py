@@ -55,7 +55,7 @@ def _experiment(evidence: Evidence, name: str) -> list[Block]:
         strips.pop()
     data: list[Block] = [Text(design(outcomes))]
     if strips:
-        caption = "Samples drawn by the run's seed, under their labels."
+        caption = "Samples drawn by a fixed seed, under their labels."
         if strips[-1].kind == "matrix":
             caption += " Matrices are scaled to a unit diagonal: darker red is higher, and blue is negative."
         data.append(Figure(name, "samples", caption, pictures.sample_strips(strips)))
