@@ -77,8 +77,9 @@ def _run(arguments: argparse.Namespace) -> int:
     from eigenmetric.pipeline.launch import launch
 
     flags = {name: getattr(arguments, name) for name in ("data", "data_dir", "out", "offline")}
-    for name in (name for name, value in flags.items() if value == ""):
-        raise InputError(f"--{name.replace('_', '-')} is empty. Give it a path, or leave it out.")
+    for name, value in flags.items():
+        if value == "":
+            raise InputError(f"--{name.replace('_', '-')} is empty. Give it a path, or leave it out.")
     given = {name: value for name, value in flags.items() if value}
     return launch(arguments.config, arguments.set, given, arguments.profile, arguments.snakemake)
 

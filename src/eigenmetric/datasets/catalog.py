@@ -16,8 +16,6 @@ class Size(NamedTuple):
     """As the reader gives them, so before pictures are cut into tiles."""
     megabytes: int
     """Of the reader's result in memory."""
-    seconds: int
-    """Roughly what reading it and making the usual features take on one core."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ DATASETS: dict[str, Dataset] = {
         terms=_NO_LICENCE,
         kind="picture",
         shipped=False,
-        size=Size(112, 48, 25),
+        size=Size(112, 48),
     ),
     "msr_action3d": Dataset(
         reader="datasets.msr_action3d:read",
@@ -59,7 +57,7 @@ DATASETS: dict[str, Dataset] = {
         terms=_NO_LICENCE,
         kind="skeleton",
         shipped=False,
-        size=Size(544, 11, 5),
+        size=Size(544, 11),
     ),
     "adhd200": Dataset(
         reader="datasets.adhd200:read",
@@ -73,7 +71,7 @@ DATASETS: dict[str, Dataset] = {
         "whose data they use, and to acknowledge those sites' funding.",
         kind="series",
         shipped=False,
-        size=Size(768, 136, 15),
+        size=Size(768, 136),
     ),
     "hdm05": Dataset(
         reader="datasets.hdm05:read",
@@ -83,7 +81,7 @@ DATASETS: dict[str, Dataset] = {
         terms="Creative Commons Attribution-ShareAlike 3.0, as other projects report it.",
         kind="skeleton",
         shipped=False,
-        size=Size(287, 55, 15),
+        size=Size(287, 55),
     ),
     "osr": Dataset(
         reader="datasets.osr:read",
@@ -93,7 +91,7 @@ DATASETS: dict[str, Dataset] = {
         terms=f"{_NO_LICENCE} The photographs belong to their owners.",
         kind="picture",
         shipped=False,
-        size=Size(2688, 210, 65),
+        size=Size(2688, 210),
     ),
     "pubfig": Dataset(
         reader="datasets.pubfig:read",
@@ -105,7 +103,7 @@ DATASETS: dict[str, Dataset] = {
         "not be redistributed.",
         kind="vector",
         shipped=False,
-        size=Size(772, 13, 3),
+        size=Size(772, 13),
     ),
     "balance": Dataset(
         reader="datasets.balance:read",
@@ -115,7 +113,7 @@ DATASETS: dict[str, Dataset] = {
         terms="Made from its rule; no restriction.",
         kind="vector",
         shipped=True,
-        size=Size(625, 1, 1),
+        size=Size(625, 1),
     ),
     "textures": Dataset(
         reader="datasets.textures:read",
@@ -124,6 +122,6 @@ DATASETS: dict[str, Dataset] = {
         terms="CC0 (public domain).",
         kind="picture",
         shipped=True,
-        size=Size(3, 1, 1),
+        size=Size(3, 1),
     ),
 }

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +74,7 @@ class Run:
         state.forget_failures()
         digests.remember()
         if self._conda and not IN_CHECKOUT:
-            link = state.folder / STATE / "package" / "eigenmetric"
+            link = state.package_home / "eigenmetric"
             link.parent.mkdir(exist_ok=True)
             link.unlink(missing_ok=True)
             link.symlink_to(PACKAGE)
@@ -89,13 +89,10 @@ class Run:
         return any(job.stage == stage for job in self._jobs.values())
 
     def outputs(self, stage: str) -> list[str]:
-        """A stage's outputs: patterns, or the files themselves where the stage has one job at most."""
-        single = self._single(stage)
-        return [self._place(output) for output in (single.outputs if single else OUTPUTS[stage])]
+        return [self._place(output) for output in self._names(stage)]
 
     def log(self, stage: str) -> str:
-        single = self._single(stage)
-        return self._place(log_of((single.outputs if single else OUTPUTS[stage])[0]))
+        return self._place(log_of(self._names(stage)[0]))
 
     def inputs(self, stage: str, role: str | None = None) -> Callable[[Any], list[str]]:
         """The files of one role, or of all. Their dates say nothing, since their names hold their keys."""
@@ -122,7 +119,7 @@ class Run:
         python = "python" if self._conda else sys.executable
         line = shlex.join([python, "-P", "-m", "eigenmetric.pipeline.runner", str(self._state.folder)])
         if IN_CHECKOUT or self._conda:
-            home = PACKAGE.parent if IN_CHECKOUT else self._state.folder.absolute() / STATE / "package"
+            home = PACKAGE.parent if IN_CHECKOUT else self._state.package_home.absolute()
             line = f"PYTHONPATH={shlex.quote(str(home))}${{PYTHONPATH:+:$PYTHONPATH}} {line}"
         return lambda wildcards: f"{line} {self._job(stage, wildcards).key}"
 
@@ -137,6 +134,11 @@ class Run:
         return lambda wildcards, input, attempt: need(
             self._job(stage, wildcards), _size(input), attempt, factors
         )
+
+    def _names(self, stage: str) -> Sequence[str]:
+        """A stage's outputs: patterns, or the files themselves where the stage has one job at most."""
+        single = self._single(stage)
+        return single.outputs if single else OUTPUTS[stage]
 
     def _single(self, stage: str) -> Job | None:
         alone = stage in ("refit", "summarise", "report")

@@ -22,6 +22,7 @@ class State:
         self.folder = folder
         self.plan = folder / PLAN
         self.digests = folder / STATE / "digests.json"
+        self.package_home = folder / STATE / "package"
         self._lock: Any = None
 
     def lock(self) -> None:
@@ -72,7 +73,7 @@ class State:
         if any(job.key not in output for output in job.outputs):
             self._remove_other_keys(job)
         if job.stage == "refit":
-            for other in self.folder.glob(f"*/choice/*.{'[0-9a-f]' * len(job.key)}.npz"):
+            for other in self.folder.glob(f"*/choice/*.{_any_key(job)}.npz"):
                 other.unlink()
 
     def note_failure(self, job: Job, cause: str) -> None:
@@ -95,10 +96,15 @@ class State:
     def _remove_other_keys(self, job: Job) -> None:
         for name in [*job.outputs, log_of(job.outputs[0])]:
             before, key, after = name.partition(job.key)
-            pattern = f"{glob.escape(before)}{'[0-9a-f]' * len(key)}{after}"
+            pattern = f"{glob.escape(before)}{_any_key(job)}{after}"
             for path in self.folder.glob(pattern) if key else []:
                 if path != self.folder / name:
                     path.unlink(missing_ok=True)
+
+
+def _any_key(job: Job) -> str:
+    """A glob pattern for the key of this job or of any other."""
+    return "[0-9a-f]" * len(job.key)
 
 
 def log_of(output: str) -> str:
