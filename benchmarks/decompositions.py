@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.data import Data
 from benchmarks.timing import Measurement, fastest, peak_gigabytes
-from eigenmetric.geometry.eigen import eigh_descending, kernel_for
+from eigenmetric.geometry.eigen import eigh_descending, solver_for
 
 
 def decompose(data: Data, name: str, d: int) -> Measurement:
@@ -18,7 +18,7 @@ def decompose(data: Data, name: str, d: int) -> Measurement:
         np.abs(values - expected), np.abs(X @ vectors - vectors * values[:, None]).max(axis=1)
     )
     error = float((errors / expected[:, :1]).max())
-    solver = f"{kernel.lanes} lanes" if (kernel := kernel_for(d)) else "LAPACK"
+    solver = f"{kernel.lanes} lanes" if (kernel := solver_for(d)) else "LAPACK"
     method = (
         f"{len(X):,} matrices, by {solver}. Eigenvalues and residuals are off by {error:.0e} of the largest "
         "eigenvalue, and 1e-13 is allowed."

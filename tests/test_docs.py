@@ -2,6 +2,8 @@
 
 import inspect
 import re
+import shlex
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from eigenmetric.intake.settings import Reading
 from eigenmetric.methods.table import CLASSIFIERS, METHODS
 from eigenmetric.pipeline import schema
 from eigenmetric.pipeline.config import resolve
+from eigenmetric.pipeline.yaml_files import read_assignment
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src/eigenmetric"
@@ -47,6 +50,17 @@ def test_config_examples_are_valid():
     assert examples
     for example in examples:
         resolve([yaml.safe_load(example)])
+
+
+def test_commands_are_accepted_as_typed():
+    lines = re.findall(
+        r"^(?:    )?(?:bin/)?eigenmetric ((?:run|inspect|predict|data)\b(?:.*\\\n)*.*)", text(*PAGES), re.M
+    )
+    assert len(lines) > 20
+    for line in lines:
+        words = shlex.split(line.replace("\\\n", ""), comments=True)
+        arguments = _parser().parse_args(takewhile(lambda word: word not in ("--", ">", "|"), words))
+        resolve([read_assignment(assignment) for assignment in vars(arguments).get("set", [])])
 
 
 @pytest.mark.parametrize("page", PAGES)

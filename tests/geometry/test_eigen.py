@@ -8,7 +8,7 @@ from scipy.linalg import block_diag
 
 from eigenmetric.geometry import eigen
 from eigenmetric.geometry.eigen import eigh_descending
-from eigenmetric.geometry.native.library import kernels
+from eigenmetric.geometry.native.library import eigensolvers
 
 EPS = np.finfo(float).eps
 
@@ -49,7 +49,7 @@ KINDS = {
 
 @pytest.fixture(params=[8, 4, 2])
 def kernel(request):
-    found = [kernel for kernel in kernels() if kernel.lanes == request.param]
+    found = [kernel for kernel in eigensolvers() if kernel.lanes == request.param]
     return found[0] if found else pytest.skip(f"no kernel of {request.param} lanes here")
 
 
@@ -67,7 +67,7 @@ def of_every_kind(d, seed):
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="without a compiler, LAPACK does all the work")
 def test_installing_has_built_the_kernel():
-    assert kernels()[-1].lanes == 2
+    assert eigensolvers()[-1].lanes == 2
 
 
 @pytest.mark.parametrize("d", [1, 2, 3, 4, 5, 8, 13, 22, 43, 90, 161])
@@ -109,5 +109,5 @@ def test_lapack_takes_what_the_kernel_leaves_and_all_where_there_is_none(monkeyp
     S = np.stack([np.zeros((3, 3)), np.diag([1e-305, 3e-305, 2e-305]), np.triu(np.full((3, 3), 2.0))])
     expected = [[0, 0, 0], [3e-305, 2e-305, 1e-305], [4, 1, 1]]
     np.testing.assert_allclose(eigh_descending(S)[0], expected)
-    monkeypatch.setattr(eigen, "kernels", list)
+    monkeypatch.setattr(eigen, "eigensolvers", list)
     np.testing.assert_allclose(eigh_descending(S)[0], expected)

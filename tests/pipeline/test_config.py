@@ -129,7 +129,9 @@ def test_a_setting_of_a_users_method_reaches_the_step_that_it_names():
     assert [step["settings"] for step in steps] == [{"share": 2}, {"size": 3}, {"depth": 4}]
 
 
-@pytest.mark.parametrize("name", ["scores.csv", "model.npz", "Claims.CSV", "tables/study.csv"])
+@pytest.mark.parametrize(
+    "name", ["scores.csv", "model.npz", "Claims.CSV", "tables/study.csv", "connections/connections.csv"]
+)
 def test_data_that_a_run_would_write_over_is_refused_before_anything_is_written(name, tmp_path, capsys):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("path,label")

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
@@ -79,3 +80,26 @@ def test_the_command_and_its_fork_end_together(start):
 def test_without_its_server_a_job_works_alone(start, tmp_path):
     command, (pid, was_warm, *_) = start("0", **{warm._ADDRESS: str(tmp_path / "gone")})
     assert (command.wait(), pid, was_warm) == (0, command.pid, False)
+
+
+def test_a_server_that_cannot_start_says_so_and_leaves_nothing(tmp_path, monkeypatch, capsys):
+    too_long_for_a_socket = tmp_path / ("x" * 120)
+    too_long_for_a_socket.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(too_long_for_a_socket))
+    warm.Server().start()
+    assert "Each job will import its own libraries" in capsys.readouterr().err
+    assert not list(too_long_for_a_socket.iterdir())
+
+
+THREADS_HANDED_OVER = """
+import os, runpy
+from eigenmetric.pipeline import warm
+warm.delegate = lambda module: int(os.environ["OMP_NUM_THREADS"])
+runpy.run_module("eigenmetric.pipeline.runner", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(("slots", "threads"), [("2", 2), ("16", 8), ("", 8)])
+def test_a_fork_is_asked_for_no_more_threads_than_grid_engine_grants(slots, threads):
+    environment = os.environ | {"OMP_NUM_THREADS": "8", "NSLOTS": slots}
+    assert subprocess.run([sys.executable, "-c", THREADS_HANDED_OVER], env=environment).returncode == threads

@@ -106,6 +106,14 @@ def test_groups_of_one_class_are_not_aligned_and_the_report_says_why(tmp_path):
         load(tmp_path / "model.npz", aligned=True)
 
 
+def test_a_users_variant_keeps_the_name_aligned_and_the_report_says_that_nothing_is(tmp_path):
+    methods = {"log-pca": {"classifiers": ["knn1"], "variants": ["aligned"]}}
+    keys = {"variants": {"log-pca": {"aligned": {"n_components": 2}}}}
+    experiment = run(tmp_path, methods, keys=keys, **STUDY)
+    assert set(experiment.predictions["variant"]) == {"default", "aligned"}
+    assert any("Nothing is aligned" in note for note in experiment.notes)
+
+
 def test_across_sessions_each_subject_has_its_own_model_and_one_session_is_not_enough(tmp_path):
     sessions = np.where(GROUPS[SEEN] == 0, 0, SESSIONS)
     experiment = run(tmp_path, NEAREST, {"kind": "across-sessions"}, sessions=sessions, **STUDY)

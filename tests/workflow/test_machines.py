@@ -43,8 +43,9 @@ def test_plain_snakemake_with_braces_in_the_folders_name(checkout):
 
 AS_ON_WINDOWS = """
 import sys
-import eigenmetric, eigenmetric.cli, joblib, sklearn.pipeline
+import joblib, sklearn.pipeline
 sys.modules.update(resource=None, fcntl=None)
+import eigenmetric, eigenmetric.cli
 for name in eigenmetric.__all__:
     getattr(eigenmetric, name)
 assert eigenmetric.cli.main(["predict", "model.npz", "new.npz"]) == 0

@@ -12,6 +12,7 @@ from eigenmetric.evaluation.measures import MEASURES, RowMean
 from eigenmetric.evaluation.protocol import BY_SUBJECT
 from eigenmetric.evaluation.results import ExperimentResult, Results
 from eigenmetric.evaluation.statistics import Estimate
+from eigenmetric.methods.variants import UNVARIED
 
 REPEATED = {"random", "per-class", "random-groups", "group-combinations"}
 """The protocols whose splits test the same samples again."""
@@ -34,7 +35,7 @@ class Entrant(NamedTuple):
 
     method: str
     classifier: str = NEAREST
-    variant: str = "default"
+    variant: str = UNVARIED
 
 
 MAJORITY = Entrant("", "majority")
@@ -128,7 +129,7 @@ class Outcomes:
         if self.experiment.sole_baseline:
             *methods, classifier = self.experiment.sole_baseline
         unlearned = [
-            entrant for entrant in self.entrants if entrant.method in methods and entrant.variant == "default"
+            entrant for entrant in self.entrants if entrant.method in methods and entrant.variant == UNVARIED
         ]
         for wanted in classifier, NEAREST:
             for entrant in unlearned:

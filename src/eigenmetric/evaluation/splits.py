@@ -108,9 +108,8 @@ def _within_classes(samples: Samples, protocol: Protocol, random: np.random.Gene
         train = np.zeros(len(samples.labels), dtype=bool)
         for rows in members:
             by_share = max(1, round(protocol.train_share * len(rows)))
-            train[
-                random.permutation(rows)[: by_share if protocol.kind == "random" else protocol.train_size]
-            ] = True
+            size = by_share if protocol.kind == "random" else protocol.train_size
+            train[random.permutation(rows)[:size]] = True
         yield train
 
 

@@ -29,9 +29,14 @@ class Estimate:
     p_value: float = np.nan
 
 
-def in_points(estimate: Estimate, scale: float = 100) -> Estimate:
-    """A fraction as per cent."""
+def scaled(estimate: Estimate, scale: float) -> Estimate:
+    """In another unit."""
     return Estimate(scale * estimate.value, scale * estimate.low, scale * estimate.high, estimate.p_value)
+
+
+def in_points(estimate: Estimate) -> Estimate:
+    """A fraction as per cent."""
+    return scaled(estimate, 100)
 
 
 def student(value: float, variance: float, n_units: int) -> Estimate:

@@ -5,13 +5,13 @@ from math import ceil
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.geometry.native.library import Kernel, kernels
+from eigenmetric.geometry.native.library import Eigensolver, eigensolvers
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 
 
-def kernel_for(d: int) -> Kernel | None:
+def solver_for(d: int) -> Eigensolver | None:
     """The one that decomposes matrices of this size, or None where LAPACK does."""
-    return next((kernel for kernel in kernels() if 0 < d <= kernel.largest), None)
+    return next((solver for solver in eigensolvers() if 0 < d <= solver.largest), None)
 
 
 def eigh_descending(S: Array) -> tuple[Array, Array]:
@@ -20,7 +20,7 @@ def eigh_descending(S: Array) -> tuple[Array, Array]:
     The size alone picks the solver, so a matrix gives the same bits in any stack, and by itself.
     """
     d, values, vectors = S.shape[-1], np.empty(S.shape[:2]), np.empty(S.shape)
-    kernel = kernel_for(d)
+    solver = solver_for(d)
 
     def by_lapack(rows: slice | Array) -> None:
         part = np.add(S[rows], S[rows].mT, out=vectors[rows])
@@ -29,9 +29,9 @@ def eigh_descending(S: Array) -> tuple[Array, Array]:
         values[rows], vectors[rows] = rising[:, ::-1], axes[:, :, ::-1]
 
     def fill(rows: slice) -> None:
-        if kernel is None:
+        if solver is None:
             return by_lapack(rows)
-        kernel.decompose(S[rows], values[rows], vectors[rows])
+        solver.decompose(S[rows], values[rows], vectors[rows])
         if len(left := np.flatnonzero(np.isnan(values[rows, 0]))):
             by_lapack(rows.start + left)
 

@@ -5,12 +5,14 @@ are gathered in the order of the solvers, so no result depends on how the thread
 """
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 Ask = Callable[[Any], Any]
+_GIVE_UP = object()
 
 
 def in_lockstep(
@@ -21,19 +23,37 @@ def in_lockstep(
     heard: list[SimpleQueue[Any]] = [SimpleQueue() for _ in solvers]
 
     def work(place: int) -> None:
+        def listen() -> Any:
+            if (reply := heard[place].get()) is _GIVE_UP:
+                raise CancelledError
+            return reply
+
         def ask(question: Any) -> Any:
             said[place].put(("question", question))
-            return heard[place].get()
+            return listen()
 
         try:
-            heard[place].get()
+            listen()
             said[place].put(("result", solvers[place](ask)))
         except BaseException as error:
             said[place].put(("error", error))
 
     for place in range(len(solvers)):
         Thread(target=work, args=(place,), daemon=True).start()
-    results, answers = {}, dict.fromkeys(range(len(solvers)))
+    try:
+        return _take_turns(said, heard, answer)
+    finally:
+        # After an error or Ctrl-C, the other solvers would wait for good, and keep their arrays.
+        for queue in heard:
+            queue.put(_GIVE_UP)
+
+
+def _take_turns(
+    said: list[SimpleQueue[tuple[str, Any]]],
+    heard: list[SimpleQueue[Any]],
+    answer: Callable[[list[Any]], Sequence[Any]],
+) -> list[Any]:
+    results, answers = {}, dict.fromkeys(range(len(said)))
     while answers:
         questions = {}
         # Only one solver runs at a time, so they do not fight for the interpreter.
@@ -47,4 +67,4 @@ def in_lockstep(
             else:
                 questions[place] = content
         answers = dict(zip(questions, answer(list(questions.values())) if questions else [], strict=True))
-    return [results[place] for place in range(len(solvers))]
+    return [results[place] for place in range(len(said))]

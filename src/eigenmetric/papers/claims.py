@@ -149,8 +149,8 @@ def _count(claim: Claim, gains: Array) -> Estimate:
     if not gains.size:
         return NOTHING
     passed = gains.mean(axis=1) > 1e-9 if claim.above is None else gains.max(axis=1) > claim.above + 1e-9
-    share = in_points(statistics.wilson(float(passed.mean()), len(passed)), len(passed))
-    return Estimate(float(passed.sum()), share.low, share.high)
+    count = statistics.scaled(statistics.wilson(float(passed.mean()), len(passed)), len(passed))
+    return Estimate(float(passed.sum()), count.low, count.high)
 
 
 def _read(claim: Claim, basis: Measurement) -> tuple[Estimate, Estimate, str]:

@@ -78,8 +78,9 @@ class CodeFinder:
                 root = next((root for root in roots if _files_at(root, top)), None) or _loose_root(top)
                 if root is None:
                     code.libraries.update(_distributions_of(top))
-                for file in _files_at(root, name) if root else []:
-                    label = file.relative_to(root or "").as_posix()
+                    continue
+                for file in _files_at(root, name):
+                    label = file.relative_to(root).as_posix()
                     package = label.rpartition("/")[0].replace("/", ".")
                     waiting += self._add(code, label, file, package, prose=True)
         ours = [label for label, path in code.paths.items() if Path(path).is_relative_to(PACKAGE)]

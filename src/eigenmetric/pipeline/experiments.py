@@ -28,6 +28,7 @@ from eigenmetric.storage.allowed import may_be_stored
 
 _COSTLY = ("affine-invariant", "stein", "bures-wasserstein")
 """Distances that take a decomposition for each pair, and so are measured once for all splits."""
+_NAME_TAKEN = f"Nothing is aligned, since a variant of yours has the name {ALIGNED}. Rename that variant."
 _NO_MODEL = {
     "method": None,
     "reason": "No model was saved: none of these methods can be stored without pickle.",
@@ -83,6 +84,7 @@ class ExperimentJobs:
         # A variant of the user's by that name would be taken for ours.
         named = any(ALIGNED in use.variants for use in self._uses.values())
         self._aligns = experiment.align and data.may_have_domains and not named
+        self._notes = [_NAME_TAKEN] if experiment.align and data.may_have_domains and named else []
         self._main_variants = [DEFAULT, ALIGNED_VARIANT] if self._aligns else [DEFAULT]
         wanted = [one for use in self._uses.values() for one in self._representations(use)]
         ordered = dict.fromkeys(one for one in [*experiment.representations, *wanted] if one in wanted)
@@ -139,7 +141,8 @@ class ExperimentJobs:
             "facts": data.facts
             | {"baseline_methods": baselines, "variants": variants, "reading": data.reading}
             | self._sole_baseline(baselines),
-            "notes": [
+            "notes": self._notes
+            + [
                 f"{method_of(config, method).title} is scored on up to {use.max_test_samples} test samples."
                 for method, use in self._uses.items()
                 if use.max_test_samples
@@ -263,8 +266,10 @@ class ExperimentJobs:
     def _add_learning(self, batch: _Batch) -> Job:
         chains = {variant.name: self._chain(batch.method, variant) for variant in batch.variants}
         upstream = self._inputs(batch)
-        if METHODS[batch.method].mines and batch.variants == [DEFAULT] and len(chains["default"]) == 1:
-            mining = {key: chains["default"][0]["settings"][key] for key in ("n_neighbors", "max_triplets")}
+        if METHODS[batch.method].mines and batch.variants == [DEFAULT] and len(chains[DEFAULT.name]) == 1:
+            mining = {
+                key: chains[DEFAULT.name][0]["settings"][key] for key in ("n_neighbors", "max_triplets")
+            }
             upstream.append(
                 self._add("mine", batch.name, {"share": batch.share, **mining}, self._inputs(batch))
             )
@@ -289,7 +294,7 @@ class ExperimentJobs:
         variants = [
             {
                 "name": variant.name,
-                "learned_as": "default" if shares else variant.name,
+                "learned_as": DEFAULT.name if shares else variant.name,
                 "steps": self._chain(name, variant) if outside or aligned else [],
                 "aligns_at": len(self._first_steps(name)) if aligned else None,
                 "classifiers": self._classifiers(name, variant),

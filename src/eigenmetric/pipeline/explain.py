@@ -1,6 +1,6 @@
 """Say in plain words which jobs would run, and why."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from eigenmetric.pipeline.digests import Digests
@@ -11,19 +11,9 @@ _SHOWN = 3
 _ABSENT = "nothing"
 
 
-def pending(jobs: Iterable[Job], state: State, digests: Digests) -> dict[str, str | None]:
-    """By key, the jobs whose files are flawed, with the flaw; and those that read from them, with None."""
-    waiting: dict[str, str | None] = {}
-    for job in jobs:
-        flaw = state.flaw(job, digests)
-        if flaw or not waiting.keys().isdisjoint(job.upstream):
-            waiting[job.key] = flaw
-    return waiting
-
-
 def explanation(jobs: dict[str, Job], state: State, digests: Digests) -> str:
     """A line for each job that would run."""
-    waiting = pending(jobs.values(), state, digests)
+    waiting = state.pending(jobs.values(), digests)
     if not waiting:
         return f"All {len(jobs)} jobs are up to date, so nothing would run."
     lines = [f"{len(waiting)} of {len(jobs)} jobs would run:"]

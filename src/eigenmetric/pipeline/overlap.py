@@ -8,7 +8,7 @@ from eigenmetric.errors import raise_faults
 
 FIXED_NAMES = (
     *("scores.csv", "claims.csv", "provenance.json", "report.html", "model.npz", "tables/*", "figures/*"),
-    *("*/predictions.csv", "*/timings.csv", "*/tables/*", "*/figures/*"),
+    *("*/predictions.csv", "*/timings.csv", "*/chance.csv", "*/connections.csv", "*/tables/*", "*/figures/*"),
 )
 """The files and folders of a run whose names hold no key. A leading star stands for an experiment."""
 

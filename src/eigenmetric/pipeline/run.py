@@ -20,7 +20,7 @@ from eigenmetric.pipeline import warm, workarounds
 from eigenmetric.pipeline.closing import on_failure, on_success
 from eigenmetric.pipeline.config import anchored, resolve
 from eigenmetric.pipeline.digests import Digests
-from eigenmetric.pipeline.explain import explanation, pending
+from eigenmetric.pipeline.explain import explanation
 from eigenmetric.pipeline.job import Job
 from eigenmetric.pipeline.jobs import JobList
 from eigenmetric.pipeline.locations import IN_CHECKOUT, PACKAGE, WORKFLOW
@@ -196,7 +196,7 @@ class Run:
         self._state.unlock()
 
     def _pending(self) -> dict[str, str | None]:
-        return pending(self.jobs.values(), self._state, self._digests)
+        return self._state.pending(self.jobs.values(), self._digests)
 
     def _closing(self, n_waiting: int) -> str:
         lines = self.filled(self._rules.report.output.closing, self._last("report"))

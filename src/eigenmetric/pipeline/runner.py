@@ -29,7 +29,7 @@ from eigenmetric.pipeline.code import still_gives
 from eigenmetric.pipeline.digests import Digests
 from eigenmetric.pipeline.job import Job
 from eigenmetric.pipeline.state import Plan, State
-from eigenmetric.pipeline.warm import delegate
+from eigenmetric.pipeline.warm import THREAD_VARIABLES, delegate
 
 LAUNCHER = "EIGENMETRIC_LAUNCHER"
 """The variable with the process id of the Snakemake that started the job."""
@@ -57,7 +57,6 @@ def main(words: list[str]) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Figures go to files. A backend that Jupyter has set may not exist in this environment.
     os.environ.pop("MPLBACKEND", None)
-    _keep_to_granted_slots()
     options, work = parse(words)
     os.chdir(options.directory)
     if LAUNCHER in os.environ:
@@ -74,7 +73,7 @@ def main(words: list[str]) -> int:
 def _keep_to_granted_slots() -> None:
     """Without a parallel environment, Grid Engine grants one slot, whatever the job's threads."""
     granted = os.environ.get("NSLOTS", "")
-    for name in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
+    for name in THREAD_VARIABLES:
         if granted.isdecimal() and os.environ.get(name, "").isdecimal():
             os.environ[name] = min(granted, os.environ[name], key=int)
 
@@ -203,6 +202,7 @@ def _end_with_launcher(pid: int) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _keep_to_granted_slots()
     if (status := delegate(__spec__.name)) is None:
         status = main(sys.argv[1:])
     with suppress(OSError):

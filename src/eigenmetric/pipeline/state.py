@@ -4,6 +4,7 @@ import glob
 import json
 import os
 import socket
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,6 +97,15 @@ class State:
             return "what it read has been made again since"
         return None
 
+    def pending(self, jobs: Iterable[Job], digests: Digests) -> dict[str, str | None]:
+        """By key, the jobs whose files are flawed, with the flaw; and those that follow them, with None."""
+        waiting: dict[str, str | None] = {}
+        for job in jobs:
+            flaw = self.flaw(job, digests)
+            if flaw or not waiting.keys().isdisjoint(job.upstream):
+                waiting[job.key] = flaw
+        return waiting
+
     def last_success(self, job: Job) -> dict[str, Any] | None:
         """The ``key`` and ``recipe`` with which a job of this label last finished, and what it took."""
         return _read(self._note(job, "finished"))
@@ -132,8 +142,10 @@ class State:
         write_text(self._note(job, "finished"), json.dumps(record))
         for file in files:
             before, key, after = file.name.partition(job.key)
+            if not key:
+                continue
             pattern = glob.escape(before) + "[0-9a-f]" * len(key) + glob.escape(after)
-            for path in file.parent.glob(pattern) if key else []:
+            for path in file.parent.glob(pattern):
                 if path.name != file.name:
                     path.unlink(missing_ok=True)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenmetric.methods.table import CLASSIFIERS, METHODS, SELECTED, USUAL_LAST_STEPS, Method
-from eigenmetric.methods.variants import ALIGNED
+from eigenmetric.methods.variants import ALIGNED, UNVARIED
 from eigenmetric.pipeline.schema import Comparison, Config, OutsideStep, Settings, Use
 
 Step = dict[str, Any]
@@ -27,7 +27,7 @@ class Variant:
         return [addressed[0] for key in self.changes if (addressed := classifier_setting(key))]
 
 
-DEFAULT = Variant("default", {})
+DEFAULT = Variant(UNVARIED, {})
 ALIGNED_VARIANT = Variant(ALIGNED, {})
 
 

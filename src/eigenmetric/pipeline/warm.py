@@ -6,15 +6,16 @@ Snakemake still starts each job's command, and decides when. That command hands 
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 _ADDRESS = "EIGENMETRIC_WARM_SERVER"
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 """A process with threads cannot be forked safely. Each job raises the limit for itself."""
 _KILLED = 137
 
@@ -27,9 +28,18 @@ class Server:
         """Only on Linux: the libraries of macOS do not survive a fork."""
         if sys.platform != "linux":
             return
-        with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
-            # Only this user can enter the folder, and so reach the socket.
-            address = str(Path(tempfile.mkdtemp(prefix="eigenmetric-"), "socket"))
+        # Only this user can enter the folder, and so reach the socket.
+        folder = tempfile.mkdtemp(prefix="eigenmetric-")
+        try:
+            self._listen(str(Path(folder, "socket")))
+        except OSError as error:
+            shutil.rmtree(folder)
+            print(
+                f"Each job will import its own libraries, which is slower: {folder}: {error}", file=sys.stderr
+            )
+
+    def _listen(self, address: str) -> None:
+        with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(address)
             listener.listen(socket.SOMAXCONN)
             self._process = subprocess.Popen(

@@ -12,7 +12,7 @@ from eigenmetric.evaluation.statistics import Estimate
 from eigenmetric.inference.confounds import Suspect
 from eigenmetric.inference.estimates import WithinLevels, optimism, within_levels
 from eigenmetric.inference.examination import Examination
-from eigenmetric.methods.variants import ALIGNED
+from eigenmetric.methods.variants import ALIGNED, UNVARIED
 
 
 class Assessment:
@@ -42,7 +42,7 @@ class Assessment:
         return [
             one
             for one in self.outcomes.entrants
-            if one.variant in ("default", saved.variant) and (one == saved or one.method not in unsaved)
+            if one.variant in (UNVARIED, saved.variant) and (one == saved or one.method not in unsaved)
         ]
 
     def scored(self, saved: Entrant) -> Measurement:

@@ -7,6 +7,7 @@ from eigenmetric.evaluation.measures import MEASURES
 from eigenmetric.evaluation.outcomes import Entrant, Measurement, index_outcomes
 from eigenmetric.evaluation.problems import PROBLEMS, Problem
 from eigenmetric.evaluation.results import Fit, Results
+from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Cell
 from eigenmetric.report.wording import joined
@@ -91,7 +92,7 @@ class Evidence:
         measure = MEASURES[self.measure(name)]
         return measure.title.capitalize() + (", %" if measure.is_share else "")
 
-    def ranked(self, name: str, task: str | None, variant: str = "default") -> dict[Entrant, Measurement]:
+    def ranked(self, name: str, task: str | None, variant: str = UNVARIED) -> dict[Entrant, Measurement]:
         """The scores of the main entrants, best first; those on part of the test samples come last."""
         measure = self.measure(name)
         scores = {
@@ -147,7 +148,7 @@ class Evidence:
     def views(self) -> list[View]:
         return [(name, task) for name, outcomes in self.outcomes.items() for task in outcomes.views]
 
-    def main_entrants(self, name: str, task: str | None, variant: str = "default") -> list[Entrant]:
+    def main_entrants(self, name: str, task: str | None, variant: str = UNVARIED) -> list[Entrant]:
         """Each method in one variant, baseline first, with one k for k-NN: 3 for retrieval, else 1."""
         outcomes = self.outcomes[name]
         entrants = [one for one in outcomes.entrants if one.variant == variant and outcomes.n_rows(one, task)]
@@ -162,7 +163,7 @@ class Evidence:
             key=lambda one: (baseline is None or one.method != baseline.method, methods.index(one.method)),
         )
 
-    def fits(self, name: str, method: str, task: str | None = None, variant: str = "default") -> list[Fit]:
+    def fits(self, name: str, method: str, task: str | None = None, variant: str = UNVARIED) -> list[Fit]:
         """The fits of one method."""
         fits = self.results.experiments[name].fits
         return [

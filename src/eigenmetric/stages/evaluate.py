@@ -64,7 +64,9 @@ def run(
     scorer = _Scorer(method, metric, max_test_samples, retrieval, seed, code)
     records = []
     for unit in units(matrices, splits, share):
-        for variant in variants if unit.folds else []:
+        if not unit.folds:
+            continue
+        for variant in variants:
             if variant["aligns_at"] is not None and not unit.task.alignment.is_safe:
                 continue
             fits = stored.get((*unit.name, variant["learned_as"]))

@@ -12,6 +12,7 @@ import psutil
 from threadpoolctl import threadpool_info
 
 from eigenmetric import __version__
+from eigenmetric.geometry.native.library import eigensolvers
 
 FORMAT_VERSION = 1
 """Of ``provenance.json`` and the tables beside it."""
@@ -88,4 +89,5 @@ def _machine() -> dict[str, Any]:
         "blas": ", ".join(
             sorted({f"{one['internal_api']} {one['version']} ({one.get('architecture')})" for one in blas})
         ),
+        "eigensolver": f"C kernel, {eigensolvers()[0].lanes} lanes" if eigensolvers() else "LAPACK",
     }

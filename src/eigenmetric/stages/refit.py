@@ -10,17 +10,18 @@ from sklearn.pipeline import Pipeline
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.evaluation import held_out
 from eigenmetric.evaluation.choice import Finalist, Ranking, rank
 from eigenmetric.evaluation.measures import MEASURES, Measure
+from eigenmetric.evaluation.planes import Planes, fold_to_draw, principal_plane, telling_plane
 from eigenmetric.evaluation.problems import PROBLEMS
 from eigenmetric.evaluation.protocol import OWN_MODELS
+from eigenmetric.evaluation.reliability import Reliability, held_out_scores, reliability
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.methods.calibration import Calibration, calibrate
 from eigenmetric.methods.model import call, make_model
 from eigenmetric.methods.similarity import learned_points
-from eigenmetric.methods.variants import ALIGNED
+from eigenmetric.methods.variants import ALIGNED, UNVARIED
 from eigenmetric.stages.tasks import SELECTION, metadata, take
 from eigenmetric.storage.models import save_for_prediction
 from eigenmetric.storage.objects import is_storable, read_object, write_object
@@ -51,10 +52,10 @@ def run(
     training_files = read_object(record, "record")
     final = _Final(data, divided, records, methods, seed)
 
-    ranking, passed_over = final.ranked("default"), list[Finalist]()
+    ranking, passed_over = final.ranked(UNVARIED), list[Finalist]()
     in_order = [(one["method"], classifier) for one in records for classifier in one["predicted"]]
     for saved in ranking.scores or dict.fromkeys(in_order):
-        if (pipeline := final.storable(saved, "default", training_files["classes"])) is not None:
+        if (pipeline := final.storable(saved, UNVARIED, training_files["classes"])) is not None:
             break
         passed_over.append(saved)
     else:
@@ -72,17 +73,25 @@ def run(
         "passed_over": passed_over,
     }
 
-    second, lead, calibrations = None, (saved, "default"), [final.calibration(saved, "default")]
+    second, lead = None, (saved, UNVARIED)
+    calibration, aligned_calibration = final.calibration(*lead), None
     for finalist, score in final.ranked(ALIGNED).scores.items():
         better = final.measure.beats(score, ranking.scores[saved])
         if better and (aligned := final.storable(finalist, ALIGNED, training_files["classes"])) is not None:
             second, lead = {"model": aligned, "columns": final.task.alignment.columns}, (finalist, ALIGNED)
             chosen["aligned"] = finalist
-            calibrations.append(final.calibration(*lead))
+            aligned_calibration = final.calibration(*lead)
             break
     chosen |= {"on_test_parts": not final.given, "planes": final.planes(*lead)}
-    chosen["reliability"] = final.reliability(*lead, calibrations[-1])
-    training = Training(data["roster"].ids, final.values(), final.metadata, final.task.removed, *calibrations)
+    chosen["reliability"] = final.reliability(*lead, aligned_calibration if second else calibration)
+    training = Training(
+        data["roster"].ids,
+        final.values(),
+        final.metadata,
+        final.task.removed,
+        calibration,
+        aligned_calibration,
+    )
     descriptor = read_object(overview, "overview")["descriptor"]
     save_for_prediction(pipeline, model, training_files, descriptor, second, training)
     write_object(choice, "choice", chosen)
@@ -120,8 +129,9 @@ class _Final:
         pipeline = self._pipeline(finalist, variant)
         call(pipeline, "fit", self._X, self._targets, metadata=self.metadata)
         # Renamed after the fit: numbers sort otherwise than text, which would move ties and inner folds.
-        for _, step in pipeline.steps if self._problem.has_classes else []:
-            step.classes_ = classes
+        if self._problem.has_classes:
+            for _, step in pipeline.steps:
+                step.classes_ = classes
         return pipeline if is_storable(pipeline) else None
 
     def calibration(self, finalist: Finalist, variant: str) -> Calibration | None:
@@ -131,26 +141,26 @@ class _Final:
 
     def reliability(
         self, finalist: Finalist, variant: str, calibration: Calibration | None
-    ) -> held_out.Reliability | None:
+    ) -> Reliability | None:
         if not calibration or not (found := self._scores(finalist, variant, False)):
             return None
         rows, scores = found
         groups = self._roster.groups
         units = rows if groups is None or len(set(groups[rows])) < 2 else groups[rows]
-        return held_out.reliability(scores, self._codes[rows], units, calibration if self.given else None)
+        return reliability(scores, self._codes[rows], units, calibration if self.given else None)
 
-    def planes(self, finalist: Finalist, variant: str) -> held_out.Planes | None:
+    def planes(self, finalist: Finalist, variant: str) -> Planes | None:
         """None where so small a training part is too little for the method."""
         strata = self._problem.strata(self._targets)
-        train, test = held_out.fold_to_draw(self.task.reported_folds, strata)
+        train, test = fold_to_draw(self.task.reported_folds, strata)
         parts = [(take(self._X, rows), self._metadata_at(rows)) for rows in (train, test)]
         with suppress(InputError):
             pipeline = self._pipeline(finalist, variant)
             call(pipeline, "fit", parts[0][0], self._targets[train], metadata=parts[0][1])
             learned = [learned_points(pipeline, *part) for part in parts]
-            before = held_out.principal_plane(*(_values(X).reshape(len(X), -1) for X, _ in parts))
-            after = held_out.telling_plane(learned[0], strata[train], learned[1])
-            return held_out.Planes(before, after, self._targets[test])
+            before = principal_plane(*(_values(X).reshape(len(X), -1) for X, _ in parts))
+            after = telling_plane(learned[0], strata[train], learned[1])
+            return Planes(before, after, self._targets[test])
         return None
 
     def values(self) -> Array:
@@ -173,7 +183,7 @@ class _Final:
         records = [one for one in self._records_of(variant, selecting) if one["method"] == finalist[0]]
         whole = all(len(one["classes"]) == self._codes.max() + 1 for one in records)
         usable = records and whole and self._problem.has_classes
-        return held_out.held_out_scores(records, finalist[1]) if usable else None
+        return held_out_scores(records, finalist[1]) if usable else None
 
     def _metadata_at(self, rows: Array) -> dict[str, Array]:
         return {name: cells[rows] for name, cells in self.metadata.items()}

@@ -14,7 +14,7 @@ _LARGEST = {8: 160, 4: 256, 2: 96}
 
 
 @dataclass(frozen=True)
-class Kernel:
+class Eigensolver:
     lanes: int
     library: ctypes.CDLL
 
@@ -31,15 +31,15 @@ class Kernel:
 
 
 @cache
-def kernels() -> list[Kernel]:
+def eigensolvers() -> list[Eigensolver]:
     """Those that this processor can run, the widest first. There are none if no compiler built them."""
     narrowest = _load(2)
     widest = narrowest.library.widest() if narrowest else 0
-    return [kernel for lanes in _LARGEST if lanes <= widest and (kernel := _load(lanes))]
+    return [solver for lanes in _LARGEST if lanes <= widest and (solver := _load(lanes))]
 
 
-def _load(lanes: int) -> Kernel | None:
+def _load(lanes: int) -> Eigensolver | None:
     try:
-        return Kernel(lanes, ctypes.CDLL(str(Path(__file__).with_name(f"decompose{lanes}.so"))))
+        return Eigensolver(lanes, ctypes.CDLL(str(Path(__file__).with_name(f"decompose{lanes}.so"))))
     except OSError:
         return None

@@ -68,7 +68,8 @@ class VectorMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
 
     @property
     def _n_features_out(self) -> int:
-        return len(self.charts_[0].matrix) + (self._geometry != "flat")
+        size = len(self.charts_[0].matrix)
+        return size if self._geometry == "flat" else size + 1
 
     @property
     def _embeds(self) -> bool:

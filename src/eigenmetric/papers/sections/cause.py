@@ -58,8 +58,9 @@ def sections(evidence: PaperEvidence) -> list[Block]:
             Points([(title, _ends(found)) for title, found in courses.items()]),
             Figure(NAME, "objective", caption, svg),
         ]
-        blocks.append(_by_split(evidence, paper))
     blocks.append(_repairs(evidence))
+    if paper:
+        blocks.append(_by_split(evidence, paper))
     return [Section("Why the gain fails, and a repair", blocks)] if evidence.findings else []
 
 

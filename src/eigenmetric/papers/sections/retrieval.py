@@ -4,6 +4,7 @@ import numpy as np
 
 from eigenmetric.evaluation.measures import MEASURES
 from eigenmetric.evaluation.outcomes import MAJORITY, Entrant
+from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.papers import charts
 from eigenmetric.papers.evidence import PaperEvidence
 from eigenmetric.papers.sections import variant_gains
@@ -100,7 +101,7 @@ def _search(evidence: PaperEvidence, name: str, curved: str) -> list[Block]:
     gallery, rows = outcomes.experiment.gallery, outcomes.experiment.predictions
     if gallery is None or gallery.thumbnails is None or "nearest" not in rows:
         return []
-    rows = rows[(rows["split"] == outcomes.splits[0]) & (rows["variant"] == "default")]
+    rows = rows[(rows["split"] == outcomes.splits[0]) & (rows["variant"] == UNVARIED)]
     nearest = {}
     for method in curved, TWINS[curved]:
         of_method = rows[rows["method"] == method].dropna(subset="nearest")

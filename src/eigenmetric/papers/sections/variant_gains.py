@@ -2,6 +2,7 @@
 
 from eigenmetric.evaluation.outcomes import Entrant, Measurement, Outcomes
 from eigenmetric.methods.table import SELECTED
+from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.notes import counted
 from eigenmetric.papers.evidence import PaperEvidence
 from eigenmetric.report import wording
@@ -21,7 +22,7 @@ def readings(evidence: PaperEvidence) -> list[Block]:
         for classifier in ("knn1", "svm")
         for by_variant in _gains(evidence, "alpha-cml", classifier).values()
         for variant, gain in by_variant.items()
-        if variant != "default"
+        if variant != UNVARIED
     ]
     better, worse = sum(gain.estimate.low > 0 for gain in others), sum(g.estimate.high < 0 for g in others)
     text = (
@@ -38,7 +39,7 @@ def table(evidence: PaperEvidence, method: str, classifier: str, name: str, over
     gains = _gains(evidence, method, classifier, over)
     known = evidence.results.config.get("variants", {}).get(method, {})
     rows: list[Row] = []
-    for variant in dict.fromkeys(["default", *(variant for column in gains.values() for variant in column)]):
+    for variant in dict.fromkeys([UNVARIED, *(variant for column in gains.values() for variant in column)]):
         meaning = (
             "chosen on training data" if variant == SELECTED else wording.settings(known.get(variant, {}))
         )
@@ -68,7 +69,7 @@ def _gains(evidence: PaperEvidence, method: str, classifier: str, over: str = ""
             and entrant.variant not in swept
             and (size := outcomes.n_rows(entrant, task))
         }
-        if all(entrant.variant == "default" for entrant in sizes):
+        if all(entrant.variant == UNVARIED for entrant in sizes):
             continue
         # Within a column, every variant is measured on the same test samples.
         fewest, measure = min(sizes, key=sizes.__getitem__), outcomes.experiment.measure

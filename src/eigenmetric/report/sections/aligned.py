@@ -8,7 +8,7 @@ import pandas as pd
 from eigenmetric.evaluation.measures import MEASURES
 from eigenmetric.evaluation.outcomes import Entrant, Outcomes
 from eigenmetric.evaluation.statistics import Estimate
-from eigenmetric.methods.variants import ALIGNED
+from eigenmetric.methods.variants import ALIGNED, UNVARIED
 from eigenmetric.report import charts, wording
 from eigenmetric.report.blocks import Block, Figure, Row, Section, Table, Text
 from eigenmetric.report.evidence import Evidence
@@ -58,7 +58,7 @@ def _section(evidence: Evidence, name: str, task: str | None) -> Section:
 
 
 def _as_given(entrant: Entrant) -> Entrant:
-    return entrant._replace(variant="default")
+    return entrant._replace(variant=UNVARIED)
 
 
 def _table(evidence: Evidence, name: str, task: str | None) -> Table:
@@ -87,14 +87,14 @@ def _curve(evidence: Evidence, name: str, task: str | None, entrants: list[Entra
     if experiment.few_samples is None:
         return []
     sizes = sorted(int(size) for size in experiment.few_samples["variant"].unique())
-    usual = experiment.predictions[experiment.predictions["variant"].isin(["default", ALIGNED])]
+    usual = experiment.predictions[experiment.predictions["variant"].isin([UNVARIED, ALIGNED])]
     outcomes = Outcomes(
         replace(experiment, predictions=pd.concat([usual, experiment.few_samples], ignore_index=True))
     )
     lines: charts.Lines = {}
     rows: list[Row] = []
     for entrant in entrants:
-        points = [entrant._replace(variant=variant) for variant in ("default", *map(str, sizes), ALIGNED)]
+        points = [entrant._replace(variant=variant) for variant in (UNVARIED, *map(str, sizes), ALIGNED)]
         scores = [outcomes.score(point, task, experiment.measure, on=points[1]) for point in points]
         lines[evidence.title(entrant)] = [
             wording.shown(score) if score else Estimate(nan) for score in scores

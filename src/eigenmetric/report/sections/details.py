@@ -6,6 +6,7 @@ from eigenmetric.evaluation.problems import PROBLEMS
 from eigenmetric.evaluation.statistics import Estimate, in_points
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.inference.estimates import within_levels
+from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.notes import counted
 from eigenmetric.report import pictures, wording
 from eigenmetric.report.blocks import Block, Figure, Points, Row, Section, Table, Text
@@ -82,7 +83,7 @@ def _experiment(evidence: Evidence, name: str) -> list[Block]:
         Section("Data", data),
         Section("Scores and fitting times", scores),
         Section("Variants", [variants.named(evidence, name, task) for task in outcomes.views]),
-        Section("What was learned", fitting.learned(evidence, name)),
+        Section("What was learned", [*fitting.powers(evidence, name), *fitting.convergence(evidence, name)]),
         Section("Searches", fitting.searches(evidence, name)),
         Section("Warnings", fitting.warnings(evidence, name)),
     ]
@@ -182,7 +183,7 @@ def _neighbours(evidence: Evidence, name: str, task: str | None) -> Table:
         entrant
         for entrant in outcomes.entrants
         if evidence.neighbours(entrant.classifier)
-        and entrant.variant == "default"
+        and entrant.variant == UNVARIED
         and outcomes.n_rows(entrant, task)
     ]
     rules = sorted(

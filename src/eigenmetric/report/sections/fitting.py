@@ -10,6 +10,7 @@ import numpy as np
 from eigenmetric.evaluation.outcomes import Entrant
 from eigenmetric.evaluation.results import Fit
 from eigenmetric.evaluation.statistics import Estimate
+from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.notes import counted
 from eigenmetric.report import charts, wording
 from eigenmetric.report.blocks import Block, Cell, Figure, Points, Row, Table
@@ -33,20 +34,22 @@ def times(evidence: Evidence, name: str, task: str | None, entrant: Entrant) -> 
     ]
 
 
-def learned(evidence: Evidence, name: str) -> list[Block]:
-    """The learned α and the course of the objective, and why each solver stopped."""
+def powers(evidence: Evidence, name: str) -> list[Block]:
+    """The learned α and the course of the objective, of the learners that have them."""
     curves = {
         evidence.method(method): found
         for method in dict.fromkeys(entrant.method for entrant in evidence.outcomes[name].entrants)
         if (found := _curves(evidence, name, method))[0]
     }
-    blocks: list[Block] = []
-    if curves:
-        caption = f"A line a fit, for up to {MOST_LINES} fits. α = 1 leaves the matrices as they are."
-        blocks.append(Figure(name, "learning", caption, charts.learning_curves(curves)))
+    caption = f"A line a fit, for up to {MOST_LINES} fits. α = 1 leaves the matrices as they are."
+    return [Figure(name, "learning", caption, charts.learning_curves(curves))] if curves else []
+
+
+def convergence(evidence: Evidence, name: str) -> list[Block]:
+    """Why each solver stopped."""
     accounts = defaultdict(list)
     for fit in evidence.results.experiments[name].fits:
-        if fit.steps and fit.variant == "default" and "stop_reason" in (last := [*fit.steps.values()][-1]):
+        if fit.steps and fit.variant == UNVARIED and "stop_reason" in (last := [*fit.steps.values()][-1]):
             accounts[fit.method].append(last)
     rows: list[Row] = []
     for method, of_method in accounts.items():
@@ -54,20 +57,20 @@ def learned(evidence: Evidence, name: str) -> list[Block]:
         reasons = tally(str(account["stop_reason"]) for account in of_method)
         rows.append([evidence.method(method), *map(wording.count_cell, (len(of_method), steps)), reasons])
     header = ["Method", "Fits", "Median steps", "Why it stopped"]
-    return [*blocks, Table(name, "convergence", "Convergence", header, rows, cards=True)]
+    return [Table(name, "convergence", "Convergence", header, rows, cards=True)]
 
 
 def _curves(evidence: Evidence, name: str, method: str) -> tuple[charts.Curves, charts.Curves]:
     outcomes = evidence.outcomes[name]
-    powers: charts.Curves = {}
+    alphas: charts.Curves = {}
     objectives: charts.Curves = {}
     for task in outcomes.views:
         steps = [[*fit.steps.values()][-1] for fit in evidence.fits(name, method, task) if fit.steps]
         steps = [step for step in steps if np.ndim(step.get("alpha", 0)) == 1]
         if shown := steps[:: max(1, ceil(len(steps) / MOST_LINES))]:
-            powers[task or "all"] = [step["alpha"] for step in shown]
+            alphas[task or "all"] = [step["alpha"] for step in shown]
             objectives[task or "all"] = [step["objective"] for step in shown if step.get("objective")]
-    return powers, objectives
+    return alphas, objectives
 
 
 def searches(evidence: Evidence, name: str) -> list[Block]:
@@ -79,7 +82,7 @@ def searches(evidence: Evidence, name: str) -> list[Block]:
     rows: list[Row] = []
     stated: dict[str, str] = {}
     for (method, variant, part), accounts in learners.items():
-        title = evidence.method(method) + ("" if variant == "default" else f" ({variant})")
+        title = evidence.method(method) + ("" if variant == UNVARIED else f" ({variant})")
         search = wording.settings(accounts[0].get("search") or "")
         reason = wording.settings(accounts[0].get("reason") or "")
         chosen = tally(wording.settings(account.get("chosen") or "nothing") for account in accounts)
@@ -100,7 +103,7 @@ def searches(evidence: Evidence, name: str) -> list[Block]:
 def _searched(evidence: Evidence, fit: Fit) -> list[tuple[str, dict[str, Any]]]:
     """A variant's classifiers are searched as the default's are, so only its learner's choice is shown."""
     parts = list(fit.steps.items())
-    if fit.variant == "default":
+    if fit.variant == UNVARIED:
         parts += [(evidence.classifier(rule), account) for rule, account in fit.classifiers.items()]
     return [(part, account) for part, account in parts if account.get("search") or account.get("chosen")]
 

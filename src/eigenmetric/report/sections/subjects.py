@@ -3,7 +3,7 @@
 from eigenmetric.evaluation.measures import MEASURES
 from eigenmetric.evaluation.protocol import BY_SUBJECT
 from eigenmetric.evaluation.statistics import Estimate
-from eigenmetric.methods.variants import ALIGNED
+from eigenmetric.methods.variants import ALIGNED, UNVARIED
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Row, Section, Table
 from eigenmetric.report.evidence import Evidence
@@ -13,7 +13,7 @@ def sections(evidence: Evidence) -> list[Block]:
     tables: list[Block] = [
         _table(evidence, name, task, variant)
         for name, task in evidence.views()
-        for variant in ("default", ALIGNED)
+        for variant in (UNVARIED, ALIGNED)
         if evidence.results.experiments[name].protocol in BY_SUBJECT
     ]
     return [Section("Each subject", tables)]

@@ -4,6 +4,7 @@ from typing import Any
 
 from eigenmetric.evaluation.measures import MEASURES
 from eigenmetric.evaluation.outcomes import Entrant
+from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Cell, Row, Table
 from eigenmetric.report.evidence import Evidence
@@ -36,7 +37,7 @@ def table(
     rows: list[Row] = []
     for variant in variants:
         for entrant in entrants(evidence, name, task, variant):
-            default, baseline = entrant._replace(variant="default"), outcomes.baseline(entrant.classifier)
+            default, baseline = entrant._replace(variant=UNVARIED), outcomes.baseline(entrant.classifier)
             rows.append(
                 [
                     evidence.row_title(name, task, entrant),

@@ -7,7 +7,8 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.held_out import Planes, Reliability
+from eigenmetric.evaluation.planes import Planes
+from eigenmetric.evaluation.reliability import Reliability
 from eigenmetric.report.canvas import BLUE, COLOURS, DASHES, GREY, INK, MARKERS, RED, WIDTH, as_svg, label
 from eigenmetric.tuning.levels import levels
 

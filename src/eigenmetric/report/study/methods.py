@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.notes import counted
 from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Block, Points, Section, Text
@@ -71,7 +72,7 @@ def _comparison(evidence: Evidence, study: Assessment, cite: Citations) -> Itera
     yield f"In all, {design(study.outcomes)}"
     classifiers: dict[str, list[str]] = {}
     for entrant in study.outcomes.entrants:
-        if entrant.variant == "default":
+        if entrant.variant == UNVARIED:
             last = [evidence.classifier(entrant.classifier)] if entrant.classifier != entrant.method else []
             classifiers.setdefault(entrant.method, []).extend(last)
     methods = [

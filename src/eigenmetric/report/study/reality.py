@@ -1,7 +1,7 @@
 """Is the effect real? The permutation test, and how well each covariate alone predicts the label."""
 
 from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.statistics import Estimate, in_points
+from eigenmetric.evaluation.statistics import Estimate, scaled
 from eigenmetric.inference.confounds import CONFOUND_P, LEAST_EXPLAINED, Suspect
 from eigenmetric.notes import listing
 from eigenmetric.report import wording
@@ -86,7 +86,7 @@ def _row(study: Assessment, suspect: Suspect) -> Row:
     scale, digits = (100, 1) if study.measure.is_share else (1, wording.digits_of(study.scored(study.lead)))
     within = Cell(ABSENT)
     if found := study.within(suspect):
-        within = wording.estimate_cell(in_points(found.estimate, scale), digits=1 if scale > 1 else 2)
+        within = wording.estimate_cell(scaled(found.estimate, scale), digits=1 if scale > 1 else 2)
     return [
         Cell(suspect.name, "; ".join(remarks), tone="loss" if suspect.is_confound else ""),
         *(
