@@ -273,6 +273,20 @@ def test_a_word_in_a_measurement_that_is_to_be_removed_is_refused(tmp_path):
         run(tmp_path, QUICK, keys={"comparison": {"remove": ["age"]}}, age=age)
 
 
+@pytest.mark.parametrize("spelling", ["{:,}", "{} ml", "({})", "1 {}"])
+def test_numbers_with_separators_or_units_are_not_removed_as_levels(tmp_path, spelling):
+    volume = [spelling.format(1_500_000 + 1000 * i) for i in range(60)]
+    with pytest.raises(InputError, match=r"volume, sample 0: .*500.?000"):
+        run(tmp_path, QUICK, keys={"comparison": {"remove": ["volume"]}}, volume=volume)
+
+
+def test_the_report_names_numbers_that_it_could_not_check(tmp_path):
+    volume, names = zip(*((f"{1_500_000 + 1000 * i:,}", f"scan-{i}") for i in range(60)), strict=True)
+    run(tmp_path, QUICK, keys={"comparison": {"permutations": 0}}, report=True, volume=volume, scan=names)
+    text = (tmp_path / "report.html").read_text("utf-8")
+    assert text.count("write plain numbers for cells such as") == 1 and "such as 1,500,000" in text
+
+
 def test_copies_and_repeated_subjects_are_warned_of_on_the_first_screen(tmp_path):
     copied = np.concatenate([X[:54], X[:6]])
     keys = {"reading": {"group_column": "none"}, "comparison": {"permutations": 0}}

@@ -22,7 +22,7 @@ class Examination:
     removed: list[str]
     """The covariates that every method removes."""
     strays: dict[str, list[str]]
-    """The words in each column of measurements, which are taken as gaps."""
+    """In each column that is meant as measurements, the cells that cannot be read as numbers."""
     most_of_a_unit: int | None = None
     """How many samples the tests take of each subject or other unit, where they cannot take all."""
     chance: ChanceTest | None = None

@@ -1,12 +1,13 @@
 """What is known of each sample besides its label: columns of levels, such as the site, or of numbers."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError, suggest
-from eigenmetric.formats.spelling import is_missing, is_text, to_numbers
+from eigenmetric.formats.spelling import is_missing, is_number, is_text, to_numbers
 from eigenmetric.intake.sheet_table import role_of, title_key
 from eigenmetric.notes import listing
 from eigenmetric.samples import Samples
@@ -16,6 +17,8 @@ _MOST_CODES = 10
 """A column with no more different numbers than this is taken to hold codes, as for sex."""
 _MOST_STRAYS = 0.2
 """A column of measurements may have words, such as ">89", in this share of its cells."""
+_DRESSED_NUMBER = re.compile(r"\W{0,2}\d[\d.,'’\s]*\D{0,7}")
+"""A number that may have thousands separators, brackets or a unit: 1,534,200 or (0.4) or 34 years."""
 MISSING = "(missing)"
 _RENAMED = " (of the sheet)"
 """Follows the title of a spare column that has the name of a role."""
@@ -30,12 +33,18 @@ def covariates_of(samples: Samples) -> dict[str, Array]:
 
 
 def strays_of(samples: Samples) -> dict[str, list[str]]:
-    """For each column of measurements, the words in it. ``covariates_of`` has gaps in their place."""
-    return {
-        name: sorted({cell for cell in cells.tolist() if is_text(cell)})
-        for name, cells in _spare(samples).items()
-        if _measurements(cells) is not None
-    }
+    """For each column that is meant as measurements, the cells that cannot be read as numbers.
+
+    Where they are few, ``covariates_of`` has gaps in their place. Otherwise it has the column as levels.
+    """
+    found = {}
+    for name, cells in _spare(samples).items():
+        values = sorted({cell for cell in cells.tolist() if not is_missing(cell)})
+        if _measurements(cells) is not None:
+            found[name] = [value for value in values if is_text(value)]
+        elif _look_like_measurements(values):
+            found[name] = [value for value in values if not _is_plain_number(value)]
+    return {name: strays for name, strays in found.items() if strays}
 
 
 def find_covariate(title: str, names: Sequence[str]) -> str | None:
@@ -97,6 +106,15 @@ def _measurements(cells: Array) -> Array | None:
         return None
     many = len(set(numbers[~np.isnan(numbers)])) > _MOST_CODES
     return numbers if many and not np.isinf(numbers).any() else None
+
+
+def _look_like_measurements(values: list[str]) -> bool:
+    n_numbers = sum(_DRESSED_NUMBER.fullmatch(value) is not None for value in values)
+    return n_numbers > _MOST_CODES and n_numbers >= (1 - _MOST_STRAYS) * len(values)
+
+
+def _is_plain_number(cell: str) -> bool:
+    return is_number(cell) and "," not in cell and cell.count(".") <= 1
 
 
 def _levels(cells: Array) -> Array:

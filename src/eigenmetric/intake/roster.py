@@ -97,7 +97,7 @@ def _check_classes(labels: list[str], faults: list[str], notes: list[str]) -> No
     elif max(sizes.values()) == 1:
         faults.append(
             "Every sample has a label of its own. Labels must be classes and not ids; "
-            "for measurements, set reading.target=numbers."
+            "for measurements, write plain numbers and set reading.target=numbers."
         )
     notes += _look_alike(labels, "labels")
 

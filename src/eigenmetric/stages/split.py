@@ -16,7 +16,7 @@ from eigenmetric.evaluation.splits import make_splits, named_random, resolve
 from eigenmetric.evaluation.subjects import Folds, blocks, subject_splits, uses_given_split
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.validation import as_points
-from eigenmetric.intake.covariates import covariate_table, covariates_of, named_covariates
+from eigenmetric.intake.covariates import covariate_table, covariates_of, named_covariates, strays_of
 from eigenmetric.intake.domains import domains_of
 from eigenmetric.notes import listing
 from eigenmetric.samples import Samples
@@ -80,8 +80,12 @@ def _parts(
 def _removed(titles: list[str], roster: Samples) -> dict[str, bool]:
     if not titles:
         return {}
-    covariates = covariates_of(roster)
-    return {name: covariates[name].dtype.kind == "f" for name in named_covariates(titles, roster, "remove")}
+    covariates, strays = covariates_of(roster), strays_of(roster)
+    # Numbers that cannot be read still count as numbers, so that they are refused and not taken for levels.
+    return {
+        name: covariates[name].dtype.kind == "f" or name in strays
+        for name in named_covariates(titles, roster, "remove")
+    }
 
 
 def _removal_notes(samples: Samples, removed: dict[str, bool], parts: dict[str, Folds]) -> list[str]:

@@ -72,14 +72,16 @@ def _confounds(evidence: Evidence, study: Assessment) -> Block:
 
 def _row(study: Assessment, suspect: Suspect) -> Row:
     remarks = [f"{len(set(suspect.levels)):,} {'ranges' if suspect.is_numeric else 'levels'}"]
+    if strays := listing(study.examination.strays.get(suspect.name, []), 3):
+        unread = f"read as text: to check it as a measurement, write plain numbers for cells such as {strays}"
+        remarks.append(f"taken as missing: {strays}" if suspect.is_numeric else unread)
     if not suspect.can_tell:
-        return [Cell(suspect.name, f"{remarks[0]}, each with a single label"), *[Cell(ABSENT)] * 4]
+        remarks[0] += ", each with a single label"
+        return [Cell(suspect.name, "; ".join(remarks)), *[Cell(ABSENT)] * 4]
     if suspect.given:
         remarks[0] += f", together with the {joined(suspect.given)}"
     if not (suspect.has_few_levels or suspect.predicts):
         remarks[0] += ", too many for a good check"
-    if strays := study.examination.strays.get(suspect.name):
-        remarks.append(f"taken as missing: {listing(strays, 3)}")
     if suspect.predicts:
         remarks.append("listed as no confound" if suspect.excused else "a confound")
     remarks += ["removed"] if suspect.name in study.examination.removed else []
