@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from eigenmetric.pipeline import warm
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -28,6 +30,15 @@ def _apart_from_the_user(tmp_path_factory):
         patch.setenv("EIGENMETRIC_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("EIGENMETRIC_DATA", raising=False)
         yield
+
+
+@pytest.fixture(scope="module")
+def one_warm_server():
+    """Spares each run of a test file its own imports. Such jobs do not end when their run is killed."""
+    server = warm.Server()
+    server.start()
+    yield
+    server.stop()
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,10 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from tiny_copies import pack, skeleton
+
+pytestmark = pytest.mark.usefixtures("one_warm_server")
 
 ROOT = Path(__file__).parents[1]
 

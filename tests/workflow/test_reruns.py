@@ -9,6 +9,8 @@ import yaml
 from checkout import CONFIG, Checkout
 from tiny_copies import picture
 
+pytestmark = pytest.mark.usefixtures("one_warm_server")
+
 FRONTS = ("command", "snakemake")
 SUMMARY = {"summarise", "report"}
 POWERED = {"learn moves powered", "evaluate moves powered"}

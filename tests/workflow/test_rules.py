@@ -13,6 +13,8 @@ from checkout import ROOT, Checkout, finish
 from eigenmetric.pipeline.overlap import FIXED_NAMES
 from eigenmetric.pipeline.state import State
 
+pytestmark = pytest.mark.usefixtures("one_warm_server")
+
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
@@ -66,6 +68,12 @@ def test_snakemakes_own_report_holds_ours(finished):
     assert names.count("report.html") == 2 and "scores.csv" in names
 
 
+def test_the_launcher_puts_that_report_in_the_output_folder(finished):
+    words = ["run", "tiny.yaml", "--out", "snakemake", "--", "--report", "all.html"]
+    assert finish(finished.python("-m", "eigenmetric", *words)).status == 0
+    assert (finished.folder / "snakemake/all.html").exists()
+
+
 def test_every_file_without_a_key_is_known_to_the_check_for_overlap(finished):
     out = finished.folder / "snakemake"
     names = [path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()]
@@ -77,6 +85,8 @@ def test_every_file_without_a_key_is_known_to_the_check_for_overlap(finished):
 def test_the_repository_meets_the_rules_of_the_workflow_catalogue(finished):
     usage = yaml.safe_load((ROOT / ".snakemake-workflow-catalog.yml").read_text())["usage"]
     assert usage["software-stack-deployment"]["conda"] and usage["report"]
+    channels = yaml.safe_load((ROOT / "envs/eigenmetric.yaml").read_text())["channels"]
+    assert channels == ["conda-forge", "nodefaults"]
     assert (ROOT / "config/README.md").exists()
     assert all(word in (ROOT / "README.md").read_text("utf-8").lower() for word in ("snakemake", "workflow"))
     assert finish(finished.python("-m", "snakemake", "-s", "workflow/Snakefile", "--lint")).status == 0

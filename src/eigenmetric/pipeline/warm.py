@@ -25,8 +25,8 @@ class Server:
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        """Only on Linux: the libraries of macOS do not survive a fork."""
-        if sys.platform != "linux":
+        """Unless the caller has started one for many runs. The libraries of macOS do not survive a fork."""
+        if sys.platform != "linux" or _ADDRESS in os.environ:
             return
         # Only this user can enter the folder, and so reach the socket.
         folder = tempfile.mkdtemp(prefix="eigenmetric-")
