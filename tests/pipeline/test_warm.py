@@ -82,9 +82,16 @@ def test_without_its_server_a_job_works_alone(start, tmp_path):
     assert (command.wait(), pid, was_warm) == (0, command.pid, False)
 
 
+def test_a_run_uses_the_server_of_its_caller(server):
+    address, before = os.environ[warm._ADDRESS], psutil.Process().children()
+    warm.Server().start()
+    assert (os.environ[warm._ADDRESS], psutil.Process().children()) == (address, before)
+
+
 def test_a_server_that_cannot_start_says_so_and_leaves_nothing(tmp_path, monkeypatch, capsys):
     too_long_for_a_socket = tmp_path / ("x" * 120)
     too_long_for_a_socket.mkdir()
+    monkeypatch.delenv(warm._ADDRESS, raising=False)
     monkeypatch.setattr(tempfile, "tempdir", str(too_long_for_a_socket))
     warm.Server().start()
     assert "Each job will import its own libraries" in capsys.readouterr().err

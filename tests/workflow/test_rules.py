@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 
 import pytest
 import yaml
-from by_hand import printed_commands
+from by_hand import commands_in
 from checkout import ROOT, Checkout, finish
 
 from eigenmetric.pipeline.overlap import FIXED_NAMES
@@ -44,7 +44,7 @@ def test_looking_takes_no_lock_and_changes_nothing(finished, flag):
 
 
 def test_a_printed_command_shows_its_files_and_settings_and_runs_alone(finished):
-    commands = printed_commands("--configfile", "tiny.yaml", "--config", "out=pasted", cwd=finished.folder)
+    commands = commands_in(finished.succeed("snakemake", "-np", "--config", "out=pasted").text)
     text = dict(commands)
     assert "data/msr_action3d" in text["ingest"] and '"ridge":0.1' in text["represent"]
     assert not (finished.folder / "pasted").exists()
@@ -68,10 +68,11 @@ def test_snakemakes_own_report_holds_ours(finished):
     assert names.count("report.html") == 2 and "scores.csv" in names
 
 
-def test_the_launcher_puts_that_report_in_the_output_folder(finished):
+def test_the_launcher_puts_that_report_in_the_output_folder(finished, tmp_path):
+    checkout = finished.copy(tmp_path / "copy")
     words = ["run", "tiny.yaml", "--out", "snakemake", "--", "--report", "all.html"]
-    assert finish(finished.python("-m", "eigenmetric", *words)).status == 0
-    assert (finished.folder / "snakemake/all.html").exists()
+    assert finish(checkout.python("-m", "eigenmetric", *words)).status == 0
+    assert (checkout.folder / "snakemake/all.html").exists()
 
 
 def test_every_file_without_a_key_is_known_to_the_check_for_overlap(finished):
