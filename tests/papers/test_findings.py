@@ -7,7 +7,8 @@ from made_up_runs import experiment, results
 
 from eigenmetric.evaluation.outcomes import Entrant
 from eigenmetric.papers.evidence import PaperEvidence
-from eigenmetric.papers.sections import answer, cause, recipes
+from eigenmetric.papers.sections import answer, beyond, cause, recipes
+from eigenmetric.report.blocks import pruned
 from eigenmetric.report.export import to_markdown
 
 
@@ -84,3 +85,15 @@ def test_a_search_that_keeps_ending_at_an_edge_marks_the_figure(n_at_edge, note)
         found, "leml", lambda fit: {"edges": ["highest eta"] if int(fit.split) < n_at_edge else []}
     )
     assert PaperEvidence(results(found)).row_title("msr", "all", Entrant("leml")).detail == note
+
+
+def test_a_gain_from_recognising_the_site_is_not_counted_and_is_warned_of():
+    scans = experiment(
+        "adhd", {"log-euclidean": 0.5, "auto": 0.9}, "folds", n_classes=2, n_groups=4, dataset="adhd200"
+    )
+    actions = experiment("msr", {"log-euclidean": 0.7, "auto": 0.7})
+    assert beyond.finding(PaperEvidence(results(scans))) == ""
+    evidence = PaperEvidence(results(scans, actions))
+    assert "on MSR-Action3D. That leaves out 1 comparison on scans" in beyond.finding(evidence)
+    page = to_markdown(pruned(beyond.sections(evidence)))
+    assert page.count("these gains may come from recognising the site. Within the sites") == 1

@@ -28,7 +28,7 @@ def test_a_published_run_is_the_reference_and_fills_the_manual(whole_report, tmp
     assert "not reproduced on MSR-Action3D (−10.0 points; the paper has +4.6)" in readme
     page = (root / "docs/results.md").read_text("utf-8")
     assert "| Brodatz pairs (Table 1, 1-NN) | +4.2 | +7.0 (+4.5 to +9.5) |" in page
-    assert "## The paper's tables" not in page
+    assert "HDM05 could not run" in page and "## The paper's tables" not in page
     assert not any(word in text for text in written for word in ("/a/b", "stale", "base64"))
     assert compare(results, root / REFERENCE).sentence.startswith("All ")
     assert [path.read_text("utf-8") for path in publish(run, root)] == written

@@ -98,7 +98,7 @@ def test_the_answer_on_the_paper_follows_the_measurement(page, accuracy, answer)
         ({"auto/knn1": 0.71}, "Not measurably. At best"),
         ({"auto/knn1": 0.7}, "Not measurably. No learned metric"),
         ({"auto/knn1": 0.5}, "No: every learned metric does worse"),
-        ({"tangent/logistic": 0.9}, "This run cannot tell"),
+        ({}, "This run cannot tell"),
     ],
 )
 def test_whether_learning_helps_gets_a_plain_answer(page, learned, answer):
@@ -110,7 +110,8 @@ def test_whether_learning_helps_gets_a_plain_answer(page, learned, answer):
 
 def test_a_better_classifier_is_not_credited_to_the_learner(page):
     text = page(experiment("demo", {"log-euclidean/knn1": 0.6, "auto/svm": 0.9}, "folds"))
-    assert text.startswith("Does metric learning help on the demo data? This run cannot tell")
+    assert text.startswith("Which method does best on the demo data? AutoMetric with SVM scores best")
+    assert "Does metric learning help? This run cannot tell" in text
 
 
 def test_a_gain_that_an_unlearned_method_beats_is_put_in_its_place(page):

@@ -7,6 +7,7 @@ from eigenmetric.evaluation.measures import MEASURES
 from eigenmetric.evaluation.outcomes import Entrant, Measurement, index_outcomes
 from eigenmetric.evaluation.problems import PROBLEMS, Problem
 from eigenmetric.evaluation.results import Fit, Results
+from eigenmetric.inference.estimates import WithinLevels, within_levels
 from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Cell
@@ -144,6 +145,15 @@ class Evidence:
         )
         usual = [edge for edge, count in counts.items() if count > len(fits) / 2]
         return f"search ends at its {joined(usual)}" if usual else ""
+
+    def within_sites(self, name: str, task: str | None, entrant: Entrant) -> WithinLevels | None:
+        """The score that owes nothing to telling the sites apart. None for data without sites."""
+        experiment = self.results.experiments[name]
+        if not experiment.groups_are_sites:
+            return None
+        table = experiment.predictions
+        own = table[(table[["task", *Entrant._fields]] == [task, *entrant]).all(axis=1)]
+        return within_levels(own, own["group"].to_numpy(object), own["sample"].to_numpy(object))
 
     def views(self) -> list[View]:
         return [(name, task) for name, outcomes in self.outcomes.items() for task in outcomes.views]

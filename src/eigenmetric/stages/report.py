@@ -74,5 +74,5 @@ def write_all(evidence: PaperEvidence, page: Path) -> list[Path]:
         [block for part in parts for block in made[part]] for parts in (*outline, FOR_THE_MANUAL)
     )
     first = background.with_alerts(first, evidence)
-    for_manual = manual_files(evidence, first, excerpt)
+    for_manual = manual_files(evidence, background.with_alerts(made[answer.sections], evidence), excerpt)
     return write_report(evidence, page, first, [*findings, *full, *caveats, *ending], for_manual)

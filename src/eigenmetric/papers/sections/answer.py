@@ -171,7 +171,7 @@ def _main_table(evidence: PaperEvidence, main: list[Finding]) -> Table:
             obstacles.setdefault(reason, {})[evidence.experiment(name)] = None
     notes = _means(evidence, main)
     if any(found.basis and found.basis.unit == "pair" for found in main):
-        notes.append("The pairs are the baseline's worst, which flatters any learner.")
+        notes.append("The Brodatz pairs are the baseline's worst, which flatters any learner.")
     if "brodatz-pairs-cv" in evidence.public and (
         fair := evidence.public["brodatz-pairs-cv"].gain(ALPHA, PLAIN, None)
     ):

@@ -3,6 +3,8 @@
 from math import nan
 
 from eigenmetric.evaluation.outcomes import GROUP_MAJORITY, MAJORITY, Entrant, Measurement
+from eigenmetric.evaluation.statistics import in_points
+from eigenmetric.notes import counted
 from eigenmetric.papers import charts
 from eigenmetric.papers.claims import judged_figure
 from eigenmetric.papers.evidence import OUR_METHODS, PaperEvidence
@@ -23,8 +25,8 @@ def sections(evidence: PaperEvidence) -> list[Block]:
     if ours:
         text = "These learners are our own. No paper claims their figures, and no verdict rests on them."
         blocks += [Text(f"{text} {finding(evidence)}".strip()), *gains_figure(evidence)]
-        blocks += [_overview(evidence, classifier) for classifier in ("knn1", "svm")]
-        blocks.append(_log_vectors(evidence))
+        blocks += [_overview(evidence, "knn1"), *_site_warnings(evidence)]
+        blocks += [_overview(evidence, "svm"), _log_vectors(evidence)]
     ablation: list[Block] = [
         variant_gains.table(evidence, "spectral", rule, "ablation") for rule in ("knn1", "svm")
     ]
@@ -33,10 +35,21 @@ def sections(evidence: PaperEvidence) -> list[Block]:
 
 
 def finding(evidence: PaperEvidence) -> str:
-    """How AutoMetric did, in one sentence; empty if it did not run."""
-    gains = {view: gain for view in evidence.views_of(AUTO.method) if (gain := _gain(evidence, AUTO, view))}
+    """How AutoMetric did where no site can explain a gain; empty if it did not run there."""
+    views = evidence.views_of(AUTO.method)
+    pooled = [view for view in views if _pools_sites(evidence, view)]
+    gains = {view: gain for view in views if view not in pooled and (gain := _gain(evidence, AUTO, view))}
     if not gains:
         return ""
+    if not pooled:
+        return _tally(evidence, gains)
+    return (
+        f"{_tally(evidence, gains)} That leaves out {counted(len(pooled), 'comparison')} on scans from "
+        "several sites, where recognising the site is enough to gain."
+    )
+
+
+def _tally(evidence: PaperEvidence, gains: dict[View, Measurement]) -> str:
     better = sum(gain.estimate.low > 0 for gain in gains.values())
     worse = sum(gain.estimate.high < 0 for gain in gains.values())
     if len(gains) == 1:
@@ -77,11 +90,16 @@ def gains_figure(evidence: PaperEvidence) -> list[Block]:
         any(gain.partial for entrant in (ALPHA, AUTO) if (gain := _gain(evidence, entrant, view)))
         for view in views
     ]
-    rows = [evidence.heading(*view) + (" †" if mark else "") for view, mark in zip(views, marks, strict=True)]
+    rows = [
+        evidence.heading(*view) + (" †" if mark else "") + (" ‡" if _pools_sites(evidence, view) else "")
+        for view, mark in zip(views, marks, strict=True)
+    ]
     axis = "Typical gain of 1-NN over no learning, in points, with 95% intervals"
     axis += "\nSplits count as independent draws from these very data"
     if any(marks):
         axis += "\n† On part of the splits"
+    if any(_pools_sites(evidence, view) for view in views):
+        axis += "\n‡ Pooled over sites: recognising the site is enough to gain"
     caption = "The gain over log-Euclidean distance. A published gain is marked where it is testable."
     return [Figure("", "gains", caption, charts.forest(rows, series, published, axis))]
 
@@ -89,6 +107,32 @@ def gains_figure(evidence: PaperEvidence) -> list[Block]:
 def _gain(evidence: PaperEvidence, entrant: Entrant, view: View) -> Measurement | None:
     outcomes, task = evidence.outcomes[view[0]], view[1]
     return outcomes.gain(entrant, outcomes.baseline(entrant.classifier), task, outcomes.experiment.measure)
+
+
+def _pools_sites(evidence: PaperEvidence, view: View) -> bool:
+    return evidence.outcomes[view[0]].experiment.groups_are_sites
+
+
+def _site_warnings(evidence: PaperEvidence) -> list[Block]:
+    """What is left of the scores of 1-NN within the sites."""
+    warnings: list[Block] = []
+    for view in evidence.views():
+        within = {
+            method: in_points(found.estimate)
+            for method in ("log-euclidean", "spectral", "auto")
+            if (found := evidence.within_sites(*view, Entrant(method)))
+        }
+        if len(within) > 1:
+            scores = wording.joined(
+                f"{number(score.value)}% ({wording.interval(score)}) for {evidence.method(method)}"
+                for method, score in within.items()
+            )
+            text = (
+                f"{evidence.experiment(*view)}: these gains may come from recognising the site. "
+                f"Within the sites, the balanced accuracy of 1-NN is {scores}."
+            )
+            warnings.append(Text(text, "warning"))
+    return warnings
 
 
 def _overview(evidence: PaperEvidence, classifier: str) -> Table:

@@ -73,8 +73,8 @@ def _curvature(evidence: PaperEvidence, names: list[str]) -> Table:
                 rows.append([title, *map(gain_cell, gains), verdict])
     header = ["Comparison", "3-NN accuracy", "Top-5 precision", "Mean average precision", "Verdict"]
     note = (
-        "These intervals allow for other samples of the same kind. The verdict asks only what random splits "
-        "of these samples give, so it can be surer."
+        "These are mean gains, and their intervals allow for other samples of the same kind. The verdict and "
+        "the sentence above rest on the typical gain over random splits of these samples, so can be surer."
     )
     caption = "What curvature gains, in points, with 95% intervals"
     return Table("", "curvature", caption, header, rows, note, cards=True)

@@ -5,7 +5,6 @@ from eigenmetric.evaluation.outcomes import GROUP_MAJORITY, MAJORITY, Entrant, O
 from eigenmetric.evaluation.problems import PROBLEMS
 from eigenmetric.evaluation.statistics import Estimate, in_points
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.inference.estimates import within_levels
 from eigenmetric.methods.variants import UNVARIED
 from eigenmetric.notes import counted
 from eigenmetric.report import pictures, wording
@@ -160,12 +159,11 @@ def _other_figures(evidence: Evidence, name: str, task: str | None) -> Table:
 
 def _by_site(evidence: Evidence, name: str, task: str | None) -> Table:
     """A pooled score can rise just by telling the sites apart."""
-    experiment = evidence.results.experiments[name]
-    table, rows = experiment.predictions, list[Row]()
-    for entrant in evidence.main_entrants(name, task) if experiment.groups_are_sites else []:
-        own = table[(table[["task", *Entrant._fields]] == [task, *entrant]).all(axis=1)]
-        if found := within_levels(own, own["group"].to_numpy(object), own["sample"].to_numpy(object)):
-            rows.append([evidence.title(entrant), wording.estimate_cell(in_points(found.estimate))])
+    rows: list[Row] = [
+        [evidence.title(entrant), wording.estimate_cell(in_points(found.estimate))]
+        for entrant in evidence.main_entrants(name, task)
+        if (found := evidence.within_sites(name, task, entrant))
+    ]
     return Table(
         name,
         evidence.file_name("within-sites", name, task),

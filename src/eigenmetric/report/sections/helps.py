@@ -51,6 +51,10 @@ def _section(evidence: Evidence, name: str, task: str | None) -> Section:
     if study := evidence.studies.get(name):
         blocks += [*_doubts(study), table(evidence, name, task, scores, "answer")]
         return Section("Does metric learning help?", blocks)
+    question = "Does metric learning help"
+    if not gains and len(ranked) > 1:
+        blocks = [Text(lead, "answer"), Text(f"Does metric learning help? {answer}")]
+        question = "Which method does best"
     blocks += aligned_in_brief(evidence, name, task)
     margin = outcomes.gain(ranked[0], MAJORITY, task, measure) if ranked else None
     if margin and not margin.estimate.low > 0:
@@ -59,7 +63,7 @@ def _section(evidence: Evidence, name: str, task: str | None) -> Section:
             Text(f"No method is clearly above always naming the commonest class ({rate}).", "warning")
         )
     blocks.append(table(evidence, name, task, scores, "answer"))
-    return Section(f"Does metric learning help on {evidence.place(name, task)}?", blocks)
+    return Section(f"{question} on {evidence.place(name, task)}?", blocks)
 
 
 def aligned_in_brief(evidence: Evidence, name: str, task: str | None) -> list[Block]:
