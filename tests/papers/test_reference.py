@@ -7,7 +7,7 @@ from made_up_runs import experiment, results
 from eigenmetric.errors import InputError
 from eigenmetric.evaluation.scores import score_table
 from eigenmetric.papers.drift import drift
-from eigenmetric.papers.reference_run import UNSTEADY, compare, find_unsteady
+from eigenmetric.papers.reference_run import UNSTEADY, compare, compare_scores, find_unsteady
 
 
 def run(accuracy, name="msr", **more):
@@ -64,6 +64,11 @@ def test_the_check_of_ci_passes_only_a_run_that_matches_whole(folder, accuracy, 
     (folder / "run/provenance.json").write_text(json.dumps(run(accuracy).provenance | {"gaps": []} | changes))
     faults = drift(folder / "run", folder)
     assert fault in faults[0] if fault else faults == []
+
+
+def test_an_earlier_run_without_a_later_measure_is_compared_on_the_others(folder):
+    scores = score_table(run(0.9)).drop(columns="roc_auc")
+    assert compare_scores(scores, run(0.9).provenance, folder).sentence.startswith("3 of 6 comparable")
 
 
 def saved(results, folder):

@@ -98,7 +98,7 @@ def compare_scores(
         for experiment, method in zip(scores["experiment"], scores["method"], strict=True)
     ]
     both = scores.loc[alike].merge(reference, on=[*SCORE_KEYS, "n_test"], suffixes=("", "_reference"))
-    measures = [name for name in MEASURES if name in reference]
+    measures = [name for name in MEASURES if name in reference and name in scores]
     differences = [(both[measure] - both[f"{measure}_reference"]).abs() for measure in measures]
     rows = both[SCORE_KEYS].assign(difference=100 * pd.concat(differences, axis=1).max(axis=1))
     rows["tolerance"] = np.maximum(POINTS, 100 * SAMPLES / both["n_test"])
