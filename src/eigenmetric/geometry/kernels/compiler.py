@@ -31,7 +31,11 @@ def compiled(function: Kernel) -> Kernel:
 
 
 def compiled_loosely(function: Kernel) -> Kernel:
-    """The same, with leave to reorder sums, which vectorises them. All values must be finite."""
+    """The same, with leave to reorder sums, which vectorises them. All values must be finite.
+
+    Write a square as a product. Numba compiles ``**`` once in a process, with or without this leave, so the
+    rounding would depend on which kernel came first.
+    """
     return _compile(function, fastmath=True)
 
 

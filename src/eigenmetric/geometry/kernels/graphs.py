@@ -13,7 +13,8 @@ def pair_distances(points: Array, first: Array, second: Array) -> Array:
         a, b = points[first[pair]], points[second[pair]]
         total = 0.0
         for column in range(len(a)):
-            total += (a[column] - b[column]) ** 2
+            difference = a[column] - b[column]
+            total += difference * difference
         out[pair] = total
     return out
 
