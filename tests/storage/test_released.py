@@ -1,37 +1,102 @@
+"""What earlier releases stored opens whole, and gives what it gave."""
+
+import io
 import json
-import pickle
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from released_models import FOLDER, KINDS, output
+from release_fixtures import RUNS, estimator_output, predict_flags
+from sheets import write_image, write_sheet, write_table
 
-from eigenmetric.moved import MOVED
+from eigenmetric import load
+from eigenmetric.cli import main
 from eigenmetric.storage.objects import read_object
 
-RUN = FOLDER.with_name("released-run") / "results"
-KEPT = {path.name.removesuffix(".expected.npz") for path in FOLDER.glob("*.expected.npz")}
+HERE = Path(__file__).parent
+EXPECTED = sorted([*HERE.glob("released/*.expected.npz"), *HERE.glob("release-*/estimators/*.expected.npz")])
+WHOLE_RUNS = [HERE / "released-run", *HERE.glob("release-*/whole-run")]
 
 
-@pytest.mark.parametrize("kind", sorted(KEPT | set(KINDS)))
-def test_a_released_model_opens_and_gives_what_it_gave(kind, tmp_path):
-    assert kind in KEPT, "Run `python tests/released_models.py`, and commit the files that it adds."
-    with np.load(FOLDER / f"{kind}.expected.npz") as stored:
-        found, expected = output(kind, FOLDER / f"{kind}.npz", stored["X"], tmp_path), stored["output"]
-    if expected.dtype.kind == "U":
-        assert found.tolist() == expected.tolist()
+def starting_with(*starts):
+    return [path for path in EXPECTED if path.name.startswith(starts)]
+
+
+def short(path):
+    return path.relative_to(HERE).as_posix().removesuffix(".expected.npz")
+
+
+def fixture(expected):
+    """The model's path, its input and its output."""
+    with np.load(expected) as stored:
+        return expected.with_name(expected.name.replace(".expected", "")), stored["X"], stored["output"]
+
+
+def predicted(capsys, *words):
+    assert main(["predict", *map(str, words)]) == 0
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize("path", sorted(set(EXPECTED) - set(starting_with("run-", "study-"))), ids=short)
+def test_a_saved_estimator_gives_what_it_gave(path):
+    model, X, output = fixture(path)
+    np.testing.assert_allclose(estimator_output(load(model), X), output, rtol=1e-6, atol=1e-6)
+
+
+@pytest.mark.parametrize("path", starting_with("run-"), ids=short)
+def test_a_model_of_raw_files_labels_them_as_it_did(path, tmp_path, capsys):
+    model, X, output = fixture(path)
+    if "scans" in path.name:
+        files = [write_image(tmp_path / f"{i}.nii", series.T[:, None, None]) for i, series in enumerate(X)]
     else:
-        np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-6)
+        files = [write_table(tmp_path / f"{i}.csv", series, list("wxyz")) for i, series in enumerate(X)]
+    assert predicted(capsys, model, write_sheet(tmp_path, files)).splitlines() == output.tolist()
 
 
-@pytest.mark.parametrize("path", sorted(RUN.rglob("*.npz")), ids=lambda path: path.name.partition(".")[0])
-def test_every_file_of_a_released_run_opens(path):
-    with np.load(path) as archive:
-        kind = json.loads(archive["manifest"].tobytes())["kind"]
-    assert read_object(path, kind) is not None
+@pytest.mark.parametrize("path", starting_with("study-"), ids=short)
+def test_a_model_of_arrays_gives_the_probabilities_and_neighbours_that_it_gave(path, tmp_path, capsys):
+    model, X, output = fixture(path)
+    np.savez(tmp_path / "new.npz", X=X, subjects=["new"] * len(X), age=20.0 + np.arange(len(X)))
+    flags = predict_flags(model.stem.removeprefix("study-"))
+    table = pd.read_csv(io.StringIO(predicted(capsys, model, tmp_path / "new.npz", *flags)))
+    np.testing.assert_allclose(table.to_numpy(float), output, rtol=1e-6, atol=1e-6)
 
 
-@pytest.mark.parametrize("module", MOVED)
-def test_a_class_that_moved_is_found_by_a_pickle_under_its_old_name(module):
-    for name, home in MOVED[module].items():
-        found = pickle.loads(f"ceigenmetric.{module}\n{name}\n.".encode())
-        assert (found.__module__, found.__name__) == (f"eigenmetric.{home}", name)
+@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("folder", sorted(HERE.glob("release-*/runs")), ids=short)
+def test_the_model_of_a_run_prints_what_it_printed(folder, run, capsys):
+    printed = predicted(capsys, folder / f"{run}.npz", folder / f"{run}.new.npz", *predict_flags(run))
+    expected = pd.read_csv(folder / f"{run}.expected.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), expected, rtol=1e-6, atol=1e-6)
+
+
+@pytest.mark.parametrize("folder", WHOLE_RUNS, ids=short)
+def test_the_cached_steps_of_a_run_hold_its_matrices_and_its_scores(folder):
+    steps = {}
+    for path in sorted(folder.glob("results/study/*/*.npz")):
+        with np.load(path) as archive:
+            kind = json.loads(archive["manifest"].tobytes())["kind"]
+        steps.setdefault(kind, []).append(read_object(path, kind))
+    with np.load(folder / "study.npz") as given:
+        X, labels = given["X"], given["y"].astype(str)
+    (matrices,) = steps["representation"]
+    np.testing.assert_allclose(matrices["X"].matrices(), X, rtol=1e-5, atol=1e-8)
+    assert matrices["roster"].labels.tolist() == labels.tolist()
+
+    (splits,) = steps["splits"]
+    scores = pd.read_csv(folder / "results/scores.csv", dtype={"split": str})
+    scores = scores.set_index(["split", "method", "variant", "classifier"])["accuracy"]
+    found = {}
+    for record in (record for records in steps["predictions"] for record in records):
+        tested = np.concatenate([test for _, test in splits["tasks"][0].splits[record["split"]]])
+        assert record["rows"].tolist() == tested.tolist()
+        for classifier, given in record["predicted"].items():
+            found[record["split"], record["method"], record["variant"], classifier] = np.mean(
+                given == labels[tested]
+            )
+    assert found == pytest.approx(scores.to_dict())
+
+    learners = [fit["chain"][0] for models in steps["models"] for fits in models.values() for fit in fits]
+    assert learners
+    assert all(np.isfinite(learner.transform(X)).all() for learner in learners)
