@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from benchmarks.page import Result, fault, insert, render
+from benchmarks.page import Result, error, insert, render
 from benchmarks.rows import ROWS
 
 ROOT = Path(__file__).parents[1]
@@ -48,13 +48,13 @@ def main(argv: list[str] | None = None) -> int:
         for name in names:
             start = perf_counter()
             results[name] = measure(name, options.data_dir.resolve(), Path(work), options.quick)
-            print(f"{name} ({perf_counter() - start:.0f} s): {fault(results[name]) or 'done'}", flush=True)
+            print(f"{name} ({perf_counter() - start:.0f} s): {error(results[name]) or 'done'}", flush=True)
             if not options.quick:
                 write(results)
     print(f"\n{render(results)}")
     if options.quick:
         print("\nThis was a trial at small sizes: its figures mean nothing.")
-    return int(any(fault(results[name]) for name in names))
+    return int(any(error(results[name]) for name in names))
 
 
 def measure(name: str, data_dir: Path, work: Path, quick: bool) -> Result:

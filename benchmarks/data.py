@@ -13,7 +13,7 @@ from eigenmetric.datasets.locate import find, unavailable
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.features.pixels import grey_picture
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study, metadata_table
 
 T = TypeVar("T")
 
@@ -49,14 +49,14 @@ def ranks_in_class(y: Array) -> Array:
     return order.argsort() - np.searchsorted(y[order], y)
 
 
-def as_samples(pictures: Array) -> Samples:
+def as_samples(pictures: Array) -> Study:
     names = np.arange(len(pictures)).astype(str)
-    return Samples("picture", list(pictures), names, names)
+    return Study("picture", list(pictures), metadata_table(id=names, label=names))
 
 
 def pictures(data: Data) -> tuple[Array, Array]:
     """Brodatz pictures of 256 × 256 pixels. A trial takes the last few, which are hard to tell apart."""
-    items = brodatz.read(_found("brodatz", data.data_dir)).items[data.pick(0, -6) :]
+    items = brodatz.read(_found("brodatz", data.data_dir)).samples[data.pick(0, -6) :]
     return np.stack([grey_picture(item, 256) for item in items]), np.arange(len(items))
 
 
@@ -82,7 +82,7 @@ def wide(data: Data) -> tuple[Array, Array]:
 def vectors(data: Data) -> tuple[Array, Array]:
     """The features of PubFig."""
     samples = pubfig.read(_found("pubfig", data.data_dir))
-    return np.stack(samples.items).astype(float), np.unique(samples.labels, return_inverse=True)[1]
+    return np.stack(samples.samples).astype(float), np.unique(samples.labels, return_inverse=True)[1]
 
 
 def trials(data: Data) -> tuple[Array, Array]:
@@ -91,12 +91,12 @@ def trials(data: Data) -> tuple[Array, Array]:
     assert samples.groups is not None
     subjects, classes = (np.unique(one, return_inverse=True)[1] for one in (samples.groups, samples.labels))
     step = data.pick(1, 7)
-    return np.stack(samples.items[::step]).astype(float), (4 * subjects + classes)[::step]
+    return np.stack(samples.samples[::step]).astype(float), (4 * subjects + classes)[::step]
 
 
 def _covariances(data: Data, descriptor: Descriptor) -> tuple[Array, Array]:
     described = describe(as_samples(data.load("pictures")[0]), descriptor)
-    return np.stack(described.items), described.labels.astype(int)
+    return np.stack(described.samples), described.labels.astype(int)
 
 
 _MAKERS = {maker.__name__: maker for maker in (pictures, tiles, many_tiles, wide, vectors, trials)}

@@ -9,7 +9,7 @@ from pyriemann.geometry.distance import pairwise_distance
 from benchmarks.data import Data
 from benchmarks.timing import THREADS, Measurement, at_best_setting, fastest, peak_gigabytes
 from eigenmetric.arrays import Array
-from eigenmetric.classifiers.knn import KNN
+from eigenmetric.estimators.classifiers.knn import KNN
 from eigenmetric.geometry.distances import Metric, pairwise_distances
 
 

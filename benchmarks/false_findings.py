@@ -1,22 +1,20 @@
 """How often a study without an effect gives a finding: python -m benchmarks.false_findings [STUDIES]"""
 
 import sys
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.problems import PROBLEMS
-from eigenmetric.evaluation.protocol import Protocol
-from eigenmetric.evaluation.splits import make_splits, resolve
+from eigenmetric.evaluation.design.design import design_of
+from eigenmetric.evaluation.design.protocol import Protocol
+from eigenmetric.evaluation.statistics.chance import LEVEL
+from eigenmetric.evaluation.statistics.examination import Examination
+from eigenmetric.evaluation.statistics.examine import Questions, examine
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.validation import as_spectra
-from eigenmetric.inference.chance import LEVEL
-from eigenmetric.inference.examination import Examination
-from eigenmetric.inference.examine import Questions, examine
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study, metadata_table
 
 KINDS = (
     "independent samples",
@@ -34,7 +32,7 @@ KINDS = (
 _CHANNELS, _TIME_POINTS = 6, 40
 
 
-def null_study(kind: int, seed: int) -> tuple[Array, Samples]:
+def null_study(kind: int, seed: int) -> tuple[Array, Study]:
     """Sites, subjects, sessions and age each mix the channels in their own way. The label never does."""
     random = np.random.default_rng([kind, seed])
     has_sites, has_trials, has_drift = kind in (1, 3, 7), kind in (4, 5, 9), kind in (6, 9, 10)
@@ -61,29 +59,25 @@ def null_study(kind: int, seed: int) -> tuple[Array, Samples]:
     mixed += (kind == 5) * mixing(session, 0.15) + has_drift * age[:, None, None] * mixing(0 * site, 0.1)
     series = mixed @ random.normal(size=(n, _CHANNELS, _TIME_POINTS))
     labels = drawn.round(3) if kind == 7 else np.where(drawn > 0, "patient", "control")
-    samples = Samples(
-        "matrix",
-        [],
-        np.arange(n).astype(str),
-        labels.astype(str),
-        groups=subject.astype(str) if n > n_subjects else None,
-        sessions=(session % 4).astype(str) if kind == 5 else None,
-        sites=site.astype(str) if has_sites else None,
-        covariates={"age": age.round(3).astype(str)},
+    table = metadata_table(
+        id=np.arange(n).astype(str),
+        label=labels,
+        group=subject.astype(str) if n > n_subjects else None,
+        session=(session % 4).astype(str) if kind == 5 else None,
+        site=site.astype(str) if has_sites else None,
     )
-    return series @ series.mT / _TIME_POINTS, samples
+    study = Study("matrix", [], table.assign(age=age.round(3)), covariates=["age"])
+    return series @ series.mT / _TIME_POINTS, study
 
 
 @serial_blas()
-def examined(X: Array, samples: Samples, problem: str = "classification", **changes: Any) -> Examination:
+def examined(X: Array, study: Study, protocol: Protocol | None = None, **changes: Any) -> Examination:
     """As a run with the default settings would, but for the ``changes`` to its ``Questions``."""
-    protocol, kind = resolve(Protocol(), samples), PROBLEMS[problem]
-    strata = kind.strata(kind.targets(samples.labels))
-    folds = make_splits(
-        Samples("matrix", [], samples.ids, strata, samples.groups), protocol, np.random.default_rng(0)
+    design = design_of(study, protocol or Protocol())
+    splits, _ = design.splits(np.random.default_rng(0))
+    return examine(
+        as_spectra(X), design, Questions([fold for folds in splits.values() for fold in folds], **changes)
     )
-    asked = Questions(kind, protocol, folds, None, removed=[], excused=[], permutations=1000, seed=0)
-    return examine(as_spectra(X), samples, replace(asked, **changes))
 
 
 def findings(n_studies: int, permutations: int = 1000) -> pd.DataFrame:
@@ -91,8 +85,7 @@ def findings(n_studies: int, permutations: int = 1000) -> pd.DataFrame:
     rows = []
     for seed in range(n_studies):
         kind = seed % len(KINDS)
-        problem = "regression" if kind == 7 else "classification"
-        found = examined(*null_study(kind, seed), problem, permutations=permutations, seed=seed)
+        found = examined(*null_study(kind, seed), permutations=permutations, seed=seed)
         assert found.chance
         rows.append(
             (KINDS[kind], found.chance.is_passed, (found.connection_table()["p_adjusted"] < LEVEL).any())

@@ -38,7 +38,7 @@ def read_fields(folder: Path, data_dir: Path | None) -> list[Field]:
             raise InputError(f"{data_dir} does not hold bci_iv2a. Add it, or leave --data-dir out.")
         samples = bci_iv2a.read(path)
         fields.append(
-            Field("bci_iv2a", np.stack(samples.items), samples.labels, samples.groups, samples.split)
+            Field("bci_iv2a", np.stack(samples.samples), samples.labels, samples.groups, samples.split)
         )
     for file in sorted(folder.glob("*.npz")):
         with np.load(file) as arrays:

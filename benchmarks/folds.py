@@ -10,10 +10,10 @@ from benchmarks.data import Data
 from benchmarks.floor import floor_seconds
 from benchmarks.timing import THREADS, Measurement, fastest, peak_gigabytes
 from eigenmetric.arrays import Array
-from eigenmetric.classifiers.knn import KNN
-from eigenmetric.evaluation.hardest_pairs import hardest_pairs
+from eigenmetric.estimators.classifiers.knn import KNN
+from eigenmetric.estimators.metric_learning.alpha_cml.learner import AlphaCML
+from eigenmetric.evaluation.design.hardest_pairs import hardest_pairs
 from eigenmetric.geometry.validation import as_points, as_spectra
-from eigenmetric.learners.alpha_cml.learner import AlphaCML
 
 Pair = tuple[Array, Array]
 
@@ -24,9 +24,9 @@ def alpha_cml(data: Data) -> Measurement:
     masks = [np.isin(labels, names) for names in hardest_pairs(as_points(X), labels, data.pick(15, 2))]
     pairs = [(X[mask][::step], y[mask][::step]) for mask in masks]
     small = pairs[0][0][::4], pairs[0][1][::4]
-    with ProcessPoolExecutor(THREADS, get_context("spawn"), _fit_folds, (small,)) as pool:
-        list(pool.map(_fit_folds, [small] * 2 * THREADS))
-        ours = fastest(lambda: list(pool.map(_fit_folds, pairs)), 0)
+    with ProcessPoolExecutor(THREADS, get_context("spawn"), fit_folds, (small,)) as pool:
+        list(pool.map(fit_folds, [small] * 2 * THREADS))
+        ours = fastest(lambda: list(pool.map(fit_folds, pairs)), 0)
     models, peaks = zip(*ours.answer, strict=True)
     return Measurement(
         ours.seconds,
@@ -39,11 +39,11 @@ def alpha_cml(data: Data) -> Measurement:
     )
 
 
-def _fit_folds(pair: Pair) -> tuple[list[AlphaCML], float]:
+def fit_folds(pair: Pair) -> tuple[list[AlphaCML], float]:
     X, y = pair
     folds = [np.delete(np.arange(len(y)), i) for i in range(len(y))]
     with threadpool_limits(1):
-        return AlphaCML(output="log")._fit_folds(as_spectra(X), y, None, folds), peak_gigabytes()
+        return AlphaCML(output="log").fit_folds(as_spectra(X), y, None, folds), peak_gigabytes()
 
 
 def _as_plain(shared: AlphaCML, X: Array, y: Array) -> bool:

@@ -6,8 +6,8 @@ import eigenmetric
 from benchmarks.data import Data
 from benchmarks.floor import floor_seconds, half_split
 from benchmarks.timing import Measurement, fastest, peak_gigabytes
+from eigenmetric.estimators.metric_learning.alpha_cml.triplets import mine_triplets
 from eigenmetric.geometry.validation import as_points
-from eigenmetric.learners.alpha_cml.triplets import mine_triplets
 
 
 def alpha_cml(data: Data) -> Measurement:

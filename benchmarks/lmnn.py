@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from benchmarks.data import Data, ranks_in_class
 from benchmarks.timing import THREADS, Measurement, fastest, peak_gigabytes
 from eigenmetric.arrays import Array
-from eigenmetric.learners.cayley_klein.lmnn import LMNN
+from eigenmetric.estimators.metric_learning.cayley_klein.lmnn import LMNN
 
 _ENVIRONMENT = Path(__file__).parents[1] / ".venv-metric-learn"
 _PACKAGES = ("metric-learn==0.7.0", "scikit-learn==1.5.2")

@@ -44,7 +44,7 @@ def insert(page: str, block: str) -> str:
     return f"{page[: page.index(START)]}{START}\n{block}\n{page[page.index(END) :]}"
 
 
-def fault(result: Result) -> str | None:
+def error(result: Result) -> str | None:
     """Why a result must not be used, if so."""
     if "error" in result:
         return f"failed ({result['error']})"
@@ -54,8 +54,8 @@ def fault(result: Result) -> str | None:
 def _cells(name: str, row: Row, result: Result | None) -> tuple[str, ...]:
     if result is None:
         return f"`{name}`", row.work, "", "", row.beside, "not measured"
-    if fault(result):
-        return f"`{name}`", row.work, "", "", row.beside, f"**{fault(result)}**"
+    if error(result):
+        return f"`{name}`", row.work, "", "", row.beside, f"**{error(result)}**"
     time, memory = f"{_figure(result['seconds'])} s", f"{result['gigabytes']:.2f} GB"
     if not row.beside:
         return f"`{name}`", row.work, time, memory, "", ""

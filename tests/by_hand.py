@@ -9,7 +9,7 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-from eigenmetric.pipeline import runner, warm
+from eigenmetric.workflow import runner, warm
 
 
 def printed_commands(*arguments, cwd="."):

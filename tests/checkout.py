@@ -58,8 +58,8 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenmetric.learners.base import MatrixLearner
-from eigenmetric.learners.exponent import EXPONENT
+from eigenmetric.estimators.metric_learning.base import MatrixLearner
+from eigenmetric.estimators.exponent import EXPONENT
 
 
 class Powered(MatrixLearner):
@@ -136,7 +136,7 @@ class Checkout:
         pack(skeletons, folder / "data/msr_action3d")
         pack({f"D{number}.gif": picture(number, "GIF") for number in (1, 2, 3)}, folder / "data/brodatz")
         self.write("tiny.yaml", yaml.safe_dump(CONFIG))
-        self.write("src/eigenmetric/learners/exponent.py", "EXPONENT = 1\n")
+        self.write("src/eigenmetric/estimators/exponent.py", "EXPONENT = 1\n")
         self.add_method("powered")
         return self
 
@@ -161,9 +161,11 @@ class Checkout:
         self.write("tiny.yaml", yaml.safe_dump(config))
 
     def add_method(self, name):
-        self.write(f"src/eigenmetric/learners/{name}.py", LEARNER)
-        line = f'    "{name}": Method("{name}", "learners.{name}:Powered"),\n'
-        self.edit("src/eigenmetric/methods/table.py", "\nMETHODS = {\n", "\nMETHODS = {\n" + line)
+        self.write(f"src/eigenmetric/estimators/{name}.py", LEARNER)
+        line = f'    "{name}": Method("{name}", "estimators.{name}:Powered"),\n'
+        self.edit("src/eigenmetric/model/methods.py", "\nMETHODS = {\n", "\nMETHODS = {\n" + line)
+        line = f'    "{name}": "eigenmetric.estimators.{name}:Powered",\n'
+        self.edit("src/eigenmetric/storage/class_table.py", "    # Estimators\n", "    # Estimators\n" + line)
 
     def add_estimator(self, experiment):
         """The user's method `mine`, in two files of its own."""

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from eigenmetric.pipeline import warm
+from eigenmetric.workflow import warm
 
 ROOT = Path(__file__).parents[1]
 

@@ -2,14 +2,20 @@
 
 import numpy as np
 import pandas as pd
+from made_up_studies import study_of
 
-from eigenmetric.evaluation.results import ROW_KEYS, ExperimentResult, Fit, Results
-from eigenmetric.evaluation.scores import score_row
+from eigenmetric.evaluation.candidates import VariantInfo
+from eigenmetric.evaluation.design.design import Design
+from eigenmetric.evaluation.design.protocol import Protocol
+from eigenmetric.evaluation.experiment_info import ExperimentInfo
+from eigenmetric.evaluation.predictions import Fit
+from eigenmetric.evaluation.results import ROW_KEYS, ExperimentResult, Results
+from eigenmetric.evaluation.scoring.scores import score_row
+from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.papers.evidence import PaperEvidence
-from eigenmetric.pipeline.config import resolve
-from eigenmetric.pipeline.plan import _names
-from eigenmetric.samples import Samples
-from eigenmetric.stages.report import write_all
+from eigenmetric.workflow.config.resolve import resolve
+from eigenmetric.workflow.plan.summary import classifier_infos, method_infos
+from eigenmetric.workflow.stages.report import write_all
 
 DEFAULTS = resolve([])
 NEIGHBOURS = ["knn1", "knn3", "knn5", "knn7"]
@@ -51,35 +57,43 @@ def experiment(
                     run = run.assign(precision_at_5=level, average_precision=level / 2, nearest=nearest)
                 predictions += [run.assign(classifier=rule) for rule in rules]
                 fits.append(_fit(task, split, method, variant or "default", rules, level))
-    pictures = Samples("picture", list(random.uniform(0, 255, (2, 8, 8))), labels[:2], labels[:2])
-    matrices = Samples("matrix", [np.eye(3) + 0.5] * 2, labels[:2], labels[:2])
+    pictures = study_of("picture", list(random.uniform(0, 255, (2, 8, 8))), labels[:2], labels[:2])
+    matrices = study_of("matrix", [np.eye(3) + 0.5] * 2, labels[:2], labels[:2])
     table = pd.concat(predictions, ignore_index=True)
     changed = dict.fromkeys(
         table.query("variant != 'default'")[["method", "variant"]].itertuples(index=False)
     )
-    facts = {
-        "baseline_methods": ["log-euclidean", "euclidean"],
-        "of_user": "choice" in more,
-        "variants": [
-            {"method": m, "name": name, "changes": {}, "swept": False, "classifiers": []}
-            for m, name in changed
-        ],
-    }
-    if more.get("dataset") == "adhd200":
-        facts |= {"measure": "balanced_accuracy", "groups_are_sites": True}
-    return ExperimentResult(
+    dataset = more.pop("dataset", name)
+    has_sites = dataset == "adhd200"
+    info = ExperimentInfo(
         name,
-        more.pop("dataset", name),
-        protocol,
+        DEFAULTS.titles.get(name, name),
+        dataset,
+        baseline_methods=["log-euclidean", "euclidean"],
+        variants=[VariantInfo(method, variant, {}, False, []) for method, variant in changed],
+        is_examined=more.pop("is_examined", False),
+    )
+    tested = pd.concat(tests, ignore_index=True)
+    return ExperimentResult(
+        info,
+        _design(tested.drop_duplicates("sample"), protocol, has_sites),
         table,
         scores_of(table),
-        pd.concat(tests, ignore_index=True),
+        tested,
         fits,
-        {"default": {"features": "gabor", "representation": "covariance"}},
+        {"default": Descriptor(features="gabor", representation="covariance")},
         pictures,
         matrices,
-        **facts | more,
+        **({"measure": "balanced_accuracy"} if has_sites else {}) | more,
     )
+
+
+def _design(rows, protocol, has_sites):
+    groups = rows["group"] if rows["group"].any() else None
+    columns = {"group": groups, "site": groups if has_sites else None, "subject": rows["sample"]}
+    if protocol == "given":
+        columns["split"] = np.resize(["train", "test"], len(rows))
+    return Design(study_of("matrix", [], rows["sample"], rows["label"], **columns), Protocol(kind=protocol))
 
 
 def scores_of(predictions):
@@ -106,15 +120,14 @@ def results(*experiments, gaps=None):
     config = {"seed": 0, "variants": {"alpha-cml": {"re-mined": {"n_rounds": 3}}}, "titles": DEFAULTS.titles}
     provenance = {
         "versions": {"numpy": np.__version__},
-        "data": {one.dataset: {"sha256": "ab" * 32} for one in experiments},
+        "data": {one.info.dataset: {"sha256": "ab" * 32} for one in experiments},
         "fingerprints": prints,
         "config": config,
     }
     used = {method for one in experiments for method in one.predictions["method"]}
-    used |= {one.choice["method"] for one in experiments if one.choice}
-    names = _names(DEFAULTS, sorted(used))
+    names = method_infos(DEFAULTS, sorted(used)), classifier_infos(DEFAULTS)
     by_name = {one.name: one for one in experiments}
-    return Results(config, by_name, gaps or {}, names["methods"], names["classifiers"], provenance)
+    return Results(config, by_name, gaps or {}, *names, provenance)
 
 
 def write_report(results, folder):
@@ -143,7 +156,7 @@ def whole_run():
     scenes |= {"ck-lmnn/knn3": 0.76, "ck-lmnn/knn3/mixed": 0.75}
     ids = np.array([f"s{index}" for index in range(200)])
     thumbnails = np.random.default_rng(0).integers(256, size=(200, 4, 4, 3), dtype=np.uint8)
-    gallery = Samples("vector", [], ids, np.resize(["c0", "c1", "c2", "c3"], 200), thumbnails=thumbnails)
+    gallery = study_of("vector", [], ids, np.resize(["c0", "c1", "c2", "c3"], 200), thumbnails=thumbnails)
     return results(
         pairs(),
         experiment("brodatz-all", textures, n_classes=112, n=1000),

@@ -7,9 +7,9 @@ import numpy as np
 from by_hand import printed_commands, run_here
 from synthetic import wishart_classes
 
-from eigenmetric.evaluation.summary_file import read_summary
-from eigenmetric.pipeline.config import defaults
-from eigenmetric.pipeline.locations import WORKFLOW
+from eigenmetric.storage.objects import read_object
+from eigenmetric.workflow.config.resolve import defaults
+from eigenmetric.workflow.locations import WORKFLOW
 
 X, Y = wishart_classes(n_per_class=20, d=4, separation=0.4)
 TRAIN = np.arange(60) < 42
@@ -32,7 +32,7 @@ def run(folder, methods, protocol=None, keys=None, report=False, **arrays):
     planned = commands(folder, methods, protocol, keys, **arrays)
     with chdir(folder):
         run_here(planned, leave_out=() if report else ("report",))
-    return read_summary(next(folder.glob(".state/summary.*"))).experiments["own"]
+    return read_object(next(folder.glob(".state/summary.*")), "summary").experiments["own"]
 
 
 def predicted(experiment, method, classifier, variant="default"):

@@ -11,13 +11,13 @@ import yaml
 
 import eigenmetric
 from eigenmetric.cli import _parser
-from eigenmetric.evaluation.protocol import Protocol, ProtocolKind
+from eigenmetric.evaluation.design.protocol import Protocol, ProtocolKind
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.intake.settings import Reading
-from eigenmetric.methods.table import CLASSIFIERS, METHODS
-from eigenmetric.pipeline import schema
-from eigenmetric.pipeline.config import resolve
-from eigenmetric.pipeline.yaml_files import read_assignment
+from eigenmetric.io.settings import Reading
+from eigenmetric.model.methods import CLASSIFIERS, METHODS
+from eigenmetric.workflow.config import schema
+from eigenmetric.workflow.config.resolve import resolve
+from eigenmetric.workflow.config.yaml_files import read_assignment
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src/eigenmetric"

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from tiny_copies import pack, skeleton
 
-pytestmark = pytest.mark.usefixtures("one_warm_server")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_warm_server")]
 
 ROOT = Path(__file__).parents[1]
 

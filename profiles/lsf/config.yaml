@@ -1,6 +1,6 @@
 # For LSF 10.1 and later. Set the project and queue with: -- --default-resources lsf_project=NAME lsf_queue=NAME
 executor: cluster-generic
-# The workflow sets this variable. src/eigenmetric/cluster/schedulers.py has the scheduler's flags.
+# The workflow sets this variable. src/eigenmetric/workflow/clusters/schedulers.py has the scheduler's flags.
 cluster-generic-submit-cmd: sh "$EIGENMETRIC_SCHEDULER" submit lsf
 cluster-generic-status-cmd: sh "$EIGENMETRIC_SCHEDULER" status lsf
 cluster-generic-cancel-cmd: bkill

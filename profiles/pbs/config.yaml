@@ -1,6 +1,6 @@
 # For PBS Professional and OpenPBS. Set the account and queue with: -- --default-resources "pbs_options='-A NAME -q NAME'"
 executor: cluster-generic
-# The workflow sets this variable. src/eigenmetric/cluster/schedulers.py has the scheduler's flags.
+# The workflow sets this variable. src/eigenmetric/workflow/clusters/schedulers.py has the scheduler's flags.
 cluster-generic-submit-cmd: sh "$EIGENMETRIC_SCHEDULER" submit pbs
 cluster-generic-status-cmd: sh "$EIGENMETRIC_SCHEDULER" status pbs
 cluster-generic-cancel-cmd: qdel

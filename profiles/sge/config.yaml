@@ -1,6 +1,6 @@
 # For Grid Engine. Set the project, queue and parallel environment with: -- --sge-project NAME --sge-queue NAME --sge-pe NAME
 executor: cluster-generic
-# The workflow sets this variable. src/eigenmetric/cluster/schedulers.py has the scheduler's flags.
+# The workflow sets this variable. src/eigenmetric/workflow/clusters/schedulers.py has the scheduler's flags.
 cluster-generic-submit-cmd: sh "$EIGENMETRIC_SCHEDULER" submit sge
 cluster-generic-status-cmd: sh "$EIGENMETRIC_SCHEDULER" status sge
 cluster-generic-cancel-cmd: qdel

@@ -7,34 +7,30 @@ the command line starts without NumPy.
 from importlib import import_module
 from typing import Any
 
-from eigenmetric.moved import keep_old_modules_importable
-
-keep_old_modules_importable()
-
 __version__ = "1.1.0"
 
 _PUBLIC = {
-    "Align": "learners.align",
-    "AlphaCML": "learners.alpha_cml.learner",
-    "AutoClassifier": "learners.blend.classifier",
-    "AutoMetric": "learners.auto.learner",
-    "AutoRegressor": "learners.blend.regressor",
-    "CDL": "learners.cdl",
-    "CayleyKleinLMNN": "learners.cayley_klein.lmnn",
-    "CayleyKleinMMC": "learners.cayley_klein.mmc",
-    "ClassSpecificAlpha": "learners.spectral.class_specific",
-    "KNN": "classifiers.knn",
-    "LEITML": "learners.le_itml",
-    "LEML": "learners.leml",
-    "LMNN": "learners.cayley_klein.lmnn",
-    "MMC": "learners.cayley_klein.mmc",
-    "RSRML": "learners.rsr_ml",
-    "SVM": "classifiers.svm",
-    "SpectralMetric": "learners.spectral.learner",
-    "load": "storage.models",
+    "Align": "estimators.preprocessing.align",
+    "AlphaCML": "estimators.metric_learning.alpha_cml.learner",
+    "AutoClassifier": "estimators.ensemble.classifier",
+    "AutoMetric": "estimators.metric_learning.auto_metric.learner",
+    "AutoRegressor": "estimators.ensemble.regressor",
+    "CDL": "estimators.metric_learning.cdl",
+    "CayleyKleinLMNN": "estimators.metric_learning.cayley_klein.lmnn",
+    "CayleyKleinMMC": "estimators.metric_learning.cayley_klein.mmc",
+    "ClassSpecificAlpha": "estimators.metric_learning.spectral.class_specific",
+    "KNN": "estimators.classifiers.knn",
+    "LEITML": "estimators.metric_learning.le_itml",
+    "LEML": "estimators.metric_learning.leml",
+    "LMNN": "estimators.metric_learning.cayley_klein.lmnn",
+    "MMC": "estimators.metric_learning.cayley_klein.mmc",
+    "RSRML": "estimators.metric_learning.rsr_ml",
+    "SVM": "estimators.classifiers.svm",
+    "SpectralMetric": "estimators.metric_learning.spectral.learner",
+    "load": "model.files",
     "pairwise_distances": "geometry.distances",
-    "read_study": "intake.study",
-    "save": "storage.models",
+    "read_study": "io.read_study",
+    "save": "model.files",
 }
 
 __all__ = list(_PUBLIC)

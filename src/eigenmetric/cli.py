@@ -73,9 +73,6 @@ def _parser() -> argparse.ArgumentParser:
         "file", metavar="FILE", help="as for run --data; or one sample's file, or a YAML config"
     )
     inspect.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="as for run")
-    inspect.add_argument(
-        "--offline", action="store_true", help="accepted, though this command never downloads"
-    )
 
     predict = verbs.add_parser("predict", help="label new samples with a saved model, as CSV")
     predict.set_defaults(verb=_predict)
@@ -89,7 +86,6 @@ def _parser() -> argparse.ArgumentParser:
     data = verbs.add_parser("data", help="show which data sets are present, and how to get the rest")
     data.set_defaults(verb=_data)
     data.add_argument("--data-dir", metavar="DIR", default=os.environ.get("EIGENMETRIC_DATA"), help=data_dir)
-    data.add_argument("--offline", action="store_true", help="accepted, though this command never downloads")
     return parser
 
 
@@ -99,7 +95,7 @@ def _run(arguments: argparse.Namespace) -> int:
             "run needs Linux or macOS. On Windows, run it in WSL. The Python package, inspect and predict "
             "work without that."
         )
-    from eigenmetric.pipeline.launch import launch
+    from eigenmetric.workflow.launch import launch
 
     flags = {name: getattr(arguments, name) for name in ("data", "data_dir", "out", "offline")}
     for name, value in flags.items():
@@ -110,9 +106,9 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def _inspect(arguments: argparse.Namespace) -> int:
-    from eigenmetric.intake.inspection import inspect
-    from eigenmetric.pipeline.config import anchored, resolve
-    from eigenmetric.pipeline.yaml_files import read_assignment, read_file
+    from eigenmetric.io.inspection import inspect
+    from eigenmetric.workflow.config.resolve import anchored, resolve
+    from eigenmetric.workflow.config.yaml_files import read_assignment, read_file
 
     file = Path(arguments.file)
     is_config = file.suffix.lower() in (".yaml", ".yml")
@@ -128,7 +124,7 @@ def _inspect(arguments: argparse.Namespace) -> int:
 
 
 def _predict(arguments: argparse.Namespace) -> int:
-    from eigenmetric.prediction.predict import predict
+    from eigenmetric.model.predict import predict
 
     if arguments.neighbours is not None and arguments.neighbours < 1:
         raise InputError(f"--neighbours is {arguments.neighbours}. Give 1 or more, or leave it out.")
@@ -140,7 +136,7 @@ def _predict(arguments: argparse.Namespace) -> int:
 
 def _data(arguments: argparse.Namespace) -> int:
     from eigenmetric.datasets.status import describe
-    from eigenmetric.pipeline.config import home_expanded
+    from eigenmetric.workflow.config.resolve import home_expanded
 
     print(describe(home_expanded(arguments.data_dir) if arguments.data_dir else None))
     return 0

@@ -1,4 +1,4 @@
-"""The error that a user can mend, as opposed to a fault of the program."""
+"""The error that a user can mend, as opposed to an error of the program."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -8,12 +8,12 @@ class InputError(ValueError):
     """Bad input. The message names the file or sample, the cause and the remedy."""
 
 
-def raise_faults(faults: Sequence[str], subject: str) -> None:
-    """Raise one error that lists every fault found in ``subject``, if there is any."""
-    if len(faults) == 1:
-        raise InputError(f"{subject}: {faults[0]}")
-    if faults:
-        raise InputError("\n  - ".join([f"{subject} has {len(faults)} faults:", *faults]))
+def raise_errors(errors: Sequence[str], subject: str) -> None:
+    """Raise one error that lists every error found in ``subject``, if there is any."""
+    if len(errors) == 1:
+        raise InputError(f"{subject}: {errors[0]}")
+    if errors:
+        raise InputError("\n  - ".join([f"{subject} has {len(errors)} errors:", *errors]))
 
 
 def suggest(word: object, known: Iterable[str]) -> str:

@@ -76,7 +76,7 @@ def test_a_download_is_verified_and_made_once(mirror, cache):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"),
+    ("error", "cause"),
     [
         (lambda good, altered: {"body": good[:-200], "unsent": 200}, "did not arrive whole|truncated"),
         (lambda good, altered: {"body": good[:-200]}, "truncated"),
@@ -85,9 +85,9 @@ def test_a_download_is_verified_and_made_once(mirror, cache):
         (lambda good, altered: {"status": 404}, "HTTP status 404"),
     ],
 )
-def test_a_bad_download_is_named_and_nothing_is_kept(fault, cause, mirror, cache, tmp_path):
+def test_a_bad_download_is_named_and_nothing_is_kept(error, cause, mirror, cache, tmp_path):
     altered = repository(tiny.brodatz() | {"D2.gif": tiny.picture(9, "GIF")}, tmp_path)
-    vars(mirror).update(fault(mirror.body, altered))
+    vars(mirror).update(error(mirror.body, altered))
     with pytest.raises(InputError, match=rf"\.tar\.gz.*({cause})"):
         fetch()
     assert [path.name for path in cache.iterdir() if path.suffix != ".lock"] == []

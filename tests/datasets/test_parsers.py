@@ -11,9 +11,9 @@ from PIL import Image
 from eigenmetric.datasets import adhd200
 from eigenmetric.datasets.archives import members
 from eigenmetric.errors import InputError
-from eigenmetric.formats.amc import read_motion
-from eigenmetric.formats.pictures import read_picture
-from eigenmetric.formats.skeletons import read_skeleton
+from eigenmetric.io.pictures import read_picture
+from eigenmetric.io.skeletons.amc import read_motion
+from eigenmetric.io.skeletons.kinect import read_skeleton
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 WORDS = [
@@ -73,7 +73,7 @@ def test_any_adhd_file_gives_series_or_our_error(tmp_path_factory, data, name):
     files[name] = data.draw(damaged(files[name]))
     with suppress(InputError):
         samples = adhd200.read(tiny.pack(files, tmp_path_factory.getbasetemp() / "any.zip"))
-        assert np.isfinite(np.concatenate(samples.items)).all()
+        assert np.isfinite(np.concatenate(samples.samples)).all()
 
 
 @seeded

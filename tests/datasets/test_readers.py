@@ -57,7 +57,7 @@ def test_the_packing_and_the_order_of_files_change_nothing(name, form, tmp_path)
     packed = reader(name)(pack(nested | twins | {"README": b"text"}, tmp_path / f"{name}{form}"))
     assert plain.kind == DATASETS[name].kind and packed.notes == plain.notes
     assert noted(plain, "differs from the pinned")
-    for field in ("items", "ids", "labels", "groups", "thumbnails"):
+    for field in ("samples", "ids", "labels", "groups", "thumbnails"):
         np.testing.assert_equal(getattr(packed, field), getattr(plain, field))
 
 
@@ -89,7 +89,7 @@ def test_msr_takes_the_usual_list_unless_given_one(read):
 
 def test_msr_names_a_sequence_that_it_cannot_use(read):
     samples = read("msr_action3d", {"real3d/a01_s01_e01_skeleton3D.txt": b"0 0 0 0\n" * 100})
-    assert len(samples.items) == 2 and noted(samples, "Left out", "a01_s01_e01", "all zero")
+    assert len(samples.samples) == 2 and noted(samples, "Left out", "a01_s01_e01", "all zero")
 
 
 def test_hdm05_takes_any_of_the_14_classes_and_no_other(read):
@@ -116,7 +116,7 @@ def test_adhd_standardises_each_run_and_keeps_ids_as_text(read):
     assert list(samples.ids) == ["0010001", "0010002", "1018959"] and samples.split is None
     assert list(samples.labels) == ["ADHD", "control", "control"]
     assert list(samples.groups) == ["NYU", "NYU", "KKI"]
-    runs = samples.items[0].reshape(2, 8, 3)
+    runs = samples.samples[0].reshape(2, 8, 3)
     assert_allclose([runs.mean(axis=1) + 1, runs.std(axis=1)], 1)
 
 
@@ -124,7 +124,7 @@ def test_adhd_regions_are_matched_by_code(read):
     values, name = np.random.default_rng(0).normal(size=(8, 3)), tiny.run_name("KKI", "1018959")
     plain = read("adhd200", {name: tiny.time_courses(values)})
     mirrored = read("adhd200", {name: tiny.time_courses(values[:, ::-1], (2101, 2002, 2001))})
-    assert_array_equal(mirrored.items[2], plain.items[2])
+    assert_array_equal(mirrored.samples[2], plain.samples[2])
     for run in (tiny.time_courses(values[:, :2], (2001, 2101)), tiny.time_courses(values * [1, 0, 1])):
         samples = read("adhd200", {name: run})
         assert "1018959" not in samples.ids and noted(samples, "1018959", "region (2002)")

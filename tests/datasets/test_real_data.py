@@ -1,6 +1,5 @@
 """Check values, worked out apart from this package, on the real files."""
 
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 import pytest
@@ -11,8 +10,10 @@ from eigenmetric.datasets.archives import members
 from eigenmetric.datasets.locate import find
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.formats.amc import read_motion
-from eigenmetric.pipeline.config import resolve
+from eigenmetric.io.skeletons.amc import read_motion
+from eigenmetric.workflow.config.resolve import resolve
+
+pytestmark = pytest.mark.slow
 
 
 def located(name, folder):
@@ -24,7 +25,7 @@ def test_msr_is_verified_and_gives_the_known_kernel_matrix(shared_data):
     assert "equal the pinned public copy" in samples.notes[0]
     assert len(samples.ids) == 544 and sum(int(subject) % 2 for subject in samples.groups) == 284
     settings = Descriptor(features="motion", representation="kernel", shrinkage="none", ridge=1e-3)
-    K = describe(samples, settings).items[list(samples.ids).index("a01_s01_e01")]
+    K = describe(samples, settings).samples[list(samples.ids).index("a01_s01_e01")]
     assert_allclose([K[0, 1], K[0, 60], K[2, 62]], [0.9580114471, 0.9899134646, 0.5282174493], atol=1e-9)
 
 
@@ -41,7 +42,7 @@ def test_hdm05_gives_the_known_positions(shared_data):
 def test_the_first_brodatz_tile_has_the_known_variances(shared_data):
     samples = brodatz.read(located("brodatz", shared_data))
     assert samples.checksum in brodatz.FILES.copies
-    first = replace(samples, items=samples.items[:1], ids=samples.ids[:1], labels=samples.labels[:1])
-    tiles = describe(first, resolve([]).representations["brodatz"]["default"]).items
+    first = samples.take([0])
+    tiles = describe(first, resolve([]).representations["brodatz"]["default"]).samples
     assert len(tiles) == 64
     assert_allclose(tiles[0].diagonal()[[0, 1, 3, -1]], [1680.60, 533.33, 482.09, 15.86], atol=0.005)

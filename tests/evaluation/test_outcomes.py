@@ -4,9 +4,10 @@ import pandas as pd
 import pytest
 from made_up_runs import experiment, pairs
 
-from eigenmetric.evaluation.outcomes import MAJORITY, Entrant, Outcomes
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.statistics.outcomes import MAJORITY, Outcomes
 
-PLAIN, AUTO = Entrant("log-euclidean"), Entrant("auto")
+PLAIN, AUTO = Candidate("log-euclidean"), Candidate("auto")
 ACCURACIES = {"log-euclidean/knn1": 0.6, "auto/knn1": 0.7}
 
 
@@ -37,14 +38,14 @@ def test_a_gain_is_paired_by_sample_whatever_the_order_of_the_rows():
 
 def test_a_variant_is_compared_on_the_splits_that_it_has():
     accuracies = {"log-euclidean": lambda _, split: 0.5 if split == "0" else 0.9, "auto/knn1/other": 0.6}
-    gain = Outcomes(experiment("x", accuracies)).gain(Entrant("auto", "knn1", "other"), PLAIN, "all")
+    gain = Outcomes(experiment("x", accuracies)).gain(Candidate("auto", "knn1", "other"), PLAIN, "all")
     assert (gain.estimate.value, gain.partial, gain.n_rows) == (pytest.approx(0.1), True, 200)
 
 
 def test_what_did_not_run_has_no_score():
     outcomes = Outcomes(experiment("x", ACCURACIES))
-    assert outcomes.score(Entrant("leml"), "all") is None
-    assert outcomes.gain(AUTO, Entrant("leml"), "all") is None
+    assert outcomes.score(Candidate("leml"), "all") is None
+    assert outcomes.gain(AUTO, Candidate("leml"), "all") is None
     assert outcomes.score(AUTO, "other task") is None
     assert outcomes.score(AUTO, "all", "precision_at_5") is None
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from eigenmetric.errors import InputError
-from eigenmetric.evaluation.retrieval import retrieval_scores
+from eigenmetric.evaluation.scoring.retrieval import retrieval_scores
 
 
 def test_scores_equal_those_of_one_query_at_a_time():

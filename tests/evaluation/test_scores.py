@@ -5,7 +5,7 @@ from made_up_runs import experiment, results, scores_of
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 from eigenmetric.evaluation.results import ROW_KEYS
-from eigenmetric.evaluation.scores import score_table
+from eigenmetric.evaluation.scoring.scores import score_table
 
 COLUMNS = [
     "experiment",

@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
+from made_up_studies import study_of
 
 from eigenmetric.errors import InputError
-from eigenmetric.evaluation.hardest_pairs import hardest_pairs
-from eigenmetric.evaluation.protocol import Protocol
-from eigenmetric.evaluation.splits import make_splits, named_random, resolve
-from eigenmetric.samples import Samples
+from eigenmetric.evaluation.design.hardest_pairs import hardest_pairs
+from eigenmetric.evaluation.design.protocol import Protocol
+from eigenmetric.evaluation.design.splits import make_splits, named_random, resolve
 
 ROWS = np.arange(60)
 LABELS, GROUPS = (ROWS % 3).astype(str), (ROWS // 12).astype(str)
 
 
 def splits(groups=GROUPS, split=None, **keys):
-    samples = Samples("matrix", [], ROWS.astype(str), LABELS, groups, split)
+    samples = study_of("matrix", [], ROWS.astype(str), LABELS, group=groups, split=split)
     made = make_splits(samples, resolve(Protocol(**keys), samples), named_random(0, "test"))
     assert all(sorted([*train, *test]) == list(ROWS) for train, test in made)
     return made

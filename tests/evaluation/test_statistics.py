@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from eigenmetric.evaluation import statistics
+from eigenmetric.evaluation.statistics import intervals as statistics
 
 
 def test_the_paired_t_test_is_scipys():

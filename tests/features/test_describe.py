@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from made_up_studies import study_of
 from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import ValidationError
 from sklearn.covariance import graphical_lasso, ledoit_wolf_shrinkage
@@ -7,7 +8,6 @@ from sklearn.covariance import graphical_lasso, ledoit_wolf_shrinkage
 from eigenmetric.errors import InputError
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.samples import Samples
 
 MATRICES = ["covariance", "correlation", "kernel", "inverse-covariance"]
 
@@ -18,11 +18,11 @@ def noise(*shape):
 
 def described(kind, items, **settings):
     ids = np.array([f"s{i}" for i in range(len(items))])
-    return describe(Samples(kind, list(items), ids, ids), Descriptor(**settings))
+    return describe(study_of(kind, list(items), ids, ids), Descriptor(**settings))
 
 
 def one(kind, item, **settings):
-    return described(kind, [item], **settings).items[0]
+    return described(kind, [item], **settings).samples[0]
 
 
 def test_representations_equal_their_formulas():
@@ -102,7 +102,7 @@ def test_given_matrices_change_only_when_asked():
 def test_all_faulty_samples_are_listed_at_once():
     good = noise(9, 3)
     items = [good, good * [1, 0, 1], good * np.nan, good[:, :2], good[:1], good[0], good]
-    with pytest.raises(InputError, match="5 faults") as caught:
+    with pytest.raises(InputError, match="5 errors") as caught:
         described("series", items)
     for text in (
         "(s1): flat or all zero in channel 2",
@@ -125,13 +125,13 @@ def test_a_still_joint_is_kept_and_noted():
     skeleton[:, 0] = 1
     result = described("skeleton", [skeleton], features="positions")
     assert (
-        np.linalg.eigvalsh(result.items[0])[0] > 0 and "constant in 3 features (1, 2, 3)" in result.notes[0]
+        np.linalg.eigvalsh(result.samples[0])[0] > 0 and "constant in 3 features (1, 2, 3)" in result.notes[0]
     )
 
 
 def test_no_sample_affects_another():
     items = noise(20, 9, 3)
-    assert_array_equal(described("series", items).items[17], one("series", items[17]))
+    assert_array_equal(described("series", items).samples[17], one("series", items[17]))
 
 
 @pytest.mark.parametrize("kind", ["matrix", "vector", "series", "picture", "skeleton"])

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from made_up_studies import study_of
 from numpy.testing import assert_allclose
 from scipy.signal import fftconvolve
 
@@ -9,17 +10,16 @@ from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.features.gabor import gabor_magnitudes
 from eigenmetric.features.gist import gist
-from eigenmetric.samples import Samples
 
 
 @pytest.fixture(scope="module")
 def brick():
-    return textures.read().items[0].astype(float)
+    return textures.read().samples[0].astype(float)
 
 
 def pictures(items, labels=None):
     ids = np.array([f"p{i}" for i in range(len(items))])
-    return Samples("picture", items, ids, ids if labels is None else np.array(labels))
+    return study_of("picture", items, ids, ids if labels is None else np.array(labels))
 
 
 def plain_gabor(picture, padding="symmetric"):
@@ -63,7 +63,7 @@ def test_gabor_covariances_equal_those_of_plain_convolutions(brick):
     y, x = np.mgrid[:32, :32]
     expected = np.cov(np.array([picture[32:, 64:], x, y, *planes[:, 32:, 64:]]).reshape(43, -1))
     scale = np.sqrt(np.outer(np.diag(expected), np.diag(expected)))
-    assert_allclose(result.items[5] / scale, expected / scale, atol=1e-4)
+    assert_allclose(result.samples[5] / scale, expected / scale, atol=1e-4)
 
 
 def test_a_tile_that_is_cropped_first_is_filtered_alone_and_padded_with_zeros(brick):
@@ -71,7 +71,7 @@ def test_a_tile_that_is_cropped_first_is_filtered_alone_and_padded_with_zeros(br
     tile, (y, x) = picture[32:, 64:], np.mgrid[:32, :32]
     expected = np.cov(np.array([tile, x, y, *plain_gabor(tile, "constant")]).reshape(43, -1))
     scale = np.sqrt(np.outer(np.diag(expected), np.diag(expected)))
-    assert_allclose(describe(pictures([picture]), descriptor).items[5] / scale, expected / scale, atol=1e-5)
+    assert_allclose(describe(pictures([picture]), descriptor).samples[5] / scale, expected / scale, atol=1e-5)
 
 
 @pytest.mark.parametrize("features", ["gabor", "gradients"])
@@ -80,7 +80,7 @@ def test_only_cropping_first_keeps_other_tiles_out_of_a_tile(brick, features, cr
     changed = brick[:32, :64].copy()
     changed[:, 32:] = 255 - changed[:, 32:]
     descriptor = Descriptor(features=features, tile_size=32, crop_first=crop_first)
-    tiles = describe(pictures([brick[:32, :64], changed]), descriptor).items
+    tiles = describe(pictures([brick[:32, :64], changed]), descriptor).samples
     assert np.array_equal(tiles[0], tiles[2]) == crop_first
 
 
@@ -94,7 +94,7 @@ def test_gradients_are_the_absolute_differences_of_neighbours(brick):
     picture = brick[:24, :24]
     tile = describe(
         pictures([picture]), Descriptor(features="gradients", tile_size=8, shrinkage="none")
-    ).items[4]
+    ).samples[4]
     steps = [abs(2 * np.gradient(picture, axis=axis))[8:16, 8:16] for axis in (1, 0)]
     bends = [abs(np.diff(picture, 2, axis=1))[8:16, 7:15], abs(np.diff(picture, 2, axis=0))[7:15, 8:16]]
     assert_allclose(tile[3:, 3:], np.cov(np.reshape(steps + bends, (4, -1))))
@@ -104,8 +104,8 @@ def test_gradients_are_the_absolute_differences_of_neighbours(brick):
 def test_pictures_of_any_size_and_colour_are_described_alike(brick, features):
     grey = brick[:20, :30]
     result = describe(pictures([grey, np.dstack([grey] * 3), brick[:9, :50]]), Descriptor(features=features))
-    assert_allclose(result.items[1], result.items[0], rtol=1e-4, atol=1e-6)
-    assert result.items[2].shape == result.items[0].shape
+    assert_allclose(result.samples[1], result.samples[0], rtol=1e-4, atol=1e-6)
+    assert result.samples[2].shape == result.samples[0].shape
 
 
 def test_the_tiles_of_a_picture_stay_together(brick):
@@ -121,4 +121,4 @@ def test_a_blank_tile_is_named_and_shrinkage_mends_it(brick):
     settings = {"features": "gradients", "tile_size": 8}
     with pytest.raises(InputError, match=r"p0.*constant in tile r0c2.*ledoit-wolf"):
         describe(pictures([picture]), Descriptor(**settings, shrinkage="none"))
-    assert np.linalg.eigvalsh(describe(pictures([picture]), Descriptor(**settings)).items).min() > 0
+    assert np.linalg.eigvalsh(describe(pictures([picture]), Descriptor(**settings)).samples).min() > 0

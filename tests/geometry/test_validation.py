@@ -17,16 +17,16 @@ def test_singular_matrices_are_counted_and_the_remedy_is_named(dtype):
         as_spectra(average_referenced(dtype))
 
 
-def test_all_faults_are_listed_at_once_each_with_its_true_cause():
+def test_all_errors_are_listed_at_once_each_with_its_true_cause():
     X = random_spd(6, 3)
     X[1, 0, 0] = np.nan
     X[2, 0, 1] += 0.1
     X[3] = np.diag([1.0, 1.0, -0.5])
     X[4] = 0
-    with pytest.raises(ValueError, match="4 faults") as raised:
+    with pytest.raises(ValueError, match="4 errors") as raised:
         as_spectra(X, samples=list("abcdef"))
-    for fault in ("b) hold NaN", "c) are not symmetric", "d) are indefinite", "e) are singular"):
-        assert fault in str(raised.value)
+    for error in ("b) hold NaN", "c) are not symmetric", "d) are indefinite", "e) are singular"):
+        assert error in str(raised.value)
 
 
 def test_other_containers_and_rounding_give_the_clean_result():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from made_up_runs import experiment, pairs, results
 
-from eigenmetric.evaluation.statistics import typical
-from eigenmetric.methods.table import METHODS
+from eigenmetric.evaluation.statistics.intervals import typical
+from eigenmetric.model.methods import METHODS
 from eigenmetric.papers.claims import claim_table
 from eigenmetric.papers.published import CLAIMS
 
@@ -34,8 +34,10 @@ def test_published_gains_are_the_differences_of_the_published_accuracies():
 
 
 def test_every_claim_asks_for_a_method_and_classifier_that_the_pipeline_has():
-    for entrant in {entrant for claim in CLAIMS for entrant in (claim.entrant, claim.over) if entrant}:
-        assert entrant.classifier in METHODS[entrant.method].classifiers
+    for candidate in {
+        candidate for claim in CLAIMS for candidate in (claim.candidate, claim.over) if candidate
+    }:
+        assert candidate.classifier in METHODS[candidate.method].classifiers
 
 
 def test_the_gain_on_the_pairs_is_their_typical_gain():
@@ -106,4 +108,4 @@ def test_a_gap_is_named():
 
 
 def test_the_demo_and_a_users_file_named_like_an_experiment_make_no_claim():
-    assert claims(experiment("demo", ACTIONS), experiment("msr", ACTIONS, choice={})).empty
+    assert claims(experiment("demo", ACTIONS), experiment("msr", ACTIONS, is_examined=True)).empty

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 from made_up_runs import experiment, results
 
-from eigenmetric.evaluation.outcomes import Entrant
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.papers.evidence import PaperEvidence
 from eigenmetric.papers.sections import answer, beyond, cause, recipes
 from eigenmetric.report.blocks import pruned
@@ -68,7 +69,7 @@ def test_the_grid_says_whether_a_recipe_gives_both_figures(gain, expected):
             "log-euclidean/knn1": lambda task, _: plain[task],
             "alpha-cml/knn1": lambda task, _: plain[task] + gains[task],
         }
-        recipe = {"features": "motion", "normalise": False, "ridge": 1e-3, "kernel_width": 1.0}
+        recipe = Descriptor(features="motion", ridge=1e-3, kernel_width=1.0)
         return replace(experiment(name, scores, tasks=list(plain)), descriptors=dict.fromkeys(plain, recipe))
 
     run = results(
@@ -84,7 +85,7 @@ def test_a_search_that_keeps_ending_at_an_edge_marks_the_figure(n_at_edge, note)
     found = with_accounts(
         found, "leml", lambda fit: {"edges": ["highest eta"] if int(fit.split) < n_at_edge else []}
     )
-    assert PaperEvidence(results(found)).row_title("msr", "all", Entrant("leml")).detail == note
+    assert PaperEvidence(results(found)).row_title("msr", "all", Candidate("leml")).detail == note
 
 
 def test_a_gain_from_recognising_the_site_is_not_counted_and_is_warned_of():

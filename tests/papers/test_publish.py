@@ -4,7 +4,7 @@ import shutil
 import pytest
 from made_up_runs import whole_run
 
-from eigenmetric.evaluation.scores import score_table
+from eigenmetric.evaluation.scoring.scores import score_table
 from eigenmetric.papers.claims import claim_table
 from eigenmetric.papers.publish import REFERENCE, main, publish
 from eigenmetric.papers.reference_run import compare

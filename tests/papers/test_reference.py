@@ -5,7 +5,7 @@ import pytest
 from made_up_runs import experiment, results
 
 from eigenmetric.errors import InputError
-from eigenmetric.evaluation.scores import score_table
+from eigenmetric.evaluation.scoring.scores import score_table
 from eigenmetric.papers.drift import drift
 from eigenmetric.papers.reference_run import UNSTEADY, compare, compare_scores, find_unsteady
 
@@ -45,12 +45,12 @@ def test_nothing_comparable_is_no_match(folder):
 
 def test_other_experiments_and_a_users_data_are_not_compared(folder):
     assert compare(run(0.8, "demo"), folder) is None
-    assert compare(run(0.8, choice={}), folder) is None
+    assert compare(run(0.8, is_examined=True), folder) is None
     assert compare(run(0.8), folder / "absent") is None
 
 
 @pytest.mark.parametrize(
-    ("accuracy", "changes", "fault"),
+    ("accuracy", "changes", "error"),
     [
         (0.805, {}, None),
         (0.9, {}, "3 of 6 comparable scores differ"),
@@ -58,12 +58,12 @@ def test_other_experiments_and_a_users_data_are_not_compared(folder):
         (0.8, {"gaps": ["adhd"]}, "adhd did not run"),
     ],
 )
-def test_the_check_of_ci_passes_only_a_run_that_matches_whole(folder, accuracy, changes, fault):
+def test_the_check_of_ci_passes_only_a_run_that_matches_whole(folder, accuracy, changes, error):
     (folder / "run").mkdir()
     score_table(run(accuracy)).to_csv(folder / "run/scores.csv", index=False)
     (folder / "run/provenance.json").write_text(json.dumps(run(accuracy).provenance | {"gaps": []} | changes))
-    faults = drift(folder / "run", folder)
-    assert fault in faults[0] if fault else faults == []
+    errors = drift(folder / "run", folder)
+    assert error in errors[0] if error else errors == []
 
 
 def test_an_earlier_run_without_a_later_measure_is_compared_on_the_others(folder):

@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_page_loads_offline_with_every_figure_and_fits_a_phone(whole_report, tmp_path):
     api = pytest.importorskip("playwright.sync_api")

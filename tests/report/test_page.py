@@ -11,8 +11,6 @@ from made_up_runs import experiment, pairs, results, write_report
 from eigenmetric.papers import charts as paper_charts
 from eigenmetric.report import charts, pictures
 
-CHOICE = {"method": "auto", "classifier": "knn1", "reason": "It scored best."}
-
 
 @pytest.fixture
 def page(tmp_path, monkeypatch):
@@ -103,7 +101,7 @@ def test_the_answer_on_the_paper_follows_the_measurement(page, accuracy, answer)
 )
 def test_whether_learning_helps_gets_a_plain_answer(page, learned, answer):
     text = page(
-        experiment("mine", {"log-euclidean/knn1": 0.7, **learned}, "given", n_splits=1, choice=CHOICE)
+        experiment("mine", {"log-euclidean/knn1": 0.7, **learned}, "given", n_splits=1, is_examined=True)
     )
     assert text.startswith(f"Does metric learning help on mine? {answer}")
 
@@ -141,7 +139,7 @@ def test_a_run_of_nothing_but_gaps_says_so(page):
 
 
 def test_a_users_text_stays_text(page, tmp_path):
-    page(experiment("a_b", {"log-euclidean": 0.7}, choice=CHOICE, notes=["Left out <b>5% & more</b>"]))
+    page(experiment("a_b", {"log-euclidean": 0.7}, is_examined=True, notes=["Left out <b>5% & more</b>"]))
     assert "&lt;b&gt;5% &amp; more" in (tmp_path / "report.html").read_text("utf-8")
     assert r"a\_b" in (tmp_path / "a_b/tables/scores.tex").read_text("utf-8")
 
@@ -174,7 +172,7 @@ def test_a_report_that_cannot_be_finished_leaves_the_earlier_one_whole(page, tmp
 
 def test_every_variant_has_a_row_whatever_its_method_and_experiment(page, tmp_path):
     scores = {"log-euclidean/knn1": 0.6, "leml/knn1": 0.7, "leml/knn1/mine": 0.75, "cdl/svm/other": 0.5}
-    page(experiment("study", scores, choice=CHOICE))
+    page(experiment("study", scores, is_examined=True))
     rows = rows_of(tmp_path / "study/tables/variants.csv")
     assert [(row["Method"], row["Variant"], float(row["Accuracy"])) for row in rows] == [
         ("LEML, 1-NN", "mine", 75),

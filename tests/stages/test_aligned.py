@@ -13,7 +13,7 @@ from subjects import subjects
 
 from eigenmetric import KNN, Align, load, save
 from eigenmetric.errors import InputError
-from eigenmetric.prediction.predict import predict
+from eigenmetric.model.predict import predict
 
 X, Y, GROUPS = subjects(7, effect=2.0, shift=1.0)
 SEEN, NEW = GROUPS < 6, GROUPS == 6
@@ -124,7 +124,7 @@ def test_across_sessions_each_subject_has_its_own_model_and_one_session_is_not_e
         KNN().fit(X[a], Y[a].astype(str)).predict(X[b]) for a, b in ((second, first), (first, second))
     ]
     assert predicted(experiment, "log-euclidean", "knn1")[:40] == np.concatenate(expected).tolist()
-    assert "fitted on all subjects together" in experiment.choice["reason"]
+    assert "fitted on all subjects together" in experiment.selection.reason
 
 
 def test_within_a_subject_folds_are_stretches_of_time_and_nothing_is_aligned(tmp_path):

@@ -10,7 +10,7 @@ from studies import SPLIT, TRAIN, X, commands, predicted, run
 
 from eigenmetric import AutoRegressor, load, read_study
 from eigenmetric.errors import InputError
-from eigenmetric.prediction.predict import predict
+from eigenmetric.model.predict import predict
 
 AGES = (40 + 3 * np.linalg.slogdet(X)[1]).round(2)
 BOTH = {"tangent-ridge": {}, "auto-regressor": {}}
@@ -26,7 +26,7 @@ def test_a_run_scores_reports_saves_and_predicts_numbers(tmp_path):
     assert scores.loc["auto-regressor", ["mean_absolute_error", "r2"]].tolist() == pytest.approx(
         [mean_absolute_error(AGES[~TRAIN], expected), r2_score(AGES[~TRAIN], expected)], abs=1e-5
     )
-    assert experiment.choice["method"] == "tangent-ridge"  # the ages are linear in the tangent space
+    assert experiment.selection.saved.method == "tangent-ridge"  # the ages are linear in the tangent space
     guess = (
         pd.read_csv(tmp_path / "own/tables/answer.csv").set_index("Method").loc["Always the training median"]
     )

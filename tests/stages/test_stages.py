@@ -15,12 +15,13 @@ from synthetic import random_spd
 
 from eigenmetric import KNN, LEML, SVM, AlphaCML, load
 from eigenmetric.errors import InputError
-from eigenmetric.evaluation.measures import MEASURES, Measure
 from eigenmetric.evaluation.problems import PROBLEMS, Problem
+from eigenmetric.evaluation.scoring.scorers import SCORERS, Scorer
 from eigenmetric.geometry.validation import as_points
-from eigenmetric.prediction.predict import predict
-from eigenmetric.stages import read, split
+from eigenmetric.io.for_run import read_for_run
+from eigenmetric.model.predict import predict
 from eigenmetric.storage.objects import read_object
+from eigenmetric.workflow.stages import split
 
 
 def test_predictions_are_those_of_the_estimators_used_plainly(tmp_path):
@@ -52,8 +53,7 @@ def test_the_test_part_steers_neither_the_models_nor_the_choice(tmp_path):
     other = np.concatenate([X[TRAIN], random_spd(18, 4, seed=5)])
     one = run(tmp_path / "one", methods, split=SPLIT)
     two = run(tmp_path / "two", methods, split=SPLIT, X=other, y=np.where(TRAIN, Y, (Y + 1) % 3))
-    for key in "method", "classifier", "reason":
-        assert one.choice[key] == two.choice[key]
+    assert (one.selection.saved, one.selection.reason) == (two.selection.saved, two.selection.reason)
     for a, b in zip(one.fits, two.fits, strict=True):
         assert (a.steps, a.classifiers["svm"]["chosen"]) == (b.steps, b.classifiers["svm"]["chosen"])
     assert set(one.predictions["split"]) == {"0"}
@@ -103,8 +103,7 @@ def test_the_saved_model_gives_integers_for_integer_labels(tmp_path):
 def test_unknown_training_groups_are_refused(tmp_path):
     def read_with(names, **arrays):
         np.savez(tmp_path / "own.npz", X=X, y=Y, **arrays)
-        outputs = tmp_path / "samples.npz", tmp_path / "record.npz"
-        read.run(tmp_path / "own.npz", None, [], *outputs, reading={}, descriptor=None, train_groups=names)
+        read_for_run(tmp_path / "own.npz", reading={}, descriptor=None, train_groups=names)
 
     sites = np.where(TRAIN, "north", "south")
     read_with(["north"], groups=sites)
@@ -143,8 +142,8 @@ def test_a_method_cannot_win_on_other_samples_than_its_rivals(tmp_path, limit):
     experiment = run(tmp_path, methods, {"kind": "leave-group-out"}, keys, X=easy, y=y, groups=groups)
     mean = experiment.scores.query("variant == 'default'").groupby("method")["accuracy"].mean()
     assert mean["twin"] > mean["log-euclidean"]
-    assert experiment.choice["method"] == "log-euclidean"
-    assert "All were compared on the" in experiment.choice["reason"]
+    assert experiment.selection.saved.method == "log-euclidean"
+    assert "All were compared on the" in experiment.selection.reason
 
 
 def test_a_metric_without_vectors_is_saved_as_it_was_scored(tmp_path):
@@ -156,30 +155,27 @@ def test_a_metric_without_vectors_is_saved_as_it_was_scored(tmp_path):
 
 
 def test_a_new_measure_is_one_function_of_the_rows(tmp_path, monkeypatch):
-    auc = Measure("area under the curve", lambda rows: roc_auc_score(rows["label"] == "1", rows["score_1"]))
-    monkeypatch.setitem(MEASURES, "auc", auc)
+    auc = Scorer("area under the curve", lambda rows: roc_auc_score(rows["label"] == "1", rows["score_1"]))
+    monkeypatch.setitem(SCORERS, "auc", auc)
     run(tmp_path, {"log-euclidean": {"classifiers": ["svm"]}}, y=Y % 2, split=SPLIT)
     margins = SVM().fit(X[TRAIN], Y[TRAIN] % 2).decision_function(X[~TRAIN])
     expected = roc_auc_score(Y[~TRAIN] % 2, margins)
     assert pd.read_csv(tmp_path / "scores.csv")["auc"].tolist() == [pytest.approx(expected)]
 
 
-def test_a_problem_gives_the_targets_the_strata_the_dummy_and_the_measure(tmp_path, monkeypatch):
-    """Here the target is whether the label is 0, and the dummy always says so."""
+def test_a_problem_gives_the_strata_the_dummy_and_the_measure(tmp_path, monkeypatch):
     problem = Problem(
-        lambda labels: np.where(labels == "0", "yes", "no"),
         lambda targets: np.where(np.arange(len(targets)) < 2, "first", "rest"),
-        lambda _: "yes",
+        lambda _: "2",
         lambda _: "balanced_accuracy",
         "accuracy",
     )
     monkeypatch.setitem(PROBLEMS, "classification", problem)
     experiment = run(tmp_path, {"log-euclidean": {"classifiers": ["knn1"]}}, {"n_splits": 2})
     tests = experiment.baselines.set_index("sample")
-    assert set(experiment.predictions["predicted"]) == set(tests["label"]) == {"yes", "no"}
     assert tests.loc["0", "split"] != tests.loc["1", "split"]
-    assert set(tests["majority"]) == {"yes"} and experiment.measure == "balanced_accuracy"
-    assert "the best accuracy" in experiment.choice["reason"]
+    assert set(tests["majority"]) == {"2"} and experiment.measure == "balanced_accuracy"
+    assert "the best accuracy" in experiment.selection.reason
 
 
 def test_the_samples_that_pick_the_pairs_are_neither_trained_on_nor_scored(tmp_path, monkeypatch):
@@ -187,7 +183,7 @@ def test_the_samples_that_pick_the_pairs_are_neither_trained_on_nor_scored(tmp_p
     monkeypatch.setattr(split, "hardest_pairs", lambda points, *_: seen.extend(points) or [("0", "1")])
     protocol = {"kind": "folds", "n_splits": 2, "hardest_pairs": 1, "picking_share": 0.5}
     experiment = run(tmp_path, {"log-euclidean": {"classifiers": ["knn1"]}}, protocol)
-    (task,) = read_object(next(tmp_path.glob("own/splits/*.npz")), "splits")["tasks"]
+    (task,) = read_object(next(tmp_path.glob("own/splits/*.npz")), "splits").tasks
     assert (len(seen), len(task.rows), len(experiment.predictions)) == (30, 20, 20)
     assert cdist(as_points(X[task.rows]), seen).min() > 1e-6
 

@@ -18,12 +18,12 @@ from eigenmetric.cli import main
 from eigenmetric.datasets import adhd200
 from eigenmetric.datasets.locate import find
 from eigenmetric.errors import InputError
-from eigenmetric.evaluation.outcomes import MAJORITY, Outcomes
+from eigenmetric.estimators.calibration import calibrate
+from eigenmetric.estimators.preprocessing.remove_covariates import RemoveCovariates
+from eigenmetric.evaluation.statistics.outcomes import MAJORITY, Outcomes
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.learners.removal import RemoveCovariates
-from eigenmetric.methods.calibration import calibrate
-from eigenmetric.prediction.predict import predict
+from eigenmetric.model.predict import predict
 
 QUICK = {"log-euclidean": {"classifiers": ["knn1", "svm"]}, "tangent": {}}
 SITES = np.arange(120) // 30
@@ -77,8 +77,8 @@ def test_real_adhd_subjects_drawn_unevenly_from_four_sites_give_a_warning_and_no
             for label, size in zip(("ADHD", "control"), pair, strict=True)
         ]
     )
-    chosen = type(raw)("series", [raw.items[row] for row in rows], raw.ids[rows], raw.labels[rows])
-    matrices = np.stack(describe(chosen, Descriptor(representation="correlation")).items)
+    chosen = raw.take(rows)
+    matrices = np.stack(describe(chosen, Descriptor(representation="correlation")).samples)
     run(tmp_path, QUICK, report=True, X=matrices, y=raw.labels[rows], sites=raw.groups[rows])
     assert re.search("No (clear )?effect is shown", page(tmp_path)[0])
     assert "Confound: knowing only site" in page(tmp_path)[0]
@@ -269,14 +269,14 @@ def test_many_classes_get_a_list_of_confusions(tmp_path):
 
 def test_a_word_in_a_measurement_that_is_to_be_removed_is_refused(tmp_path):
     age = np.where(np.arange(60) == 7, ">89", np.arange(60).astype(str))
-    with pytest.raises(InputError, match="age, sample 7: '>89' is not a number"):
+    with pytest.raises(InputError, match=r"age.*sample 7.*>89"):
         run(tmp_path, QUICK, keys={"comparison": {"remove": ["age"]}}, age=age)
 
 
 @pytest.mark.parametrize("spelling", ["{:,}", "{} ml", "({})", "1 {}"])
 def test_numbers_with_separators_or_units_are_not_removed_as_levels(tmp_path, spelling):
     volume = [spelling.format(1_500_000 + 1000 * i) for i in range(60)]
-    with pytest.raises(InputError, match=r"volume, sample 0: .*500.?000"):
+    with pytest.raises(InputError, match=r"volume.*sample 0.*500.?000"):
         run(tmp_path, QUICK, keys={"comparison": {"remove": ["volume"]}}, volume=volume)
 
 

@@ -11,7 +11,7 @@ from studies import SPLIT, TRAIN, X, Y, commands, predicted, run
 
 from eigenmetric import KNN, LEML
 from eigenmetric.errors import InputError
-from eigenmetric.pipeline.config import resolve
+from eigenmetric.workflow.config.resolve import resolve
 
 
 def test_each_point_of_a_sweep_is_that_setting_and_is_shown(tmp_path):

@@ -6,18 +6,25 @@ import sys
 import tracemalloc
 import zipfile
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from made_up_studies import study_of
 
+import eigenmetric
 from eigenmetric.errors import InputError
 from eigenmetric.geometry.validation import as_spectra
-from eigenmetric.samples import Samples
+from eigenmetric.model.methods import CLASSIFIERS, METHODS
+from eigenmetric.storage.class_table import CLASSES
 from eigenmetric.storage.objects import read_object, write_object
 
-SAMPLES = Samples("series", [np.ones((3, 2)), np.zeros((5, 2))], np.array(["007", "é"]), np.array(["a", "b"]))
+SAMPLES = study_of(
+    "series", [np.ones((3, 2)), np.zeros((5, 2))], np.array(["007", "é"]), np.array(["a", "b"])
+)
 VALUES = [
     None,
     [True, 10**30, -0.5, float("inf"), "é\ud800"],
@@ -30,6 +37,7 @@ VALUES = [
     np.array([["a", "bc"], ["é", None]], dtype=object),
     Path("a b/c"),
     SAMPLES,
+    pd.DataFrame({"text": ["a", None, "007"], "kept": pd.Series(list("aba"), dtype=object), "n": [1, 2, 3]}),
     as_spectra(np.diag([3.0, 1.0])[None]),
 ]
 
@@ -45,19 +53,21 @@ def assert_same(a, b):
     elif isinstance(a, dict):
         assert_same(list(a.items()), list(b.items()))
     elif hasattr(a, "__dataclass_fields__"):
-        assert_same(vars(a), vars(b))
+        assert_same(*([getattr(one, name) for name in a.__dataclass_fields__] for one in (a, b)))
+    elif isinstance(a, pd.DataFrame):
+        pd.testing.assert_frame_equal(a, b)
     else:
         assert a == b
 
 
-def write_manifest(path, value, version=1):
+def write_manifest(path, value, version=2):
     text = json.dumps({"format_version": version, "kind": "thing", "value": value})
     np.savez(path, manifest=np.frombuffer(text.encode(), np.uint8), packed=np.zeros(64, np.uint8))
     return path
 
 
-def instance(module, name, **settings):
-    return {"type": "instance", "module": module, "name": name, "settings": settings, "state": {}}
+def instance(name, **settings):
+    return {"type": "instance", "name": name, "settings": settings, "state": {}}
 
 
 @pytest.mark.parametrize("value", VALUES, ids=range(len(VALUES)))
@@ -110,20 +120,17 @@ def test_dataclasses_need_no_scikit_learn(tmp_path):
 
 
 def test_a_field_that_the_file_lacks_takes_its_default(tmp_path):
-    old = instance("eigenmetric.samples", "Samples", kind="matrix", items=[], ids=[], labels=[])
-    assert read_object(write_manifest(tmp_path / "a.npz", old), "thing").notes == []
+    old = instance("FileFormat", reading={"type": "dict", "items": []})
+    assert read_object(write_manifest(tmp_path / "a.npz", old), "thing").centres == {}
 
 
 @pytest.mark.parametrize(
     ("value", "message"),
     [
-        (instance("fractions", "Fraction"), "not a class that this eigenmetric stores"),
-        (instance("eigenmetric.storage.atomic", "Path"), "not a class"),
-        (instance("eigenmetric.storage.atomic", "write_text"), "not a class"),
-        (instance("eigenmetric.errors", "InputError"), "not a class"),
-        (instance("eigenmetric.__main__", "main"), "not a class"),
-        (instance("eigenmetric.absent", "Learner"), "upgrade eigenmetric"),
-        (instance("eigenmetric.samples", "Samples", colour=1), "unknown setting 'colour'"),
+        (instance("Fraction") | {"module": "fractions"}, "Fraction"),
+        (instance("InputError") | {"module": "eigenmetric.errors"}, "InputError"),
+        (instance("main") | {"module": "eigenmetric.__main__"}, "main"),
+        (instance("Study", colour=1), "colour"),
         ({"type": "packed", "dtype": "O", "shape": [1], "offset": 0, "order": "C"}, "damaged"),
         ({"type": "packed", "dtype": "f8", "shape": [10**12], "offset": 0, "order": "C"}, "damaged"),
     ],
@@ -135,7 +142,7 @@ def test_only_known_things_are_built(tmp_path, value, message):
 
 def test_files_of_other_sorts_are_refused_by_cause(tmp_path):
     write_object(tmp_path / "other.npz", "other", 1)
-    write_manifest(tmp_path / "newer.npz", 1, version=2)
+    write_manifest(tmp_path / "newer.npz", 1, version=3)
     np.savez(tmp_path / "plain.npz", X=np.ones(2))
     np.savez(tmp_path / "objects.npz", manifest=np.array([{}]))
     (tmp_path / "pickle.npz").write_bytes(pickle.dumps([1]))
@@ -146,7 +153,7 @@ def test_files_of_other_sorts_are_refused_by_cause(tmp_path):
         archive.writestr("manifest.npy", header.getvalue())
     causes = {
         "other": "holds 'other'",
-        "newer": "format version 2.*Upgrade",
+        "newer": "format version 3.*Upgrade",
         "plain": "no manifest",
         "objects": "pickle",
         "pickle": "is a pickle",
@@ -172,3 +179,10 @@ def test_a_damaged_file_gives_a_value_or_an_input_error(tmp_path_factory, edits)
         assert read_object(path, "thing").tolist() == [0, 1, 2]
     except InputError as error:
         assert "damaged.npz" in str(error)
+
+
+def test_the_table_has_every_estimator_and_leads_to_each_class():
+    stored = {resolve_name(place) for place in CLASSES.values()}
+    public = {getattr(eigenmetric, name) for name in eigenmetric.__all__ if name[0].isupper()}
+    paths = {one.path for one in CLASSIFIERS.values()} | {one.learner for one in METHODS.values()}
+    assert public | {resolve_name(f"eigenmetric.{path}") for path in paths if path} <= stored

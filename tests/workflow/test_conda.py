@@ -5,6 +5,8 @@ import os
 import pytest
 from checkout import Checkout
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.skipif(
     "EIGENMETRIC_TEST_CONDA" not in os.environ, reason="set EIGENMETRIC_TEST_CONDA, with conda"

@@ -11,7 +11,7 @@ from sheets import write_image, write_sheet
 
 from eigenmetric import load
 
-pytestmark = pytest.mark.usefixtures("one_warm_server")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_warm_server")]
 
 RELEASED = Path(__file__).parents[1] / "storage/released-run"
 SUMMARY = {"summarise", "report"}

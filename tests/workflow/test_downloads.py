@@ -11,7 +11,7 @@ from mirror import repository, serving
 from eigenmetric.datasets import brodatz
 from eigenmetric.datasets.files import CheckedFiles
 
-pytestmark = pytest.mark.usefixtures("one_warm_server")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_warm_server")]
 
 
 def test_a_download_waits_for_a_real_run_may_fail_alone_and_is_made_once(tmp_path):

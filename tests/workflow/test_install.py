@@ -12,6 +12,8 @@ import pytest
 from checkout import copy_project
 from synthetic import wishart_classes
 
+pytestmark = pytest.mark.slow
+
 
 def call(*words, cwd):
     env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

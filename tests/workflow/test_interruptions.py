@@ -9,6 +9,8 @@ import psutil
 import pytest
 from checkout import Checkout, finish
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def checkout(tmp_path):

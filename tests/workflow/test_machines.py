@@ -15,7 +15,7 @@ from synthetic import wishart_classes
 from eigenmetric import KNN, save
 from eigenmetric.errors import InputError
 from eigenmetric.geometry import parallel
-from eigenmetric.pipeline.state import State
+from eigenmetric.workflow.cache.state import State
 
 
 @pytest.fixture
@@ -46,6 +46,8 @@ import sys
 import joblib, sklearn.pipeline
 sys.modules.update(resource=None, fcntl=None)
 import eigenmetric, eigenmetric.cli
+
+pytestmark = pytest.mark.slow
 for name in eigenmetric.__all__:
     getattr(eigenmetric, name)
 assert eigenmetric.cli.main(["predict", "model.npz", "new.npz"]) == 0

@@ -9,7 +9,7 @@ import yaml
 from checkout import CONFIG, Checkout
 from tiny_copies import picture
 
-pytestmark = pytest.mark.usefixtures("one_warm_server")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_warm_server")]
 
 FRONTS = ("command", "snakemake")
 SUMMARY = {"summarise", "report"}
@@ -64,15 +64,15 @@ def test_changes_without_effect_rerun_nothing(checkout, finished):
         subprocess.run(["git", *identity, *words], cwd=checkout.folder, check=True, capture_output=True)
 
     git("init")
-    git("add", "src/eigenmetric/learners/exponent.py", "data")
+    git("add", "src/eigenmetric/estimators/exponent.py", "data")
     git("commit", "-m", "here")
     git("checkout", "-b", "away")
-    git("rm", "-r", "data", "src/eigenmetric/learners/exponent.py")
+    git("rm", "-r", "data", "src/eigenmetric/estimators/exponent.py")
     git("commit", "-m", "away")
     git("checkout", "-")
     checkout.write("tiny.yaml", yaml.safe_dump(reversed_keys(CONFIG), sort_keys=False))
-    checkout.edit("src/eigenmetric/learners/powered.py", "A method", "Some method")
-    checkout.edit("src/eigenmetric/learners/exponent.py", "EXPONENT", "# A comment.\n\nEXPONENT")
+    checkout.edit("src/eigenmetric/estimators/powered.py", "A method", "Some method")
+    checkout.edit("src/eigenmetric/estimators/exponent.py", "EXPONENT", "# A comment.\n\nEXPONENT")
     checkout.edit("src/eigenmetric/storage/npy.py", "is truncated, damaged or not", "is cut short, or is not")
     swap_last_functions(checkout, "src/eigenmetric/geometry/euclidean.py")
     checkout.configure("methods.alpha-cml.penalty", 1)
@@ -96,8 +96,8 @@ def test_a_setting_of_a_method_after_snakemake_lost_its_records(checkout):
 
 
 def test_a_module_that_a_method_imports(checkout):
-    checkout.write("src/eigenmetric/learners/exponent.py", "EXPONENT = 30\n")
-    assert "the code of learners/exponent.py changed" in checkout.succeed("snakemake", "-n").text
+    checkout.write("src/eigenmetric/estimators/exponent.py", "EXPONENT = 30\n")
+    assert "the code of estimators/exponent.py changed" in checkout.succeed("snakemake", "-n").text
     reruns_to_new_results(checkout, POWERED)
 
 
@@ -117,7 +117,7 @@ def test_a_raw_file_under_its_old_date(checkout):
     status = path.stat()
     path.write_bytes(picture(99, "GIF"))
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    reruns_to_new_results(checkout, TILES | {"ingest brodatz"})
+    reruns_to_new_results(checkout, TILES | {"read brodatz"})
 
 
 def test_the_template_of_the_report_and_a_sentence_in_the_code(checkout, finished):

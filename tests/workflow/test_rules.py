@@ -10,10 +10,10 @@ import yaml
 from by_hand import commands_in
 from checkout import ROOT, Checkout, finish
 
-from eigenmetric.pipeline.overlap import FIXED_NAMES
-from eigenmetric.pipeline.state import State
+from eigenmetric.workflow.cache.overlap import FIXED_NAMES
+from eigenmetric.workflow.cache.state import State
 
-pytestmark = pytest.mark.usefixtures("one_warm_server")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_warm_server")]
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_looking_takes_no_lock_and_changes_nothing(finished, flag):
 def test_a_printed_command_shows_its_files_and_settings_and_runs_alone(finished):
     commands = commands_in(finished.succeed("snakemake", "-np", "--config", "out=pasted").text)
     text = dict(commands)
-    assert "data/msr_action3d" in text["ingest"] and '"ridge":0.1' in text["represent"]
+    assert "data/msr_action3d" in text["read"] and '"ridge":0.1' in text["represent"]
     assert not (finished.folder / "pasted").exists()
     for _, command in commands:
         subprocess.run(["bash", "-c", command], cwd=finished.folder, check=True)
@@ -56,7 +56,7 @@ def test_a_printed_command_shows_its_files_and_settings_and_runs_alone(finished)
 
 def test_a_command_that_the_launcher_prints_runs_from_any_folder(finished, tmp_path):
     printed = finished.succeed("command", "-np").text
-    (command,) = re.findall(r"^Shell command: (.* ingest --key .*)$", printed, re.MULTILINE)
+    (command,) = re.findall(r"^Shell command: (.* read --key .*)$", printed, re.MULTILINE)
     subprocess.run(["bash", "-c", command], cwd=tmp_path, check=True)
     assert len(list(finished.folder.glob("command/datasets/msr_action3d/samples.*"))) == 1
 

@@ -7,6 +7,8 @@ import time
 import pytest
 from checkout import Checkout, finish
 
+pytestmark = pytest.mark.slow
+
 
 def interrupted_run(tmp_path, profile, *flags):
     """Kill the run once it has a job in the queue, start it again, and compare with a local run."""

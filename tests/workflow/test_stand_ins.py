@@ -7,11 +7,12 @@ import pytest
 from checkout import Checkout, finish
 from stand_ins import Server
 
-from eigenmetric.cluster.__main__ import status, submit
-from eigenmetric.cluster.schedulers import SCHEDULERS
-from eigenmetric.cluster.submissions import Submissions
 from eigenmetric.errors import InputError
+from eigenmetric.workflow.clusters.__main__ import status, submit
+from eigenmetric.workflow.clusters.schedulers import SCHEDULERS
+from eigenmetric.workflow.clusters.submissions import Submissions
 
+pytestmark = pytest.mark.slow
 COMMANDS = {"pbs": ("qsub", "qstat"), "lsf": ("bsub", "bjobs")}
 DOCUMENTED = {
     "pbs": (["pbs_options='-A lab -q other'"], "-A"),
@@ -106,8 +107,8 @@ def test_a_run_outlives_a_silent_server_and_its_own_death_and_submits_nothing_tw
 
     assert outcome.status == 0, outcome.text
     assert not (server.folder / f"down-{COMMANDS[name][1]}").exists()
-    ingest, represent = server.submissions()
-    assert str(checkout.folder / "site") in ingest["import path"]
-    assert "ingest-" in ingest["command"] and "represent-" in represent["command"]
-    assert (dict(ingest["options"])[account], dict(ingest["options"])["-q"]) == ("lab", "other")
+    read, represent = server.submissions()
+    assert str(checkout.folder / "site") in read["import path"]
+    assert "read-" in read["command"] and "represent-" in represent["command"]
+    assert (dict(read["options"])[account], dict(read["options"])["-q"]) == ("lab", "other")
     assert not list(checkout.folder.glob("cluster/.state/cluster/living/*"))

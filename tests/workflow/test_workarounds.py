@@ -1,4 +1,4 @@
-"""Each test shows a fault or a gap of Snakemake. Once one fails, its workaround can go."""
+"""Each test shows an error or a gap of Snakemake. Once one fails, its workaround can go."""
 
 import subprocess
 import sys
@@ -31,7 +31,10 @@ def test_can_be_input_is_needed_since_braces_cannot_be_escaped(tmp_path):
 def test_lift_rate_limit_is_needed_since_each_job_leaves_a_timer(tmp_path):
     snakefile = """
 import threading
-from eigenmetric.pipeline.workarounds import lift_rate_limit
+from eigenmetric.workflow.workarounds import lift_rate_limit
+import pytest
+
+pytestmark = pytest.mark.slow
 rule all:
     input: expand("{n}.txt", n=range(12))
 rule make:

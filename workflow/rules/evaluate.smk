@@ -11,7 +11,7 @@ rule evaluate:
         splits=EVALUATE.reads(rules.split.output.splits),
         # A method has at most one of these three. That of a user is fitted here, from its code.
         models=EVALUATE.reads(rules.learn.output.models),
-        distances=EVALUATE.reads(rules.measure.output.distances),
+        distances=EVALUATE.reads(rules.distances.output.distances),
         code=EVALUATE.raw("code"),
     output:
         predictions=OUT / "{experiment}/predictions/{name}.{key}.npz",
@@ -20,15 +20,7 @@ rule evaluate:
     params:
         runner=RUN.runner,
         code=EVALUATE.paths("code"),
-        experiment=EVALUATE.setting("experiment"),
-        method=EVALUATE.setting("method"),
-        share=EVALUATE.setting("share"),
-        # The class and settings of each step, from the config keys `classifiers` and `estimators`.
-        variants=EVALUATE.setting("variants"),
-        metric=EVALUATE.setting("metric"),
-        max_test_samples=EVALUATE.setting("max_test_samples"),
-        retrieval=EVALUATE.setting("retrieval"),
-        seed=EVALUATE.setting("seed"),
+        settings=EVALUATE.settings,
     threads: EVALUATE.threads
     resources:
         mem_mb=EVALUATE.memory(times_input=6, bytes_per_pair=12),
@@ -37,38 +29,32 @@ rule evaluate:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} evaluate --key {wildcards.key} --log {log:q}"
+        "{params.runner} evaluate --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
         " --matrices {input.matrices:q} --splits {input.splits:q} --models {input.models:q}"
         " --distances {input.distances:q} --code {params.code:q}"
         " --predictions {output.predictions:q}"
-        " --experiment {params.experiment:q} --method {params.method:q} --share {params.share:q}"
-        " --variants {params.variants:q} --metric {params.metric:q}"
-        " --max-test-samples {params.max_test_samples:q} --retrieval {params.retrieval:q}"
-        " --seed {params.seed:q}"
 
 
 if REFIT.jobs:
     STUDY, KEY = REFIT.only.wildcards["experiment"], REFIT.only.key
 
     rule refit:
-        """Fit the best method on all of a researcher's samples, and save it."""
+        """Fit the best method on all of a study's samples, and save it."""
         input:
             matrices=REFIT.reads(rules.represent.output.matrices),
             overview=REFIT.reads(rules.represent.output.overview),
-            record=REFIT.reads(rules.read.output.record),
             splits=REFIT.reads(rules.split.output.splits),
             predictions=REFIT.reads(rules.evaluate.output.predictions),
             outdated=REFIT.outdated,
         output:
-            choice=OUT / f"{STUDY}/choice/choice.{KEY}.npz",
+            selection=OUT / f"{STUDY}/selection/selection.{KEY}.npz",
             model=update(OUT / "model.npz"),
         log:
             OUT / f"{STUDY}/logs/refit.{KEY}.log",
         params:
             runner=RUN.runner,
             key=REFIT.key,
-            methods=REFIT.setting("methods"),
-            seed=REFIT.setting("seed"),
+            settings=REFIT.settings,
         threads: REFIT.threads
         resources:
             mem_mb=REFIT.memory(times_input=10, bytes_per_pair=24),
@@ -77,8 +63,7 @@ if REFIT.jobs:
         conda:
             "../../envs/eigenmetric.yaml"
         shell:
-            "{params.runner} refit --key {params.key} --log {log:q}"
-            " --matrices {input.matrices:q} --overview {input.overview:q} --record {input.record:q}"
+            "{params.runner} refit --key {params.key} --log {log:q} --settings {params.settings:q}"
+            " --matrices {input.matrices:q} --overview {input.overview:q}"
             " --splits {input.splits:q} --predictions {input.predictions:q}"
-            " --choice {output.choice:q} --model {output.model:q}"
-            " --methods {params.methods:q} --seed {params.seed:q}"
+            " --selection {output.selection:q} --model {output.model:q}"

@@ -7,7 +7,7 @@ rule examine:
     """Look for confounds and leaks, test the labels against chance, and test each connection."""
     input:
         matrices=EXAMINE.reads(rules.represent.output.matrices),
-        record=EXAMINE.reads(rules.read.output.record),
+        overview=EXAMINE.reads(rules.represent.output.overview),
         splits=EXAMINE.reads(rules.split.output.splits),
     output:
         examination=OUT / "{experiment}/examination/examination.{key}.npz",
@@ -15,12 +15,7 @@ rule examine:
         OUT / "{experiment}/logs/examine.{key}.log",
     params:
         runner=RUN.runner,
-        # Under the config key `comparison`.
-        protocol=EXAMINE.setting("protocol"),
-        aligns=EXAMINE.setting("aligns"),
-        not_confounds=EXAMINE.setting("not_confounds"),
-        permutations=EXAMINE.setting("permutations"),
-        seed=EXAMINE.setting("seed"),
+        settings=EXAMINE.settings,
     threads: EXAMINE.threads
     resources:
         mem_mb=EXAMINE.memory(times_input=8),
@@ -29,8 +24,6 @@ rule examine:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} examine --key {wildcards.key} --log {log:q}"
-        " --matrices {input.matrices:q} --record {input.record:q} --splits {input.splits:q}"
+        "{params.runner} examine --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
+        " --matrices {input.matrices:q} --overview {input.overview:q} --splits {input.splits:q}"
         " --examination {output.examination:q}"
-        " --protocol {params.protocol:q} --aligns {params.aligns:q} --not-confounds {params.not_confounds:q}"
-        " --permutations {params.permutations:q} --seed {params.seed:q}"

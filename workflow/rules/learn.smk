@@ -18,10 +18,7 @@ rule mine:
         OUT / "{experiment}/logs/mine.{name}.{key}.log",
     params:
         runner=RUN.runner,
-        # Which splits fall to this job: the method's `batches` and `max_splits`.
-        share=MINE.setting("share"),
-        n_neighbors=MINE.setting("n_neighbors"),
-        max_triplets=MINE.setting("max_triplets"),
+        settings=MINE.settings,
     threads: MINE.threads
     resources:
         mem_mb=MINE.memory(times_input=6),
@@ -30,11 +27,9 @@ rule mine:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} mine --key {wildcards.key} --log {log:q}"
+        "{params.runner} mine --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
         " --matrices {input.matrices:q} --splits {input.splits:q}"
         " --triplets {output.triplets:q}"
-        " --share {params.share:q} --n-neighbors {params.n_neighbors:q}"
-        " --max-triplets {params.max_triplets:q}"
 
 
 rule learn:
@@ -49,10 +44,7 @@ rule learn:
         OUT / "{experiment}/logs/learn.{name}.{key}.log",
     params:
         runner=RUN.runner,
-        share=LEARN.setting("share"),
-        # The class and settings of each learner, from the config keys `methods` and `variants`.
-        variants=LEARN.setting("variants"),
-        seed=LEARN.setting("seed"),
+        settings=LEARN.settings,
     threads: LEARN.threads
     resources:
         mem_mb=LEARN.memory(times_input=10),
@@ -61,7 +53,6 @@ rule learn:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} learn --key {wildcards.key} --log {log:q}"
+        "{params.runner} learn --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
         " --matrices {input.matrices:q} --splits {input.splits:q} --triplets {input.triplets:q}"
         " --models {output.models:q}"
-        " --share {params.share:q} --variants {params.variants:q} --seed {params.seed:q}"

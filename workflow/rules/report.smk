@@ -15,7 +15,7 @@ rule summarise:
         splits=SUMMARISE.reads(rules.split.output.splits),
         overviews=SUMMARISE.reads(rules.represent.output.overview),
         predictions=SUMMARISE.reads(rules.evaluate.output.predictions),
-        choice=SUMMARISE.reads(rules.refit.output.choice) if REFIT.jobs else [],
+        selection=SUMMARISE.reads(rules.refit.output.selection) if REFIT.jobs else [],
         examination=SUMMARISE.reads(rules.examine.output.examination),
         outdated=SUMMARISE.outdated,
     output:
@@ -33,25 +33,19 @@ rule summarise:
     params:
         runner=RUN.runner,
         key=SUMMARISE.key,
-        config=SUMMARISE.setting("config"),
-        experiments=SUMMARISE.setting("experiments"),
-        names=SUMMARISE.setting("names"),
-        left_out=SUMMARISE.setting("left_out"),
-        origins=SUMMARISE.setting("origins"),
+        settings=SUMMARISE.settings,
     resources:
         mem_mb=SUMMARISE.memory(times_input=40),
         runtime=SUMMARISE.minutes(per_megabyte=0.1),
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} summarise --key {params.key} --log {log:q}"
+        "{params.runner} summarise --key {params.key} --log {log:q} --settings {params.settings:q}"
         " --splits {input.splits:q} --overviews {input.overviews:q} --predictions {input.predictions:q}"
-        " --choice {input.choice:q} --examination {input.examination:q}"
+        " --selection {input.selection:q} --examination {input.examination:q}"
         " --summary {output.summary:q} --scores {output.scores:q} --claims {output.claims:q}"
         " --provenance {output.provenance:q} --prediction-tables {output.prediction_tables:q}"
         " --timing-tables {output.timing_tables:q} --chance {output.chance:q} --connections {output.connections:q}"
-        " --config {params.config:q} --experiments {params.experiments:q} --names {params.names:q}"
-        " --left-out {params.left_out:q} --origins {params.origins:q}"
 
 
 rule report:

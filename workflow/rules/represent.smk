@@ -1,31 +1,24 @@
-"""Samples → matrices, their splits, and the distances that splits share."""
+"""A study → matrices, their splits, and the distances that splits share."""
 
 REPRESENT = Stage(RUN, "represent")
 SPLIT = Stage(RUN, "split")
-MEASURE = Stage(RUN, "measure")
+DISTANCES = Stage(RUN, "distances")
 
 
 rule represent:
     """Describe each sample, as an SPD matrix with its spectrum or as a vector."""
     input:
-        # One of these two has a file.
-        catalogue=REPRESENT.reads(rules.ingest.output.samples),
-        of_user=REPRESENT.reads(rules.read.output.samples),
+        study=REPRESENT.reads(rules.read.output.study),
     output:
-        # {data} is datasets/NAME, or the experiment of the researcher's own file.
         matrices=OUT / "{data}/matrices/{representation}.{key}.npz",
-        # Ids, labels and a few examples.
+        # Its table, and a few examples.
         overview=OUT / "{data}/overviews/{representation}.{key}.npz",
     log:
         OUT / "{data}/logs/represent.{representation}.{key}.log",
     params:
         runner=RUN.runner,
         source=REPRESENT.context("source"),
-        dataset=REPRESENT.setting("dataset"),
-        representation=REPRESENT.setting("representation"),
-        # The config key `representations.DATASET.NAME`, or `descriptor`.
-        descriptor=REPRESENT.setting("descriptor"),
-        matrices_only=REPRESENT.setting("matrices_only"),
+        settings=REPRESENT.settings,
     threads: REPRESENT.threads
     resources:
         mem_mb=REPRESENT.memory(times_input=8),
@@ -34,12 +27,10 @@ rule represent:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} represent --key {wildcards.key} --log {log:q}"
-        " --samples {input:q}"
+        "{params.runner} represent --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
+        " --study {input.study:q}"
         " --matrices {output.matrices:q} --overview {output.overview:q}"
-        " --source {params.source:q} --dataset {params.dataset:q}"
-        " --representation {params.representation:q} --descriptor {params.descriptor:q}"
-        " --matrices-only {params.matrices_only:q}"
+        " --source {params.source:q}"
 
 
 rule split:
@@ -53,15 +44,7 @@ rule split:
         OUT / "{experiment}/logs/split.{name}.{key}.log",
     params:
         runner=RUN.runner,
-        experiment=SPLIT.setting("experiment"),
-        representation=SPLIT.setting("representation"),
-        problem=SPLIT.setting("problem"),
-        # The config keys `experiments.NAME.protocol` and `seed`.
-        protocol=SPLIT.setting("protocol"),
-        seed=SPLIT.setting("seed"),
-        salt=SPLIT.setting("salt"),
-        selects=SPLIT.setting("selects"),
-        covariates=SPLIT.setting("remove"),
+        settings=SPLIT.settings,
     threads: SPLIT.threads
     resources:
         mem_mb=SPLIT.memory(times_input=3),
@@ -70,34 +53,30 @@ rule split:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} split --key {wildcards.key} --log {log:q}"
+        "{params.runner} split --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
         " --matrices {input.matrices:q}"
         " --splits {output.splits:q}"
-        " --experiment {params.experiment:q} --representation {params.representation:q}"
-        " --problem {params.problem:q} --protocol {params.protocol:q} --seed {params.seed:q}"
-        " --salt {params.salt:q} --selects {params.selects:q} --remove {params.covariates:q}"
 
 
-rule measure:
+rule distances:
     """Measure all distances under a costly metric, once for all splits."""
     input:
-        matrices=MEASURE.reads(rules.represent.output.matrices),
+        matrices=DISTANCES.reads(rules.represent.output.matrices),
     output:
         distances=OUT / "{data}/distances/{name}.{key}.npz",
     log:
-        OUT / "{data}/logs/measure.{name}.{key}.log",
+        OUT / "{data}/logs/distances.{name}.{key}.log",
     params:
         runner=RUN.runner,
-        metric=MEASURE.setting("metric"),
-    threads: MEASURE.threads
+        settings=DISTANCES.settings,
+    threads: DISTANCES.threads
     resources:
-        mem_mb=MEASURE.memory(times_input=4, bytes_per_pair=24),
-        runtime=MEASURE.minutes(per_megabyte=1.0),
+        mem_mb=DISTANCES.memory(times_input=4, bytes_per_pair=24),
+        runtime=DISTANCES.minutes(per_megabyte=1.0),
     priority: 30
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} measure --key {wildcards.key} --log {log:q}"
+        "{params.runner} distances --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
         " --matrices {input.matrices:q}"
         " --distances {output.distances:q}"
-        " --metric {params.metric:q}"

@@ -11,9 +11,9 @@ import numpy as np
 from eigenmetric.arrays import Array
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.formats.text import decode
+from eigenmetric.io.tables.text import decode
 from eigenmetric.notes import named_count
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study, metadata_table
 
 _RUN = r"sfnwmrda(\d+)_session_\d+_rest_\d+_aal_TCs\.1D"
 
@@ -40,7 +40,7 @@ class _Run:
     values: Array
 
 
-def read(path: Path | None) -> Samples:
+def read(path: Path | None) -> Study:
     """A (time, 90) series for each subject: its runs, each standardised, joined. Groups are sites.
 
     Regions are matched by atlas code. A run that cannot be read, lacks a region or has a flat one is left
@@ -86,13 +86,17 @@ def read(path: Path | None) -> Samples:
             "The competition's split needs the training release, the test release and its diagnoses."
         )
     sites = {run.subject: run.site for run in runs}
-    return Samples(
+    return Study(
         "series",
         [series[name] for name in ids],
-        ids=np.array(ids),
-        labels=np.array([min(labels[name]) for name in ids]),
-        groups=np.array([sites[name] for name in ids]),
-        split=split if both else None,
+        metadata_table(
+            id=ids,
+            label=[min(labels[name]) for name in ids],
+            subject=ids,
+            site=[sites[name] for name in ids],
+            group=[sites[name] for name in ids],
+            split=split if both else None,
+        ),
         notes=[checked.note(), *notes],
         checksum=checked.checksum(),
     )

@@ -9,7 +9,7 @@ from scipy.io import loadmat
 from eigenmetric.arrays import Array
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study, metadata_table
 
 FILES = Files(
     r"CV_normF10_30CA\d\d\.mat",
@@ -18,21 +18,24 @@ FILES = Files(
 )
 
 
-def read(path: Path | None) -> Samples:
+def read(path: Path | None) -> Study:
     """A file holds a subject: the matrices `P`, their `Label`, and `testIdx`, which marks the second day."""
     checked = CheckedFiles(FILES, path)
     subjects = {file.stem[-3:].upper(): _read_subject(data, f"{path}: {file}") for file, data in checked}
     names = sorted(subjects)
     matrices, labels, tested = (np.concatenate([subjects[name][part] for name in names]) for part in range(3))
     trials = [(name, trial + 1) for name in names for trial in range(len(subjects[name][1]))]
-    return Samples(
+    return Study(
         "matrix",
         list(matrices),
-        ids=np.array([f"{name}-{trial:03d}" for name, trial in trials]),
-        labels=labels.astype(str),
-        groups=np.array([name for name, _ in trials]),
-        split=np.where(tested, "test", "train"),
-        sessions=np.where(tested, "day2", "day1"),
+        metadata_table(
+            id=[f"{name}-{trial:03d}" for name, trial in trials],
+            label=labels.astype(str),
+            subject=[name for name, _ in trials],
+            session=np.where(tested, "day2", "day1"),
+            group=[name for name, _ in trials],
+            split=np.where(tested, "test", "train"),
+        ),
         notes=[
             checked.note(),
             "That the two halves of a file are the two days is inferred, "

@@ -6,9 +6,9 @@ import numpy as np
 
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.formats.pictures import read_picture, thumbnail
+from eigenmetric.io.pictures import read_picture, thumbnail
 from eigenmetric.notes import named_count
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study, metadata_table
 
 FILES = Files(
     r"D\d+\.(gif|png|tiff?|bmp|pgm|jpe?g)",
@@ -17,7 +17,7 @@ FILES = Files(
 )
 
 
-def read(path: Path | None) -> Samples:
+def read(path: Path | None) -> Study:
     """Pictures labelled "D1" to "D112", in the order of their numbers."""
     checked, pictures = CheckedFiles(FILES, path), {}
     for file, data in checked:
@@ -31,4 +31,11 @@ def read(path: Path | None) -> Samples:
     names = np.array([f"D{number}" for number in sorted(pictures)])
     items = [pictures[number] for number in sorted(pictures)]
     small = np.stack([*map(thumbnail, items)])
-    return Samples("picture", items, names, names, notes=notes, thumbnails=small, checksum=checked.checksum())
+    return Study(
+        "picture",
+        items,
+        metadata_table(id=names, label=names),
+        notes=notes,
+        thumbnails=small,
+        checksum=checked.checksum(),
+    )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from eigenmetric.datasets.files import Files
-    from eigenmetric.samples import Kind
+    from eigenmetric.study import Kind
 
 
 class CopySize(NamedTuple):
@@ -23,7 +23,7 @@ class Dataset:
     """What is known of a data set without reading it."""
 
     reader: str
-    """The module under ``eigenmetric`` and its function, which takes a path (or None) and gives Samples."""
+    """``module:function`` under ``eigenmetric``. It takes a path, or None, and gives a ``Study``."""
     title: str
     credit: str
     terms: str
@@ -33,8 +33,6 @@ class Dataset:
     size: CopySize
     measure: str = "accuracy"
     """The one that its literature reports, or that its unequal classes call for."""
-    groups_are_sites: bool = False
-    """Whether its groups are scanning sites, which can predict the label by themselves."""
     free_to_share: bool = False
     """Whether anyone may pass its samples on, as a report does."""
 
@@ -79,7 +77,6 @@ DATASETS: dict[str, Dataset] = {
         shipped=False,
         size=CopySize(768, 136),
         measure="balanced_accuracy",
-        groups_are_sites=True,
     ),
     "hdm05": Dataset(
         reader="datasets.hdm05:read",

@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.formats.amc import read_motion
+from eigenmetric.io.skeletons.amc import read_motion
 from eigenmetric.notes import named_count
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study, metadata_table
 
 CLASSES = (
     "clapAboveHead1Reps",
@@ -39,7 +37,7 @@ FILES = Files(
 )
 
 
-def read(path: Path | None) -> Samples:
+def read(path: Path | None) -> Study:
     """(frames, 31, 3) positions in centimetres. A file's name gives its class and its group, the actor."""
     checked, skeletons, cuts = CheckedFiles(FILES, path), {}, {}
     for file, data in checked:
@@ -62,12 +60,10 @@ def read(path: Path | None) -> Samples:
     motions, ids, labels, actors = zip(*rows, strict=True)
     if absent := [name for name in CLASSES if name not in labels]:
         notes.append(f"Absent, of the {len(CLASSES)} classes: {named_count(absent, 'motion')}.")
-    return Samples(
+    return Study(
         "skeleton",
         list(motions),
-        np.array(ids),
-        np.array(labels),
-        np.array(actors),
+        metadata_table(id=ids, label=labels, subject=actors, group=actors),
         notes=notes,
         checksum=checked.checksum(),
     )

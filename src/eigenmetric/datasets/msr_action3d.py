@@ -3,14 +3,12 @@
 import re
 from pathlib import Path
 
-import numpy as np
-
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.formats.skeletons import read_skeleton
-from eigenmetric.formats.text import decode
+from eigenmetric.io.skeletons.kinect import read_skeleton
+from eigenmetric.io.tables.text import decode
 from eigenmetric.notes import named_count
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study, metadata_table
 
 _NAME = r"a\d\d_s\d\d_e\d\d"
 
@@ -31,7 +29,7 @@ _UNLISTED = """
 _FEWEST_FRAMES = 4
 
 
-def read(path: Path | None) -> Samples:
+def read(path: Path | None) -> Study:
     """The sequences named in 544.txt, or else the usual 544. Groups are subjects, "1" to "10"."""
     checked, texts, listed = CheckedFiles(FILES, path), {}, None
     for file, data in checked:
@@ -57,12 +55,13 @@ def read(path: Path | None) -> Samples:
             notes.append(f"Left out: {error}")
     if not skeletons:
         raise InputError(" ".join([f"{path} holds no usable sequence.", *notes[1:4]]))
-    return Samples(
+    actors = [str(int(name[5:7])) for name in skeletons]
+    return Study(
         "skeleton",
         list(skeletons.values()),
-        ids=np.array(list(skeletons)),
-        labels=np.array([name[:3] for name in skeletons]),
-        groups=np.array([str(int(name[5:7])) for name in skeletons]),
+        metadata_table(
+            id=list(skeletons), label=[name[:3] for name in skeletons], subject=actors, group=actors
+        ),
         notes=notes,
         checksum=checked.checksum(),
     )

@@ -6,8 +6,8 @@ import numpy as np
 
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.formats.pictures import as_image, read_picture, thumbnail
-from eigenmetric.samples import Samples
+from eigenmetric.io.pictures import as_image, read_picture, thumbnail
+from eigenmetric.study import Study, metadata_table
 
 FILES = Files(
     r"(coast|forest|highway|insidecity|mountain|opencountry|street|tallbuilding)_.+\.(jpe?g|png)",
@@ -23,24 +23,23 @@ FILES = Files(
 )
 
 
-def read(path: Path | None) -> Samples:
+def read(path: Path | None) -> Study:
     """Grey pictures as bytes, with colour thumbnails. A file's name starts with its class."""
-    checked, rows, faults = CheckedFiles(FILES, path), {}, []
+    checked, rows, errors = CheckedFiles(FILES, path), {}, []
     for file, data in checked:
         try:
             picture = read_picture(data, file.name)
             rows[file.name] = (file.stem, np.asarray(as_image(picture).convert("L")), thumbnail(picture))
         except InputError as error:
-            faults.append(f"Left out: {error}")
+            errors.append(f"Left out: {error}")
     if not rows:
-        raise InputError(" ".join([f"{path} holds no usable picture.", *faults[:3]]))
+        raise InputError(" ".join([f"{path} holds no usable picture.", *errors[:3]]))
     ids, pictures, thumbnails = zip(*(rows[name] for name in sorted(rows)), strict=True)
-    return Samples(
+    return Study(
         "picture",
         list(pictures),
-        ids=np.array(ids),
-        labels=np.array([name.partition("_")[0].lower() for name in ids]),
-        notes=[checked.note(), *faults],
+        metadata_table(id=ids, label=[name.partition("_")[0].lower() for name in ids]),
+        notes=[checked.note(), *errors],
         checksum=checked.checksum(),
         thumbnails=np.stack(thumbnails),
     )

@@ -9,9 +9,9 @@ from scipy.io import loadmat
 from eigenmetric.arrays import Array
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.formats.pictures import THUMBNAIL_SIDE, read_picture, thumbnail
+from eigenmetric.io.pictures import THUMBNAIL_SIDE, read_picture, thumbnail
 from eigenmetric.notes import named_count
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study, metadata_table
 
 FILES = Files(
     r"data\.mat|[a-z]+_\d+\.jpg",
@@ -22,12 +22,12 @@ FILES = Files(
 )
 
 
-def read(path: Path | None) -> Samples:
+def read(path: Path | None) -> Study:
     """The 542 values of `feat`: GIST and a colour histogram. The pictures serve only as thumbnails.
 
     The release's attribute scores are not used: they were fitted to the identities of some pictures.
     """
-    checked, table, small, faults = CheckedFiles(FILES, path), None, {}, []
+    checked, table, small, errors = CheckedFiles(FILES, path), None, {}, []
     for file, data in checked:
         if file.suffix.lower() == ".mat":
             table = _read_table(data, f"{path}: {file}")
@@ -35,21 +35,20 @@ def read(path: Path | None) -> Samples:
         try:
             small[file.name] = thumbnail(read_picture(data, file.name))
         except InputError as error:
-            faults.append(str(error))
+            errors.append(str(error))
     if table is None:
         raise InputError(
             f"{path} lacks data.mat, which holds the features. Take it from the release's pubfig/."
         )
     features, names, labels = table
     if absent := [name for name in names if name not in small]:
-        faults.append(f"Shown in grey, for want of a readable file: {named_count(absent, 'picture')}.")
+        errors.append(f"Shown in grey, for want of a readable file: {named_count(absent, 'picture')}.")
     blank = np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE, 3), 128, dtype=np.uint8)
-    return Samples(
+    return Study(
         "vector",
         list(features),
-        ids=np.array([PurePosixPath(name).stem for name in names]),
-        labels=labels,
-        notes=[checked.note(), *faults],
+        metadata_table(id=[PurePosixPath(name).stem for name in names], label=labels),
+        notes=[checked.note(), *errors],
         checksum=checked.checksum(),
         thumbnails=np.stack([small.get(name, blank) for name in names]),
     )

@@ -1,1 +1,1 @@
-"""Kinds of target, splits, measures and intervals."""
+"""The design of a study, the scores of its predictions, and their statistics."""

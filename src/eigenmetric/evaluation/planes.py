@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.last_steps import Lesson, discriminant
+from eigenmetric.estimators.tuning.folds import Fold
 from eigenmetric.geometry.span import span_of
-from eigenmetric.learners.blend.last_steps import Lesson, discriminant
-from eigenmetric.tuning.folds import Fold
 
 _ENOUGH_SHOWN, _MOST_SHOWN, _MOST_TRAINED = 150, 600, 1000
 
@@ -43,7 +43,7 @@ def principal_plane(train: Array, test: Array) -> Array:
     return np.pad(leading, ((0, 0), (0, 2 - leading.shape[1])))
 
 
-def telling_plane(train: Array, strata: Array, test: Array) -> Array:
+def discriminant_plane(train: Array, strata: Array, test: Array) -> Array:
     """(test, 2): along the two that part the training classes best. Two classes have only one such."""
     codes = np.unique(strata, return_inverse=True)[1]
     scorer = discriminant(train, Lesson(codes, np.empty(0), np.empty(0)), None)

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.intake.targets import label_numbers
-from eigenmetric.tuning.levels import levels
+from eigenmetric.estimators.tuning.levels import levels
 
 _UNEQUAL = 1.5
 """The ratio of the largest class to the smallest from which accuracy rewards naming the largest."""
@@ -18,8 +17,6 @@ _UNEQUAL = 1.5
 class Problem:
     """What the stages must know of a kind of target."""
 
-    targets: Callable[[Array], Array]
-    """From the labels as text to what the estimators are fitted on."""
     strata: Callable[[Array], Array]
     """From the targets to the classes that every fold should hold alike."""
     dummy: Callable[[Array], Any]
@@ -45,9 +42,8 @@ def _fair_accuracy(labels: Array) -> str:
 
 
 PROBLEMS = {
-    "classification": Problem(np.asarray, np.asarray, _commonest, _fair_accuracy, "balanced_accuracy"),
+    "classification": Problem(np.asarray, _commonest, _fair_accuracy, "balanced_accuracy"),
     "regression": Problem(
-        label_numbers,
         lambda targets: levels(targets, 5),
         np.median,
         lambda _: "mean_absolute_error",
@@ -57,3 +53,8 @@ PROBLEMS = {
         has_classes=False,
     ),
 }
+
+
+def problem_of(labels: Array) -> Problem:
+    """Classes are text, even where they look like numbers."""
+    return PROBLEMS["regression" if labels.dtype.kind == "f" else "classification"]

@@ -1,13 +1,13 @@
 """How well the saved model's probabilities hold on samples that it had not been fitted on."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.methods.calibration import Calibration, calibrate
-from eigenmetric.tuning.weights import balancing
+from eigenmetric.estimators.calibration import Calibration, calibrate
+from eigenmetric.estimators.tuning.weights import balancing
+from eigenmetric.evaluation.predictions import Predictions
 
 _PARTS = 5
 
@@ -21,13 +21,13 @@ class Reliability:
     weights: Array
 
 
-def held_out_scores(records: list[dict[str, Any]], classifier: str) -> tuple[Array, Array]:
-    """The rows that these records tested, and their scores. A classifier without any has a single vote."""
+def held_out_scores(predictions: list[Predictions], classifier: str) -> tuple[Array, Array]:
+    """The rows that were tested, and their scores. A classifier without any has a single vote."""
     scores = [
-        one["scores"].get(classifier, (one["predicted"][classifier][:, None] == one["classes"]).astype(float))
-        for one in records
+        one.answers.scores.get(classifier, one.answers.predicted[classifier][:, None] == one.classes)
+        for one in predictions
     ]
-    return np.concatenate([one["rows"] for one in records]), np.concatenate(scores)
+    return np.concatenate([one.answers.rows for one in predictions]), np.concatenate(scores, dtype=float)
 
 
 def reliability(scores: Array, codes: Array, units: Array, fixed: Calibration | None) -> Reliability:

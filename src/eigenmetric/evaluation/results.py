@@ -5,37 +5,26 @@ from typing import Any
 
 import pandas as pd
 
-from eigenmetric.samples import Samples
+from eigenmetric.evaluation.candidates import ClassifierInfo, MethodInfo
+from eigenmetric.evaluation.design.design import Design
+from eigenmetric.evaluation.experiment_info import ExperimentInfo
+from eigenmetric.evaluation.predictions import Fit
+from eigenmetric.evaluation.selection import Selection
+from eigenmetric.evaluation.statistics.examination import Examination
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.study import Study
 
 ROW_KEYS = ["task", "split", "method", "variant", "classifier"]
 """The columns that name one score within an experiment."""
 
 
 @dataclass(frozen=True)
-class Fit:
-    """One method, fitted on one fold."""
-
-    task: str
-    split: str
-    method: str
-    variant: str
-    seconds: float
-    steps: dict[str, dict[str, Any]]
-    """Each learner's own account of the fit, by class name."""
-    classifiers: dict[str, dict[str, Any]]
-    """Each classifier's own account of its fit, with its ``seconds``, by classifier name."""
-    warnings: list[str]
-
-
-@dataclass(frozen=True)
 class ExperimentResult:
     """The outcome of one experiment."""
 
-    name: str
-    dataset: str
-    """The name of a known data set, or of the user's file."""
-    protocol: str
-    """The kind of split that was used: a value of the config key ``protocol.kind``."""
+    info: ExperimentInfo
+    design: Design
+    """With the table of the study, in its first representation."""
     predictions: pd.DataFrame
     """A row per ``ROW_KEYS`` and test ``sample``: its ``group`` (or empty), ``label`` and ``predicted``
     label, as text or, for numbers to predict, as such. ``score`` is the decision score of that label, and
@@ -49,44 +38,36 @@ class ExperimentResult:
     ``majority`` for an unseen group; ``n_train``; the ``seed``; and the ``draw``, which splits share
     if they have the same training samples under several seeds."""
     fits: list[Fit]
-    descriptors: dict[str, dict[str, Any]]
+    descriptors: dict[str, Descriptor]
     """How the samples were described, by representation."""
-    examples: Samples
+    examples: Study
     """A few raw samples, drawn by a seed."""
-    example_matrices: Samples
+    example_matrices: Study
     """A few described samples, of the first representation."""
-    gallery: Samples | None = None
+    gallery: Study | None = None
     """Ids, labels and thumbnails of all samples, where retrieval is scored on pictures."""
     notes: list[str] = field(default_factory=list)
     """What was left out, handled by a rule or limited, from the reader to the classifiers."""
-    choice: dict[str, Any] | None = None
-    """For a user's data: the saved model's ``method`` and ``classifier``, if any, and the ``reason``."""
     measure: str = "accuracy"
-    """The one that the report leads with."""
-    of_user: bool = False
-    """Whether the data is the user's file, and not a set of the catalogue."""
-    free_to_share: bool = False
-    """Whether the terms of the data let anyone pass its samples on."""
-    groups_are_sites: bool = False
-    """Whether the groups are places that can predict the label by themselves."""
-    baseline_methods: list[str] = field(default_factory=list)
-    """The methods without learning, from which gains are measured."""
-    variants: list[dict[str, Any]] = field(default_factory=list)
-    """Each one's ``method``, ``name`` and ``changes`` of settings, whether it is ``swept``, and the
-    ``classifiers`` that it changes."""
-    problem: str = "classification"
-    """The kind of its targets: a key of ``PROBLEMS``."""
+    """The scorer that the report leads with."""
     domain: str = ""
     """What the variant ``aligned`` aligns, such as "site"; empty if it did not run."""
     few_samples: pd.DataFrame | None = None
     """As ``predictions``, where a new domain was aligned by a few of its other samples. The ``variant`` is
     their number."""
-    sole_baseline: list[str] | None = None
-    """The method and the classifier from which every gain is measured, if there is one such."""
-    reading: dict[str, Any] = field(default_factory=dict)
-    """For a user's data, the settings by which it was read."""
-    examination: Any = None
-    """For a user's data, its ``inference.examination.Examination``."""
+    examination: Examination | None = None
+    """Its confounds and its tests, if it was examined for an effect."""
+    selection: Selection | None = None
+    """Its saved model, if it has one."""
+
+    @property
+    def name(self) -> str:
+        return self.info.name
+
+    @property
+    def protocol(self) -> str:
+        """The kind of split that was used: a value of the config key ``protocol.kind``."""
+        return self.design.protocol.kind
 
 
 @dataclass(frozen=True)
@@ -97,10 +78,8 @@ class Results:
     experiments: dict[str, ExperimentResult]
     gaps: dict[str, str]
     """For each experiment that was asked for but could not run: why, and the remedy."""
-    methods: dict[str, dict[str, Any]]
-    """Each one's ``title``, whether it ``learns_metric``, and whether it is an ``outside`` one."""
-    classifiers: dict[str, dict[str, Any]]
-    """Each one's ``title``, and how many ``neighbours`` vote, or None."""
+    methods: dict[str, MethodInfo]
+    classifiers: dict[str, ClassifierInfo]
     provenance: dict[str, Any]
     """``versions``, ``code``, ``data``, ``seeds``, ``machine`` and ``config``."""
     failures: dict[str, dict[str, str]] = field(default_factory=dict)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError, raise_faults
+from eigenmetric.errors import InputError, raise_errors
 from eigenmetric.features.bands import in_bands
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.features.frames import flat_columns, frame_features, normalise
@@ -18,7 +18,7 @@ from eigenmetric.features.representations import convert, represent
 from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.notes import named_count
 from eigenmetric.progress import progress
-from eigenmetric.samples import Kind, Samples
+from eigenmetric.study import Kind, Study
 
 _SHAPES = {
     "matrix": "(d, d)",
@@ -34,31 +34,31 @@ _BATCH = 16
 
 @dataclass
 class _Outcome:
-    """What one sample gave: a result for each tile (or one, under ""), remarks, or else a fault."""
+    """What one sample gave: a result for each tile (or one, under ""), remarks, or else an error."""
 
     results: dict[str, Array] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
-    fault: str | None = None
+    error: str | None = None
 
 
-def describe(samples: Samples, descriptor: Descriptor) -> Samples:
+def describe(study: Study, descriptor: Descriptor) -> Study:
     """Matrices, vectors or series of features, or one error that lists every faulty sample.
 
     Each result depends on its own sample alone, so describing before splitting leaks nothing. Whether a
     matrix is positive definite is left to its decomposition, ``geometry.validation.as_spectra``.
     """
-    if samples.described_from:
-        return samples
-    descriptor = descriptor.resolved(samples.kind)
-    if not len(samples.items):
+    if study.raw_kind:
+        return study
+    descriptor = descriptor.resolved(study.kind)
+    if not len(study.samples):
         raise InputError("There are no samples to describe.")
-    items = [np.asarray(item) for item in samples.items]
-    widths = Counter(_width(item, samples.kind) for item in items)
+    items = [np.asarray(item) for item in study.samples]
+    widths = Counter(_width(item, study.kind) for item in items)
     width = max(widths, key=lambda key: (key is not None, widths[key]))
     dropped = set(descriptor.drop_channels)
     if dropped and width and (max(dropped) > width or len(dropped) == width):
         raise InputError(f"`drop_channels` is {sorted(dropped)}, but the samples have {width} channels.")
-    if samples.n_bands > 1 and (dropped or descriptor.bands):
+    if study.n_bands > 1 and (dropped or descriptor.bands):
         raise InputError("The series are in bands already. Leave out `bands` and `drop_channels`.")
     if descriptor.representation == "prototypes" and len({len(item) for item in items}) > 1:
         raise InputError(
@@ -67,27 +67,27 @@ def describe(samples: Samples, descriptor: Descriptor) -> Samples:
 
     def one(item: Array) -> _Outcome:
         try:
-            _check(item, samples.kind, width)
-            return _describe_one(item, samples, descriptor)
+            _check(item, study.kind, width)
+            return _describe_one(item, study, descriptor)
         except InputError as error:
-            return _Outcome(fault=str(error))
+            return _Outcome(error=str(error))
 
     def many(batch: list[Array]) -> list[_Outcome]:
         return map_blocks(lambda rows: one(batch[rows.start]), len(batch), 1)
 
     starts = progress(range(0, len(items), _BATCH), "Features")
     outcomes = [outcome for start in starts for outcome in many(items[start : start + _BATCH])]
-    faults, remarks = defaultdict(list), defaultdict(list)
-    for name, outcome in zip(samples.ids, outcomes, strict=True):
-        if outcome.fault:
-            faults[outcome.fault].append(str(name))
+    errors, remarks = defaultdict(list), defaultdict(list)
+    for name, outcome in zip(study.ids, outcomes, strict=True):
+        if outcome.error:
+            errors[outcome.error].append(str(name))
         for remark in outcome.remarks:
             remarks[remark].append(str(name))
-    raise_faults([f"{named_count(names, 'sample')}: {fault}" for fault, names in faults.items()], "The data")
+    raise_errors([f"{named_count(names, 'sample')}: {cause}" for cause, names in errors.items()], "The data")
     notes = [f"{named_count(names, 'sample')}: {remark}" for remark, names in remarks.items()]
-    notes += _drowned(items, samples.kind, descriptor)
-    described = _assemble(replace(samples, notes=[*samples.notes, *notes]), outcomes, descriptor)
-    return replace(described, channels=_row_names(samples, descriptor), described_from=samples.kind)
+    notes += _drowned(items, study.kind, descriptor)
+    described = _assemble(replace(study, notes=[*study.notes, *notes]), outcomes, descriptor)
+    return replace(described, channels=_row_names(study, descriptor), raw_kind=study.kind)
 
 
 def _drowned(items: list[Array], kind: Kind, descriptor: Descriptor) -> list[str]:
@@ -109,16 +109,14 @@ def _drowned(items: list[Array], kind: Kind, descriptor: Descriptor) -> list[str
     ]
 
 
-def _row_names(samples: Samples, descriptor: Descriptor) -> list[str] | None:
+def _row_names(study: Study, descriptor: Descriptor) -> list[str] | None:
     """What each row of a matrix stands for, where the samples name their channels."""
-    if samples.channels is None:
+    if study.channels is None:
         return None
-    names = [
-        name for number, name in enumerate(samples.channels, 1) if number not in descriptor.drop_channels
-    ]
+    names = [name for number, name in enumerate(study.channels, 1) if number not in descriptor.drop_channels]
     halves = {"motion": ("", " (change)"), "differences": (" (change before)", " (change after)")}
     rows = []
-    for band in np.split(np.array(names), samples.n_bands):
+    for band in np.split(np.array(names), study.n_bands):
         rows += [f"{name}{half}" for half in halves.get(descriptor.features, ("",)) for name in band]
     return [f"{name} ({band})" for band in descriptor.band_names for name in rows] or rows
 
@@ -156,8 +154,8 @@ def _check(item: Array, kind: Kind, width: int | None) -> None:
         raise InputError("values above 1e140, whose squares overflow. Mend or rescale them.")
 
 
-def _describe_one(item: Array, samples: Samples, descriptor: Descriptor) -> _Outcome:
-    kind = samples.kind
+def _describe_one(item: Array, study: Study, descriptor: Descriptor) -> _Outcome:
+    kind = study.kind
     if kind == "vector":
         return _Outcome({"": item})
     if kind == "picture":
@@ -183,9 +181,9 @@ def _describe_one(item: Array, samples: Samples, descriptor: Descriptor) -> _Out
                 f"`drop_channels: {sorted({*flat, *descriptor.drop_channels})}`."
             )
     if descriptor.bands:
-        bands = in_bands(item[:, kept].astype(np.float64), descriptor.bands, samples.rate)
+        bands = in_bands(item[:, kept].astype(np.float64), descriptor.bands, study.sampling_rate)
     else:
-        bands = np.split(item[:, kept], samples.n_bands, axis=1)
+        bands = np.split(item[:, kept], study.n_bands, axis=1)
     tables = [(str(band), frame_features(series, descriptor.features)) for band, series in enumerate(bands)]
     outcome = _summarise(tables if len(tables) > 1 else [("", tables[0][1])], descriptor)
     parts = list(outcome.results.values())
@@ -243,21 +241,20 @@ def _regularised(descriptor: Descriptor) -> bool:
     return descriptor.shrinkage != "none" or descriptor.ridge > 0
 
 
-def _assemble(samples: Samples, outcomes: list[_Outcome], descriptor: Descriptor) -> Samples:
-    items = [result for outcome in outcomes for result in outcome.results.values()]
+def _assemble(study: Study, outcomes: list[_Outcome], descriptor: Descriptor) -> Study:
+    results = [result for outcome in outcomes for result in outcome.results.values()]
+    has_time = study.kind in ("series", "skeleton")
+    study = study.with_columns(n_times=[len(sample) if has_time else np.nan for sample in study.samples])
     if _keeps_series(descriptor):
-        return replace(samples, kind="series", items=items)
+        return replace(study, kind="series", samples=results)
     if not descriptor.tile_size:
-        return replace(samples, kind="vector" if items[0].ndim == 1 else "matrix", items=items)
+        return replace(study, kind="vector" if results[0].ndim == 1 else "matrix", samples=results)
     source = np.repeat(np.arange(len(outcomes)), [len(outcome.results) for outcome in outcomes])
-    ids = [
-        f"{name}/{tile}" for name, done in zip(samples.ids, outcomes, strict=True) for tile in done.results
-    ]
-    groups, notes = samples.groups, samples.notes
-    if groups is None and min(Counter(samples.labels).values()) > 1:
-        groups, notes = samples.ids, [*notes, "The tiles of a picture form a group."]
+    ids = [f"{name}/{tile}" for name, done in zip(study.ids, outcomes, strict=True) for tile in done.results]
+    groups, notes = study.groups, study.notes
+    if groups is None and min(Counter(study.labels).values()) > 1:
+        groups, notes = study.ids, [*notes, "The tiles of a picture form a group."]
     elif groups is None:
         notes = [*notes, "A class has a single picture, so training and test tiles share pictures."]
-    origins = samples.ids if samples.origins is None else samples.origins
-    of_tiles = replace(samples, groups=groups, origins=origins).roster_at(source)
-    return replace(of_tiles, kind="matrix", items=items, ids=np.array(ids), notes=notes)
+    of_tiles = study.with_columns(group=groups, origin=study.ids).take(source).with_columns(id=ids)
+    return replace(of_tiles, kind="matrix", samples=results, notes=notes, thumbnails=None, channels=None)

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from eigenmetric.errors import raise_faults, suggest
+from eigenmetric.errors import raise_errors, suggest
 
 if TYPE_CHECKING:
-    from eigenmetric.samples import Kind
+    from eigenmetric.study import Kind
 
 Features = Literal["auto", "none", "gabor", "gradients", "gist", "positions", "motion", "differences"]
 Representation = Literal[
@@ -137,7 +137,7 @@ class Descriptor(BaseModel):
                 "picture_size": size,
             }
         )
-        faults = [
+        errors = [
             f"`{key}: {value}` does not apply. {suggest('', known)}"
             for key, value, known in (
                 ("features", features, _FEATURES[kind]),
@@ -145,7 +145,7 @@ class Descriptor(BaseModel):
             )
             if value not in known
         ]
-        raise_faults(faults or filled._conflicts(kind), f"The descriptor for {kind} samples")
+        raise_errors(errors or filled._conflicts(kind), f"The descriptor for {kind} samples")
         return filled
 
     def _conflicts(self, kind: "Kind") -> list[str]:
@@ -161,24 +161,24 @@ class Descriptor(BaseModel):
             ("tile_size", self.tile_size, pixels, "the features gabor and gradients"),
             ("crop_first", self.crop_first, kind == "picture", "pictures"),
         )
-        faults = [
+        errors = [
             f"`{key}` applies only to {what}. Leave it out."
             for key, used, fits, what in needs
             if used and not fits
         ]
-        faults += [f"The band [{low:g}, {high:g}] must rise." for low, high in self.bands if low >= high]
+        errors += [f"The band [{low:g}, {high:g}] must rise." for low, high in self.bands if low >= high]
         if self.shrinkage == "scaled-ledoit-wolf" and self.representation == "kernel":
-            faults.append("A kernel matrix has no units to scale. Set `shrinkage` to ledoit-wolf.")
+            errors.append("A kernel matrix has no units to scale. Set `shrinkage` to ledoit-wolf.")
         if kind == "matrix" and self.shrinkage in ("ledoit-wolf", "scaled-ledoit-wolf"):
-            faults.append(
+            errors.append(
                 "ledoit-wolf needs the frames that a matrix was made from. For given matrices, set "
                 "`shrinkage` to a share such as 0.01."
             )
         if self.features == "gist" and self.picture_size and self.picture_size % 8:
-            faults.append(f"gist needs a `picture_size` that is a multiple of 8, not {self.picture_size}.")
+            errors.append(f"gist needs a `picture_size` that is a multiple of 8, not {self.picture_size}.")
         if self.tile_size and self.picture_size and self.tile_size > self.picture_size:
-            faults.append(f"`tile_size` ({self.tile_size}) is above `picture_size` ({self.picture_size}).")
-        return faults
+            errors.append(f"`tile_size` ({self.tile_size}) is above `picture_size` ({self.picture_size}).")
+        return errors
 
     @property
     def band_names(self) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimator import Count, Estimator, NonNegative
+from eigenmetric.estimators.base import Count, Estimator, NonNegative
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.features.representations import represent
 from eigenmetric.geometry.parallel import serial_blas

@@ -68,13 +68,13 @@ def generalised_mahalanobis(X: Array, Y: Array, mean: Array, precision: Array, c
 
 def form_distance(X: Array, Y: Array, form: Array, k: float) -> Array:
     """(n, m): distances of radius ``k`` under the (p + 1, p + 1) matrix Ψ, whose signs name the geometry."""
-    fault = "form must be invertible, and positive definite but for its last row and column."
+    error = "form must be invertible, and positive definite but for its last row and column."
     precision, edge = form[:-1, :-1], form[:-1, -1]
-    _cholesky(precision, fault)
+    _cholesky(precision, error)
     mean = -np.linalg.solve(precision, edge)
     rest = form[-1, -1] + edge @ mean
     if rest == 0:
-        raise InputError(fault)
+        raise InputError(error)
     return generalised_mahalanobis(X, Y, mean, precision * (k**2 / abs(rest)), np.sign(rest) / k**2)
 
 
@@ -107,7 +107,7 @@ def move(X: Array, projective: Array) -> Array:
 
 
 def outside_domain(Z: Array, curvature: float) -> Array:
-    """(n,): which points have no hyperbolic distance. None has this fault in the other geometries."""
+    """(n,): which points have no hyperbolic distance. None has this error in the other geometries."""
     return 1 + curvature * np.einsum("ij,ij->i", Z, Z) < _RIM
 
 
@@ -189,8 +189,8 @@ def squared_chord_of(d: Array, curvature: float) -> Array:
     return (diameter * (np.sin(half) if curvature > 0 else np.sinh(half))) ** 2
 
 
-def _cholesky(matrix: Array, fault: str) -> Array:
+def _cholesky(matrix: Array, error: str) -> Array:
     try:
         return np.linalg.cholesky(matrix)
     except np.linalg.LinAlgError:
-        raise InputError(fault) from None
+        raise InputError(error) from None

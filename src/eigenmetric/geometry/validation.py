@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError, raise_faults
+from eigenmetric.errors import InputError, raise_errors
 from eigenmetric.geometry.eigen import eigh_descending
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 from eigenmetric.geometry.spectra import (
@@ -62,7 +62,7 @@ def as_vectors(X: Any, name: str = "X") -> Array:
             f"{name} has {len(vectors)} sample(s) and {vectors.shape[1]} feature(s) "
             f"(shape={vectors.shape}) while a minimum of 1 is required."
         )
-    raise_faults(_not_finite(np.logical_not(np.isfinite(vectors).all(axis=1)), None), name)
+    raise_errors(_not_finite(np.logical_not(np.isfinite(vectors).all(axis=1)), None), name)
     return vectors
 
 
@@ -73,18 +73,18 @@ def as_spectra(X: Any, form: Form = "spd", name: str = "X", samples: Names = Non
     if form == "log":
         return from_logarithms(as_symmetric(X, name))
     stack, eps = _as_stack(X, name)
-    faults, broken = _symmetry_faults(stack, eps, samples)
-    if faults:
+    errors, broken = _symmetry_errors(stack, eps, samples)
+    if errors:
         stack = np.where(broken[:, None, None], np.eye(stack.shape[-1]), stack)
     values, vectors = eigh_descending(stack)
-    raise_faults(faults + _definiteness_faults(values, eps, samples), name)
+    raise_errors(errors + _definiteness_errors(values, eps, samples), name)
     return from_eigenvalues(values, vectors)
 
 
 def as_symmetric(X: Any, name: str = "X") -> Array:
     """(n, d, d): finite symmetric matrices, such as logarithms."""
     stack, eps = _as_stack(X, name)
-    raise_faults(_symmetry_faults(stack, eps, None)[0], name)
+    raise_errors(_symmetry_errors(stack, eps, None)[0], name)
     return symmetrize(stack)
 
 
@@ -102,7 +102,7 @@ def as_points(X: Any, form: Form = "spd", name: str = "X") -> Array:
         return as_vectors(X, name)
     if form == "log" and not isinstance(X, Spectra):
         stack, eps = _as_stack(X, name)
-        raise_faults(_symmetry_faults(stack, eps, None)[0], name)
+        raise_errors(_symmetry_errors(stack, eps, None)[0], name)
         size = matrices_per_block(stack.shape[-1])
         return np.concatenate(map_blocks(lambda rows: vectorize(symmetrize(stack[rows])), len(stack), size))
     spectra = as_spectra(X, form, name)
@@ -158,7 +158,7 @@ def _not_finite(bad: Array, samples: Names) -> list[str]:
     return [f"{_count(bad, samples)} hold NaN or infinity. Mend those values or leave the samples out."]
 
 
-def _symmetry_faults(stack: Array, eps: float, samples: Names) -> tuple[list[str], Array]:
+def _symmetry_errors(stack: Array, eps: float, samples: Names) -> tuple[list[str], Array]:
     size, skew = np.empty(len(stack)), np.empty(len(stack))
 
     def measure(rows: slice) -> None:
@@ -171,16 +171,16 @@ def _symmetry_faults(stack: Array, eps: float, samples: Names) -> tuple[list[str
     not_finite = ~np.isfinite(size)
     # An inverse or a product of matrices is asymmetric by far more than one rounding unit.
     asymmetric = ~not_finite & (skew > np.sqrt(eps) * size)
-    faults = _not_finite(not_finite, samples)
+    errors = _not_finite(not_finite, samples)
     if asymmetric.any():
-        faults.append(
+        errors.append(
             f"{_count(asymmetric, samples)} are not symmetric: X and its transpose differ by up to "
             f"{skew[asymmetric.argmax()]:.3g}. If that is noise, average each with its transpose."
         )
-    return faults, not_finite | asymmetric
+    return errors, not_finite | asymmetric
 
 
-def _definiteness_faults(values: Array, eps: float, samples: Names) -> list[str]:
+def _definiteness_errors(values: Array, eps: float, samples: Names) -> list[str]:
     d = values.shape[1]
     # The solver errs by about d float64 units, and storage in a lower precision by about √d of its own.
     noise = max(d * _EPS, np.sqrt(d) * eps) * np.abs(values).max(axis=1)
@@ -201,15 +201,15 @@ def _definiteness_faults(values: Array, eps: float, samples: Names) -> list[str]
     else:
         regularise = f"Regularise them with shrinkage: (1 - s) * X + s * trace(X) / d * I, for s = {share}"
         check = 'Check how they were made; for matrix logarithms, pass input="log"'
-    faults = []
+    errors = []
     for bad, cause, remedy in (
         (singular, f"singular{precision}", regularise),
         (indefinite, "indefinite", check),
     ):
         if bad.any():
             first = values[bad.argmax()]
-            faults.append(
+            errors.append(
                 f"{_count(bad, samples)} are {cause}, not positive definite: its smallest eigenvalue is "
                 f"{first[-1]:.3g} and its largest {first[0]:.3g}. {remedy}."
             )
-    return faults
+    return errors

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation import statistics
-from eigenmetric.evaluation.outcomes import Entrant, Measurement, Outcomes, index_outcomes
+from eigenmetric.evaluation.candidates import Candidate
 from eigenmetric.evaluation.results import Results
-from eigenmetric.evaluation.statistics import Estimate, in_points
+from eigenmetric.evaluation.statistics import intervals as statistics
+from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
+from eigenmetric.evaluation.statistics.outcomes import Measurement, Outcomes, index_outcomes
 from eigenmetric.papers.published import ALPHA, CLAIMS, NEIGHBOURS, REPAIRED, SETUPS, Claim
 from eigenmetric.papers.verdicts import verdict
 
@@ -48,7 +49,7 @@ def claim_table(results: Results) -> pd.DataFrame:
 
 def judge(results: Results, outcomes: dict[str, Outcomes]) -> dict[str, Finding]:
     """The finding on each claim by its id; none in a run that asks for none of the papers' experiments."""
-    asked = [name for name, found in results.experiments.items() if not found.of_user]
+    asked = [name for name, found in results.experiments.items() if not found.info.is_examined]
     if not SETUPS.keys() & {*asked, *results.gaps}:
         return {}
     findings = {}
@@ -75,7 +76,7 @@ def assess(claim: Claim, outcomes: Outcomes) -> Finding:
         measured = judged = _count(claim, pair_gains(outcomes))
         note = "Wilson's interval. The pairs are derived here, and are not the paper's."
     else:
-        basis = _basis(claim, claim.entrant, outcomes)
+        basis = _basis(claim, claim.candidate, outcomes)
         measured, judged, note = (NOTHING, NOTHING, "") if basis is None else _read(claim, basis)
     if np.isnan(measured.value):
         lacking = (
@@ -93,9 +94,9 @@ def repaired(claim: Claim, outcomes: Outcomes) -> Estimate:
     """A figure of α-CML, measured in the same way for our repair of it. NaN for any other figure."""
     if claim.kind == "count":
         return _count(claim, pair_gains(outcomes, REPAIRED.method))
-    if claim.entrant is None or claim.entrant.method != ALPHA.method:
+    if claim.candidate is None or claim.candidate.method != ALPHA.method:
         return NOTHING
-    basis = _basis(claim, claim.entrant._replace(method=REPAIRED.method), outcomes)
+    basis = _basis(claim, claim.candidate._replace(method=REPAIRED.method), outcomes)
     return NOTHING if basis is None else _read(claim, basis)[0]
 
 
@@ -124,7 +125,7 @@ def pair_gains(outcomes: Outcomes, method: str = ALPHA.method) -> Array:
     gains = []
     for task in outcomes.tasks:
         for k in NEIGHBOURS:
-            gain = outcomes.gain(Entrant(method, f"knn{k}"), Entrant("log-euclidean", f"knn{k}"), task)
+            gain = outcomes.gain(Candidate(method, f"knn{k}"), Candidate("log-euclidean", f"knn{k}"), task)
             if gain is None:
                 return np.empty((0, len(NEIGHBOURS)))
             gains.append(100 * gain.estimate.value)
@@ -135,10 +136,10 @@ def _untestable(claim: Claim, reason: str, measured: Estimate = NOTHING) -> Find
     return Finding(claim, measured, "not-testable", f"{claim.title}. {reason}", obstacle=reason)
 
 
-def _basis(claim: Claim, entrant: Entrant | None, outcomes: Outcomes) -> Measurement | None:
+def _basis(claim: Claim, candidate: Candidate | None, outcomes: Outcomes) -> Measurement | None:
     if claim.over is None:
-        return outcomes.score(entrant, claim.task, claim.measure)
-    return outcomes.gain(entrant, claim.over, claim.task, claim.measure)
+        return outcomes.score(candidate, claim.task, claim.measure)
+    return outcomes.gain(candidate, claim.over, claim.task, claim.measure)
 
 
 def _has_typical(basis: Measurement) -> bool:

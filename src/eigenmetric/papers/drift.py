@@ -13,22 +13,22 @@ from eigenmetric.papers.reference_run import REFERENCE, compare_scores, read_run
 def drift(run: Path, reference: Path = REFERENCE) -> list[str]:
     """Why the run in this folder does not match. A score that cannot be compared counts against it."""
     scores, provenance = read_run(run)
-    faults = [f"The experiment {name} did not run." for name in provenance["gaps"]]
+    errors = [f"The experiment {name} did not run." for name in provenance["gaps"]]
     match = compare_scores(scores, provenance, reference)
     if match is None:
-        return [*faults, "The run shares no experiment with the reference run."]
+        return [*errors, "The run shares no experiment with the reference run."]
     if unmatched := len(scores) - len(match.rows) - len(match.unsteady):
-        faults.append(f"{unmatched} of {len(scores)} scores have no counterpart in the reference run.")
+        errors.append(f"{unmatched} of {len(scores)} scores have no counterpart in the reference run.")
     if len(match.outside):
-        faults += [match.sentence, match.outside.to_string(index=False)]
-    return faults
+        errors += [match.sentence, match.outside.to_string(index=False)]
+    return errors
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog=f"python -m {__spec__.name}", description=drift.__doc__)
     parser.add_argument("run", type=Path, metavar="RESULTS_DIR", help="the --out folder of a finished run")
-    if faults := drift(parser.parse_args().run):
-        sys.exit("\n".join(faults))
+    if errors := drift(parser.parse_args().run):
+        sys.exit("\n".join(errors))
     print("Every score matches the reference run.")
 
 

@@ -32,7 +32,7 @@ class PaperEvidence(Evidence):
         self.public = {
             name: self.outcomes[name]
             for name in EXPERIMENTS
-            if name in self.outcomes and not self.outcomes[name].experiment.of_user
+            if name in self.outcomes and not self.outcomes[name].experiment.info.is_examined
         }
         if self.findings:
             self.answered = set(self.public)
@@ -47,5 +47,5 @@ class PaperEvidence(Evidence):
             for name, outcomes in self.public.items()
             if name not in OTHER_RECIPES
             for task in outcomes.views
-            if any(outcomes.n_rows(one, task) for one in outcomes.entrants if one.method == method)
+            if any(outcomes.n_rows(one, task) for one in outcomes.candidates if one.method == method)
         ]

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import nan
 
-from eigenmetric.evaluation.outcomes import Entrant
+from eigenmetric.evaluation.candidates import Candidate
 from eigenmetric.papers.verdicts import ClaimKind
 
 NEIGHBOURS = (1, 3, 5, 7)
 PLAIN, ALPHA, LEML, BOTH = (
-    Entrant(name) for name in ("log-euclidean", "alpha-cml", "leml", "alpha-cml+leml")
+    Candidate(name) for name in ("log-euclidean", "alpha-cml", "leml", "alpha-cml+leml")
 )
-REPAIRED, GUARDED = Entrant("alpha-nn"), Entrant("alpha-guarded")
+REPAIRED, GUARDED = Candidate("alpha-nn"), Candidate("alpha-guarded")
 """Our two repairs of α-CML. They are shown beside it, and no verdict rests on them."""
-DIRECT = Entrant("alpha-direct")
-PLAIN_SVM, ALPHA_SVM = Entrant("log-euclidean", "svm"), Entrant("alpha-cml", "svm")
+DIRECT = Candidate("alpha-direct")
+PLAIN_SVM, ALPHA_SVM = Candidate("log-euclidean", "svm"), Candidate("alpha-cml", "svm")
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Claim:
     published: float
     experiment: str
     task: str | None = None
-    entrant: Entrant | None = None
-    over: Entrant | None = None
+    candidate: Candidate | None = None
+    over: Candidate | None = None
     """The run that a gain is measured from."""
     measure: str = "accuracy"
     above: float | None = None
@@ -84,7 +84,7 @@ TABLE_3_QUOTED = [
 ]
 TABLE_3 = [
     ("cov-rp", "Cov-RP, SVM", 74.0, "cov", PLAIN_SVM),
-    ("cov-jh-svm", "Cov-J_H-SVM", 80.4, "frames", Entrant("cov-jh", "jh-svm")),
+    ("cov-jh-svm", "Cov-J_H-SVM", 80.4, "frames", Candidate("cov-jh", "jh-svm")),
     ("knn", "Ker-RP-RBF, 1-NN", 88.1, "ker-rp", PLAIN),
     ("alpha-cml-knn", "Ker-RP-RBF, α-CML, 1-NN", 92.7, "ker-rp", ALPHA),
     ("svm", "Ker-RP-RBF, SVM", 96.1, "ker-rp", PLAIN_SVM),
@@ -95,9 +95,9 @@ TABLE_4 = [
     ("alpha-cml-knn", "α-CML, 1-NN", 68.4, "all", ALPHA),
     ("svm", "No learning, SVM", 66.7, "all", PLAIN_SVM),
     ("alpha-cml-svm", "α-CML, SVM", 69.6, "all", ALPHA_SVM),
-    ("lcc-svm", "Clustering coefficients, SVM", 64.3, "all", Entrant("lcc", "svm")),
-    ("stein-svm", "Stein kernel, SVM", 63.7, "all", Entrant("stein", "svm")),
-    ("cholesky-svm", "Cholesky kernel, SVM", 63.2, "all", Entrant("cholesky", "svm")),
+    ("lcc-svm", "Clustering coefficients, SVM", 64.3, "all", Candidate("lcc", "svm")),
+    ("stein-svm", "Stein kernel, SVM", 63.7, "all", Candidate("stein", "svm")),
+    ("cholesky-svm", "Cholesky kernel, SVM", 63.2, "all", Candidate("cholesky", "svm")),
 ]
 TABLE_5 = {
     "alpha-cml": [81.3, 72.7, 66.4, 83.6, 79.7, 75.0, 89.1, 86.7, 89.1, 76.6, 91.4, 92.2, 86.7, 98.4, 85.9],
@@ -133,9 +133,9 @@ def _figure_2() -> Iterator[Claim]:
 
 def _mean_gains(table: str, experiment: str, figures: list[tuple[float, float, float]]) -> Iterator[Claim]:
     for k, (mean, spread, p_value) in zip(NEIGHBOURS, figures, strict=True):
-        entrant, over = Entrant("alpha-cml", f"knn{k}"), Entrant("log-euclidean", f"knn{k}")
+        candidate, over = Candidate("alpha-cml", f"knn{k}"), Candidate("log-euclidean", f"knn{k}")
         gain = Claim(
-            f"{table}.k{k}.gain", f"Gain of α-CML, {k}-NN", "gain", mean, experiment, None, entrant, over
+            f"{table}.k{k}.gain", f"Gain of α-CML, {k}-NN", "gain", mean, experiment, None, candidate, over
         )
         yield gain
         title = f"Standard deviation of the gain, {k}-NN"
@@ -145,10 +145,13 @@ def _mean_gains(table: str, experiment: str, figures: list[tuple[float, float, f
 
 
 def _accuracies(
-    table: str, experiment: str, rows: list[tuple[str, str, float, str, Entrant]], gains: tuple[float, float]
+    table: str,
+    experiment: str,
+    rows: list[tuple[str, str, float, str, Candidate]],
+    gains: tuple[float, float],
 ) -> Iterator[Claim]:
-    for name, title, figure, task, entrant in rows:
-        yield Claim(f"{table}.{name}", title, "accuracy", figure, experiment, task, entrant)
+    for name, title, figure, task, candidate in rows:
+        yield Claim(f"{table}.{name}", title, "accuracy", figure, experiment, task, candidate)
     task, (knn, svm) = rows[-1][3], gains
     yield Claim(f"{table}.knn.gain", "Gain of α-CML, 1-NN", "gain", knn, experiment, task, ALPHA, PLAIN)
     yield Claim(
@@ -169,7 +172,7 @@ def _table_6() -> Iterator[Claim]:
         for method, figure in printed.items():
             title = f"{heading}: {TABLE_6_METHODS[method]}"
             yield Claim(
-                f"table6.{column}.{method}", title, "accuracy", figure, experiment, task, Entrant(method)
+                f"table6.{column}.{method}", title, "accuracy", figure, experiment, task, Candidate(method)
             )
         for part in (ALPHA, LEML) if BOTH.method in printed else ():
             name = f"table6.{column}.gain-over-{part.method}"
@@ -183,8 +186,10 @@ def _retrieval() -> Iterator[Claim]:
     for experiment in "osr", "pubfig":
         for flat in "mmc", "lmnn":
             name, title = f"retrieval.{experiment}.ck-{flat}", f"CK-{flat.upper()} against {flat.upper()}"
-            entrants = Entrant(f"ck-{flat}", "knn3"), Entrant(flat, "knn3")
-            yield Claim(name, title, "direction", nan, experiment, "all", *entrants, measure="precision_at_5")
+            candidates = Candidate(f"ck-{flat}", "knn3"), Candidate(flat, "knn3")
+            yield Claim(
+                name, title, "direction", nan, experiment, "all", *candidates, measure="precision_at_5"
+            )
 
 
 CLAIMS = [

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from eigenmetric.errors import InputError
-from eigenmetric.evaluation.measures import MEASURES
 from eigenmetric.evaluation.results import Results
-from eigenmetric.evaluation.scores import SCORE_KEYS, score_table
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.scoring.scores import SCORE_KEYS, score_table
 
 REFERENCE = Path(__file__).parent / "reference"
 POINTS, SAMPLES = 2.0, 3
@@ -66,7 +66,7 @@ class ReferenceMatch:
 
 def compare(results: Results, folder: Path = REFERENCE) -> ReferenceMatch | None:
     """Compare a run's experiments on the public data sets."""
-    public = [name for name, found in results.experiments.items() if not found.of_user]
+    public = [name for name, found in results.experiments.items() if not found.info.is_examined]
     scores = score_table(results)
     return compare_scores(scores[scores["experiment"].isin(public)], results.provenance, folder)
 
@@ -98,7 +98,7 @@ def compare_scores(
         for experiment, method in zip(scores["experiment"], scores["method"], strict=True)
     ]
     both = scores.loc[alike].merge(reference, on=[*SCORE_KEYS, "n_test"], suffixes=("", "_reference"))
-    measures = [name for name in MEASURES if name in reference and name in scores]
+    measures = [name for name in SCORERS if name in reference and name in scores]
     differences = [(both[measure] - both[f"{measure}_reference"]).abs() for measure in measures]
     rows = both[SCORE_KEYS].assign(difference=100 * pd.concat(differences, axis=1).max(axis=1))
     rows["tolerance"] = np.maximum(POINTS, 100 * SAMPLES / both["n_test"])

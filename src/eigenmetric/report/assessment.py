@@ -6,51 +6,50 @@ from functools import cached_property
 import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.outcomes import MAJORITY, Entrant, Measurement, Outcomes
-from eigenmetric.evaluation.statistics import Estimate
-from eigenmetric.inference.confounds import Suspect
-from eigenmetric.inference.estimates import WithinLevels, optimism, within_levels
-from eigenmetric.inference.examination import Examination
-from eigenmetric.methods.variants import ALIGNED, UNVARIED
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.confounds import CovariateCheck
+from eigenmetric.evaluation.statistics.estimates import WithinLevels, optimism, within_levels
+from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.statistics.outcomes import MAJORITY, Measurement, Outcomes
 
 
 class Assessment:
     """``best`` leads where no model was saved."""
 
-    def __init__(self, outcomes: Outcomes, best: Entrant) -> None:
+    def __init__(self, outcomes: Outcomes, best: Candidate) -> None:
         self.outcomes, self.experiment = outcomes, outcomes.experiment
         self.name, self.task = self.experiment.name, outcomes.views[0]
-        self.examination: Examination = self.experiment.examination
-        self.choice = self.experiment.choice or {}
-        self.measure = MEASURES[self.experiment.measure]
-        saved = self.choice.get("method")
-        self.as_given = Entrant(saved, self.choice["classifier"]) if saved else best
-        aligned = self.choice.get("aligned")
-        self.lead = Entrant(aligned[0], aligned[1], ALIGNED) if aligned else self.as_given
+        assert self.experiment.examination is not None
+        self.examination, self.selection = self.experiment.examination, self.experiment.selection
+        self.measure = SCORERS[self.experiment.measure]
+        self.as_given = self.selection.saved if self.selection else best
+        self.lead = (self.selection and self.selection.aligned) or self.as_given
+        self.on_test_parts = self.selection is None or self.selection.on_test_parts
+        self.passed_over = self.selection.passed_over if self.selection else []
 
     @property
     def chance(self) -> Measurement | None:
         """The score of the best guess that ignores the sample."""
         return self.outcomes.score(MAJORITY, self.task, self.experiment.measure, on=self.lead)
 
-    def candidates(self, saved: Entrant) -> list[Entrant]:
+    def candidates(self, saved: Candidate) -> list[Candidate]:
         """Those among which the test parts picked ``saved``. Just itself, if they had no say."""
-        if not self.choice.get("on_test_parts", True):
+        if not self.on_test_parts:
             return [saved]
-        unsaved = {method for method, _ in self.choice.get("passed_over", [])}
+        unsaved = {one.method for one in self.passed_over}
         return [
             one
-            for one in self.outcomes.entrants
+            for one in self.outcomes.candidates
             if one.variant in (UNVARIED, saved.variant) and (one == saved or one.method not in unsaved)
         ]
 
-    def scored(self, saved: Entrant) -> Measurement:
+    def scored(self, saved: Candidate) -> Measurement:
         found = self.outcomes.score(saved, self.task, self.experiment.measure)
         assert found is not None
         return found
 
-    def expected(self, saved: Entrant) -> Measurement:
+    def expected(self, saved: Candidate) -> Measurement:
         """Its score and interval, less what it gained by being picked."""
         found, candidates = self.scored(saved), self.candidates(saved)
         values, strata, units = self.outcomes.side_by_side(candidates, self.task)
@@ -65,7 +64,7 @@ class Assessment:
     def rows(self) -> pd.DataFrame:
         """The held-out predictions of the lead."""
         table = self.experiment.predictions
-        chosen = (table[list(Entrant._fields)] == list(self.lead)).all(axis=1)
+        chosen = (table[list(Candidate._fields)] == list(self.lead)).all(axis=1)
         return table[chosen & (table["task"] == self.task if self.task else True)].reset_index(drop=True)
 
     @property
@@ -73,10 +72,10 @@ class Assessment:
         """The independent unit of each of the ``rows``."""
         return self.rows[self.outcomes.unit_column].to_numpy(object)
 
-    def levels(self, suspect: Suspect) -> Array:
+    def levels(self, check: CovariateCheck) -> Array:
         """The level of each of the ``rows``."""
-        return suspect.levels[pd.Index(self.examination.ids).get_indexer(self.rows["sample"])]
+        return check.levels[pd.Index(self.examination.ids).get_indexer(self.rows["sample"])]
 
-    def within(self, suspect: Suspect) -> WithinLevels | None:
+    def within(self, check: CovariateCheck) -> WithinLevels | None:
         """The lead's score among samples that this covariate cannot tell apart."""
-        return within_levels(self.rows, self.levels(suspect), self.units)
+        return within_levels(self.rows, self.levels(check), self.units)

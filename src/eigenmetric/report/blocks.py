@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from eigenmetric.evaluation.statistics import Estimate
+from eigenmetric.evaluation.statistics.intervals import Estimate
 
 PARTIAL = "† Measured on fewer splits or test samples; a gain compares on just those."
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from eigenmetric.evaluation.statistics import Estimate
+from eigenmetric.evaluation.statistics.intervals import Estimate
 from eigenmetric.report.canvas import COLOURS, DASHES, GREY, MARKERS, WIDTH, as_svg, label
 
 Curves = dict[str, list[list[float]]]

@@ -14,9 +14,9 @@ def closing_lines(evidence: Evidence) -> list[str]:
     for name, failed in results.failures.items():
         lines.append(f"Left out of {name}, having failed: {', '.join(failed)}.")
     for experiment in results.experiments.values():
-        if experiment.of_user:
+        if experiment.info.is_examined:
             lines += [
-                f"How {experiment.dataset} was read:",
+                f"How {experiment.info.dataset} was read:",
                 *(f"  - {printable(note)}" for note in experiment.notes),
             ]
     lines += evidence.status()
@@ -30,6 +30,6 @@ def _result(evidence: Evidence, study: Assessment) -> list[str]:
     lines += [opening.finding(study), opening.score(evidence, study)]
     if study.examination.connections:
         lines.append(effects.summary(study.examination.connections))
-    if not study.choice["method"] or study.choice.get("passed_over"):
-        lines.append(study.choice["reason"])
-    return [*lines, "Model: {out}/model.npz"] if study.choice["method"] else lines
+    if study.selection is None:
+        return [*lines, opening.NO_MODEL]
+    return [*lines, *([study.selection.reason] if study.passed_over else []), "Model: {out}/model.npz"]

@@ -3,12 +3,12 @@
 from collections import Counter
 from functools import cached_property
 
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.outcomes import Entrant, Measurement, index_outcomes
-from eigenmetric.evaluation.problems import PROBLEMS, Problem
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate, ClassifierInfo, MethodInfo
+from eigenmetric.evaluation.problems import Problem
 from eigenmetric.evaluation.results import Fit, Results
-from eigenmetric.inference.estimates import WithinLevels, within_levels
-from eigenmetric.methods.variants import UNVARIED
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.estimates import WithinLevels, within_levels
+from eigenmetric.evaluation.statistics.outcomes import Measurement, index_outcomes
 from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Cell
 from eigenmetric.report.wording import joined
@@ -41,30 +41,30 @@ class Evidence:
 
     def method(self, name: str) -> str:
         """The title of a method."""
-        return self.results.methods.get(name, {}).get("title", name)
+        return self.results.methods.get(name, MethodInfo(name)).title
 
     def learns_metric(self, method: str) -> bool:
-        return self.results.methods.get(method, {}).get("learns_metric", True)
+        return self.results.methods.get(method, MethodInfo(method)).learns_metric
 
     def classifier(self, name: str) -> str:
         """The title of a classifier."""
-        return self.results.classifiers.get(name, {}).get("title", name)
+        return self.results.classifiers.get(name, ClassifierInfo(name)).title
 
     def neighbours(self, classifier: str) -> int | None:
         """How many vote, if it classifies by nearest neighbours."""
-        return self.results.classifiers.get(classifier, {}).get("neighbours")
+        return self.results.classifiers.get(classifier, ClassifierInfo(classifier)).n_neighbors
 
-    def title(self, entrant: Entrant, joint: str = ", ") -> str:
+    def title(self, candidate: Candidate, joint: str = ", ") -> str:
         """The title of a method with its classifier."""
-        if entrant.method == entrant.classifier:
-            return self.method(entrant.method)
-        return f"{self.method(entrant.method)}{joint}{self.classifier(entrant.classifier)}"
+        if candidate.method == candidate.classifier:
+            return self.method(candidate.method)
+        return f"{self.method(candidate.method)}{joint}{self.classifier(candidate.classifier)}"
 
     def place(self, name: str, task: str | None = None) -> str:
         """An experiment as a sentence names it, with the task where it has several."""
         titles = self.results.config.get("titles", {})
-        of_user = name in self.outcomes and self.outcomes[name].experiment.of_user
-        title = name if of_user else titles.get(name, name)
+        known = self.results.experiments.get(name)
+        title = known.info.title if known else titles.get(name, name)
         if task is None or len(self.outcomes[name].tasks) == 1:
             return title
         return f"{title} ({titles.get(task, task)})"
@@ -79,36 +79,36 @@ class Evidence:
         return self.results.experiments[name].measure
 
     def problem(self, name: str) -> Problem:
-        return PROBLEMS[self.results.experiments[name].problem]
+        return self.results.experiments[name].design.problem
 
     def unit(self, name: str) -> str:
         """That of an experiment's scores, for a caption."""
-        return "in per cent" if MEASURES[self.measure(name)].is_share else "in the labels' unit"
+        return "in per cent" if SCORERS[self.measure(name)].is_share else "in the labels' unit"
 
     def gain_unit(self, name: str) -> str:
-        return "in points" if MEASURES[self.measure(name)].is_share else "as the fall in that error"
+        return "in points" if SCORERS[self.measure(name)].is_share else "as the fall in that error"
 
     def axis(self, name: str) -> str:
         """The title of an axis of scores."""
-        measure = MEASURES[self.measure(name)]
+        measure = SCORERS[self.measure(name)]
         return measure.title.capitalize() + (", %" if measure.is_share else "")
 
-    def ranked(self, name: str, task: str | None, variant: str = UNVARIED) -> dict[Entrant, Measurement]:
-        """The scores of the main entrants, best first; those on part of the test samples come last."""
+    def ranked(self, name: str, task: str | None, variant: str = UNVARIED) -> dict[Candidate, Measurement]:
+        """The scores of the main candidates, best first; those on part of the test samples come last."""
         measure = self.measure(name)
         scores = {
-            entrant: found
-            for entrant in self.main_entrants(name, task, variant)
-            if (found := self.outcomes[name].score(entrant, task, measure))
+            candidate: found
+            for candidate in self.main_candidates(name, task, variant)
+            if (found := self.outcomes[name].score(candidate, task, measure))
         }
-        sign = 1 if MEASURES[measure].lower_is_better else -1
+        sign = 1 if SCORERS[measure].lower_is_better else -1
         return dict(sorted(scores.items(), key=lambda item: (item[1].partial, sign * item[1].estimate.value)))
 
     def heading(self, name: str, task: str | None) -> str:
         """The title of an experiment, with the measure where that is not plain accuracy."""
         if self.measure(name) == "accuracy":
             return self.experiment(name, task)
-        return f"{self.experiment(name, task)} ({MEASURES[self.measure(name)].title})"
+        return f"{self.experiment(name, task)} ({SCORERS[self.measure(name)].title})"
 
     def file_name(self, stem: str, name: str, task: str | None) -> str:
         """The name of a table or figure that an experiment has for each of its views."""
@@ -118,58 +118,60 @@ class Evidence:
         """What an experiment's gains are measured from."""
         if (baseline := self.outcomes[name].baseline()) is None:
             return ""
-        if self.results.experiments[name].sole_baseline:
+        if self.results.experiments[name].info.sole_baseline:
             return f"Every gain is over one baseline: {self.title(baseline, joint=' with ')}."
         return (
             f"A gain is over no learning ({self.method(baseline.method)} distance) with the same classifier."
         )
 
-    def row_title(self, name: str, task: str | None, entrant: Entrant) -> Cell:
-        """An entrant's title, with what qualifies its figures."""
-        remarks = [self.edge_note(name, task, entrant)]
-        baseline = self.outcomes[name].baseline(entrant.classifier)
-        if self.results.experiments[name].sole_baseline:
-            remarks.append("the baseline" if entrant == baseline else "")
-        elif baseline and baseline.classifier != entrant.classifier:
+    def row_title(self, name: str, task: str | None, candidate: Candidate) -> Cell:
+        """A candidate's title, with what qualifies its figures."""
+        remarks = [self.edge_note(name, task, candidate)]
+        baseline = self.outcomes[name].baseline(candidate.classifier)
+        if self.results.experiments[name].info.sole_baseline:
+            remarks.append("the baseline" if candidate == baseline else "")
+        elif baseline and baseline.classifier != candidate.classifier:
             remarks.append(f"gain is over {self.classifier(baseline.classifier)}")
-        return Cell(self.title(entrant), "; ".join(filter(None, remarks)))
+        return Cell(self.title(candidate), "; ".join(filter(None, remarks)))
 
-    def edge_note(self, name: str, task: str | None, entrant: Entrant) -> str:
-        """Says so if most of an entrant's searches ended at one edge of their range. Else empty."""
-        fits = self.fits(name, entrant.method, task, entrant.variant)
+    def edge_note(self, name: str, task: str | None, candidate: Candidate) -> str:
+        """Says so if most of a candidate's searches ended at one edge of their range. Else empty."""
+        fits = self.fits(name, candidate.method, task, candidate.variant)
         counts = Counter(
             edge
             for fit in fits
-            for account in (*fit.steps.values(), fit.classifiers.get(entrant.classifier, {}))
+            for account in (*fit.steps.values(), fit.classifiers.get(candidate.classifier, {}))
             for edge in account.get("edges", [])
         )
         usual = [edge for edge, count in counts.items() if count > len(fits) / 2]
         return f"search ends at its {joined(usual)}" if usual else ""
 
-    def within_sites(self, name: str, task: str | None, entrant: Entrant) -> WithinLevels | None:
+    def within_sites(self, name: str, task: str | None, candidate: Candidate) -> WithinLevels | None:
         """The score that owes nothing to telling the sites apart. None for data without sites."""
         experiment = self.results.experiments[name]
-        if not experiment.groups_are_sites:
+        if not experiment.design.groups_are_sites:
             return None
         table = experiment.predictions
-        own = table[(table[["task", *Entrant._fields]] == [task, *entrant]).all(axis=1)]
+        own = table[(table[["task", *Candidate._fields]] == [task, *candidate]).all(axis=1)]
         return within_levels(own, own["group"].to_numpy(object), own["sample"].to_numpy(object))
 
     def views(self) -> list[View]:
         return [(name, task) for name, outcomes in self.outcomes.items() for task in outcomes.views]
 
-    def main_entrants(self, name: str, task: str | None, variant: str = UNVARIED) -> list[Entrant]:
+    def main_candidates(self, name: str, task: str | None, variant: str = UNVARIED) -> list[Candidate]:
         """Each method in one variant, baseline first, with one k for k-NN: 3 for retrieval, else 1."""
         outcomes = self.outcomes[name]
-        entrants = [one for one in outcomes.entrants if one.variant == variant and outcomes.n_rows(one, task)]
-        wanted = 3 if any(outcomes.n_rows(one, task, "precision_at_5") for one in entrants) else 1
-        voters = {one: k for one in entrants if (k := self.neighbours(one.classifier))}
-        shown: dict[str, Entrant] = {}
+        candidates = [
+            one for one in outcomes.candidates if one.variant == variant and outcomes.n_rows(one, task)
+        ]
+        wanted = 3 if any(outcomes.n_rows(one, task, "precision_at_5") for one in candidates) else 1
+        voters = {one: k for one in candidates if (k := self.neighbours(one.classifier))}
+        shown: dict[str, Candidate] = {}
         for one in sorted(voters, key=lambda one: (voters[one] != wanted, voters[one])):
             shown.setdefault(one.method, one)
-        methods, baseline = list(dict.fromkeys(one.method for one in entrants)), outcomes.baseline()
+        methods, baseline = list(dict.fromkeys(one.method for one in candidates)), outcomes.baseline()
         return sorted(
-            (one for one in entrants if one not in voters or one in shown.values()),
+            (one for one in candidates if one not in voters or one in shown.values()),
             key=lambda one: (baseline is None or one.method != baseline.method, methods.index(one.method)),
         )
 

@@ -8,31 +8,31 @@ from matplotlib.patches import Rectangle
 
 from eigenmetric.arrays import Array
 from eigenmetric.report.canvas import BLUE, GREY, INK, RED, WIDTH, as_svg, label
-from eigenmetric.samples import Samples
+from eigenmetric.study import Study
 
 MOST = 6
 
 
 @as_svg
-def sample_strips(strips: list[Samples]) -> Figure:
+def sample_strips(strips: list[Study]) -> Figure:
     """A row of panels for each set of samples, titled by their labels."""
-    n_columns = max(4, *(min(MOST, len(samples.items)) for samples in strips))
+    n_columns = max(4, *(min(MOST, len(samples.samples)) for samples in strips))
     figure = Figure(figsize=(WIDTH, len(strips) * (WIDTH / n_columns + 0.2)))
     for row, samples in zip(figure.subplots(len(strips), n_columns, squeeze=False), strips, strict=True):
         for index, axes in enumerate(row):
             axes.set_axis_off()
-            if index < len(samples.items):
+            if index < len(samples.samples):
                 axes.set_title(label(samples.labels[index], 96 // n_columns), loc="center", fontsize=7.5)
                 axes.set_box_aspect(1)
                 if samples.thumbnails is not None:
                     axes.imshow(samples.thumbnails[index])
                 else:
-                    _DRAW[samples.kind](axes, np.asarray(samples.items[index], float))
+                    _DRAW[samples.kind](axes, np.asarray(samples.samples[index], float))
     return figure
 
 
 @as_svg
-def search_results(gallery: Samples, queries: dict[int, dict[str, list[int]]]) -> Figure:
+def search_results(gallery: Study, queries: dict[int, dict[str, list[int]]]) -> Figure:
     """For each query, a row of its nearest pictures under each method; all as indices into ``gallery``."""
     assert gallery.thumbnails is not None
     thumbnails, labels = gallery.thumbnails, gallery.labels

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import floor, isnan, log10
 from typing import Any
 
-from eigenmetric.evaluation.outcomes import Measurement
-from eigenmetric.evaluation.statistics import Estimate, in_points
+from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
+from eigenmetric.evaluation.statistics.outcomes import Measurement
 from eigenmetric.notes import counted
 from eigenmetric.report.blocks import Bar, Cell
 

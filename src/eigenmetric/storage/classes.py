@@ -1,13 +1,15 @@
-"""Which classes a file may name, and how their instances are taken apart and rebuilt."""
+"""How the instances of the stored classes are taken apart and rebuilt."""
 
 import dataclasses
 from functools import cache
-from importlib import import_module
 from inspect import signature
+from pkgutil import resolve_name
 from typing import Any
 
+from pydantic import BaseModel
+
 from eigenmetric.errors import InputError
-from eigenmetric.storage.allowed import SCIKIT_LEARN
+from eigenmetric.storage.class_table import CLASSES, SCIKIT_LEARN
 
 _ROUTING = "_metadata_request"
 _ROUTED_METHODS = ("fit", "score", "transform", "predict", "inverse_transform", "partial_fit")
@@ -17,39 +19,39 @@ class Unstorable(InputError):
     """A value cannot be written without pickle."""
 
 
-def class_name(value: Any, where: str) -> tuple[str, str]:
-    """The module and name under which ``value`` is stored, or a refusal that says ``where`` it is."""
-    cls = type(value)
-    name = cls.__name__
-    for module in (cls.__module__, SCIKIT_LEARN.get(name, "")):
-        if _find(module, name) is cls:
-            return module, name
+def stored_name(value: Any, where: str) -> str:
+    """The name under which ``value`` is stored, or a refusal that says ``where`` it is."""
+    cls: type = type(value)
+    if (name := _name_of(cls)) is not None:
+        return name
     remedy = "Save its best_estimator_. " if hasattr(value, "best_estimator_") else ""
     raise Unstorable(
-        f"{where} holds a {cls.__module__}.{name}, which cannot be saved without pickle. {remedy}"
-        f"A file takes eigenmetric's estimators and scikit-learn's {', '.join(SCIKIT_LEARN)}."
+        f"{where} holds a {cls.__module__}.{cls.__name__}, which cannot be saved without "
+        f"pickle. {remedy}A file takes eigenmetric's estimators and scikit-learn's {', '.join(SCIKIT_LEARN)}."
     )
 
 
-def settings_and_state(estimator: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The constructor's arguments, and every other attribute."""
-    cls: type = type(estimator)
-    settings = {name: getattr(estimator, name) for name in _parameters(cls)}
-    state = {name: value for name, value in estimator.__getstate__().items() if name not in settings}
+def settings_and_state(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The constructor's arguments, and for an estimator every other attribute."""
+    cls: type = type(value)
+    settings = {name: getattr(value, name) for name in _parameters(cls)}
+    if dataclasses.is_dataclass(value) or isinstance(value, BaseModel | tuple):
+        return settings, {}
+    state = {name: item for name, item in value.__getstate__().items() if name not in settings}
     if _ROUTING in state:
         requests = {method: getattr(state[_ROUTING], method).requests for method in _ROUTED_METHODS}
         state[_ROUTING] = {method: dict(request) for method, request in requests.items() if request}
     return settings, state
 
 
-def build(module: str, name: str, settings: dict[str, Any], state: dict[str, Any], file: str) -> Any:
+def build(name: str, settings: dict[str, Any], state: dict[str, Any], file: str) -> Any:
     """The instance that ``file`` describes. A setting that the file lacks takes its default."""
-    cls = _find(module, name)
-    if cls is None:
+    if name not in CLASSES:
         raise InputError(
-            f"{file} names {module}.{name}, which is not a class that this eigenmetric stores. "
+            f"{file} names {name}, which is not a class that this eigenmetric stores. "
             "If a newer version wrote the file, upgrade eigenmetric."
         )
+    cls = _class_of(name)
     unknown = [key for key in settings if key not in _parameters(cls)]
     if unknown and name not in SCIKIT_LEARN:
         raise InputError(f"{file} gives {name} the unknown setting {unknown[0]!r}. Upgrade eigenmetric.")
@@ -68,26 +70,16 @@ def build(module: str, name: str, settings: dict[str, Any], state: dict[str, Any
 
 
 @cache
-def _parameters(cls: type) -> tuple[str, ...]:
-    return tuple(signature(cls).parameters)
+def _class_of(name: str) -> type:
+    return resolve_name(CLASSES[name])
 
 
 @cache
-def _find(module: str, name: str) -> type | None:
-    """The class, if it is one that may be built. Nothing outside the package and the list is imported."""
-    if SCIKIT_LEARN.get(name) == module:
-        return getattr(import_module(module), name)
-    # A name with an underscore could be __main__, which runs on import.
-    if not module.startswith("eigenmetric.") or "._" in module:
-        return None
-    try:
-        cls = getattr(import_module(module), name, None)
-    except ModuleNotFoundError as error:
-        if not (error.name or "").startswith("eigenmetric."):
-            raise
-        return None
-    if not isinstance(cls, type) or not cls.__module__.startswith("eigenmetric."):
-        return None
-    # Comparing names spares a file of dataclasses the import of scikit-learn.
-    bases = {(base.__module__, base.__name__) for base in cls.__mro__}
-    return cls if dataclasses.is_dataclass(cls) or ("eigenmetric.estimator", "Estimator") in bases else None
+def _name_of(cls: type) -> str | None:
+    namesakes = (name for name, place in CLASSES.items() if place.endswith(f":{cls.__name__}"))
+    return next((name for name in namesakes if _class_of(name) is cls), None)
+
+
+@cache
+def _parameters(cls: type) -> tuple[str, ...]:
+    return tuple(signature(cls).parameters)

@@ -5,24 +5,27 @@ JSON's own types stand for themselves, and an object stands for what its key ``t
 member of its own. Small ones lie end to end in the member ``packed``: a zip member costs more than they do.
 """
 
-import dataclasses
 import json
 import os
 import zipfile
+from collections.abc import Callable, Mapping
 from math import prod
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.lib import format as npy_format
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.storage.atomic import atomic_file
-from eigenmetric.storage.classes import Unstorable, build, class_name, settings_and_state
+from eigenmetric.storage.class_table import RECORDS_OF_FORMAT_1
+from eigenmetric.storage.classes import Unstorable, build, settings_and_state, stored_name
 from eigenmetric.storage.npy import Archive, open_npz
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _PACK_BELOW = 1 << 20
 _ALIGNMENT = 16
@@ -61,8 +64,13 @@ def is_storable(value: Any) -> bool:
     return True
 
 
-def read_object(path: str | os.PathLike[str], kind: str) -> Any:
-    """The value that ``write_object`` wrote under the same ``kind``."""
+def read_object(
+    path: str | os.PathLike[str], kind: str, migrations: Mapping[int, Callable[[Any], Any]] = {}
+) -> Any:
+    """The value that ``write_object`` wrote under the same ``kind``.
+
+    ``migrations`` has, for an earlier format version, what brings its values into today's form.
+    """
     with open_npz(path) as archive:
         if "manifest" not in archive.names:
             raise InputError(f"{path} is not an eigenmetric {kind} file: it has no manifest.")
@@ -75,7 +83,9 @@ def read_object(path: str | os.PathLike[str], kind: str) -> Any:
                 )
             if manifest["kind"] != kind:
                 raise InputError(f"{path} holds {manifest['kind']!r}, where {kind!r} is needed.")
-            return _Decoder(archive, str(path)).decode(manifest["value"])
+            version = manifest["format_version"]
+            value = _Decoder(archive, str(path), version).decode(manifest["value"])
+            return migrations[version](value) if version in migrations else value
         except (LookupError, AttributeError, OverflowError) as error:
             raise InputError(f"{path} has a damaged manifest ({error!r}). Copy or save it again.") from None
 
@@ -85,7 +95,7 @@ class _Encoder:
         self.large: dict[str, Array] = {}
         self.small: list[Array] = []
         self.packed_bytes = 0
-        self._seen: dict[int, dict[str, Any]] = {}
+        self._seen: dict[int, tuple[Array, dict[str, Any]]] = {}
 
     def encode(self, value: Any, where: str) -> Any:
         """``value`` as JSON. ``where`` names it in a refusal."""
@@ -104,19 +114,24 @@ class _Encoder:
             return {"type": "dict", "items": items}
         if isinstance(value, Path):
             return {"type": "path", "value": str(value)}
-        module, name = class_name(value, where)
-        if dataclasses.is_dataclass(value):
-            settings = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-            state: dict[str, Any] = {}
-        else:
-            settings, state = settings_and_state(value)
+        if isinstance(value, pd.DataFrame):
+            return {"type": "table", "columns": {title: self._column(value[title], where) for title in value}}
+        name = stored_name(value, where)
+        settings, state = settings_and_state(value)
         return {
             "type": "instance",
-            "module": module,
             "name": name,
             "settings": {key: self.encode(item, f"{name}.{key}") for key, item in settings.items()},
             "state": {key: self.encode(item, f"{name}.{key}") for key, item in state.items()},
         }
+
+    def _column(self, column: pd.Series, where: str) -> dict[str, Any]:
+        """Numbers as they are; text as its distinct values, and each row's place among them."""
+        if pd.api.types.is_numeric_dtype(column):
+            return {"values": self._array(column.to_numpy(), where)}
+        places, values = pd.factorize(column.to_numpy(object), use_na_sentinel=False)
+        parts = {"values": self._array(values, where), "places": self._array(places.astype("int32"), where)}
+        return parts | {"objects": column.dtype == object}
 
     def _array(self, array: Array, where: str) -> dict[str, Any]:
         if array.dtype.kind not in _ARRAY_KINDS:
@@ -126,7 +141,7 @@ class _Encoder:
                 "items": self.encode(array.ravel().tolist(), where),
             }
         if id(array) in self._seen:
-            return self._seen[id(array)]
+            return self._seen[id(array)][1]
         node: dict[str, Any]
         if array.nbytes >= _PACK_BELOW:
             node = {"type": "array", "member": f"array_{len(self.large)}"}
@@ -138,13 +153,14 @@ class _Encoder:
             node["offset"] = self.packed_bytes
             self.small.append(array)
             self.packed_bytes += array.nbytes + -array.nbytes % _ALIGNMENT
-        self._seen[id(array)] = node
+        # The array is kept, since another could get its id once it is freed.
+        self._seen[id(array)] = array, node
         return node
 
 
 class _Decoder:
-    def __init__(self, archive: Archive, name: str) -> None:
-        self._archive, self._name = archive, name
+    def __init__(self, archive: Archive, name: str, version: int) -> None:
+        self._archive, self._name, self._version = archive, name, version
         self._members: dict[str, Array] = {}
 
     def decode(self, node: Any) -> Any:
@@ -169,13 +185,23 @@ class _Decoder:
                 return dict(self.decode(node["items"]))
             case "path":
                 return Path(node["value"])
+            case "table":
+                return pd.DataFrame({title: self._column(one) for title, one in node["columns"].items()})
             case "instance":
                 settings, state = (
                     {key: self.decode(item) for key, item in node[part].items()}
                     for part in ("settings", "state")
                 )
-                return build(node["module"], node["name"], settings, state, self._name)
+                if self._version == 1 and node["name"] in RECORDS_OF_FORMAT_1:
+                    return SimpleNamespace(**settings)
+                return build(node["name"], settings, state, self._name)
         raise KeyError(node["type"])
+
+    def _column(self, node: dict[str, Any]) -> pd.Series:
+        values = self.decode(node["values"])
+        if "places" not in node:
+            return pd.Series(values)
+        return pd.Series(values[self.decode(node["places"])], dtype=object if node["objects"] else None)
 
     def _member(self, name: str) -> Array:
         if name not in self._members:

@@ -1,4 +1,4 @@
-"""The compiled loops of ``learners.constraints`` and of LEML."""
+"""The compiled loops of ``estimators.metric_learning.constraints`` and of LEML."""
 
 import numpy as np
 

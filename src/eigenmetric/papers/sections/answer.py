@@ -34,7 +34,7 @@ def headline(evidence: PaperEvidence) -> str:
     """Three sentences: what reproduces, what does not, and why."""
     places: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
     for found in _main(evidence):
-        if found.claim.entrant == ALPHA:
+        if found.claim.candidate == ALPHA:
             ours, theirs = (number(value, True) for value in (found.measured.value, found.claim.published))
             name = evidence.experiment(found.claim.experiment)
             several = found.basis and found.basis.unit in ("pair", "split")
@@ -61,8 +61,8 @@ def _successes(evidence: PaperEvidence, places: list[str]) -> str:
         found
         for found in _tested(list(evidence.findings.values()))
         if found.claim.kind == "accuracy"
-        and found.claim.entrant
-        and ALPHA.method not in found.claim.entrant.method
+        and found.claim.candidate
+        and ALPHA.method not in found.claim.candidate.method
     ]
     if not others:
         return f"{gain}."
@@ -144,8 +144,8 @@ def _tally(findings: list[Finding]) -> str:
 
 
 def _classifier(evidence: PaperEvidence, found: Finding) -> str:
-    assert found.claim.entrant is not None
-    return evidence.classifier(found.claim.entrant.classifier)
+    assert found.claim.candidate is not None
+    return evidence.classifier(found.claim.candidate.classifier)
 
 
 def _main_table(evidence: PaperEvidence, main: list[Finding]) -> Table:

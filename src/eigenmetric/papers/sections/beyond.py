@@ -2,8 +2,9 @@
 
 from math import nan
 
-from eigenmetric.evaluation.outcomes import GROUP_MAJORITY, MAJORITY, Entrant, Measurement
-from eigenmetric.evaluation.statistics import in_points
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.statistics.intervals import in_points
+from eigenmetric.evaluation.statistics.outcomes import GROUP_MAJORITY, MAJORITY, Measurement
 from eigenmetric.notes import counted
 from eigenmetric.papers import charts
 from eigenmetric.papers.claims import judged_figure
@@ -15,7 +16,7 @@ from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, 
 from eigenmetric.report.evidence import View
 from eigenmetric.report.wording import gain_cell, number, score_cell
 
-AUTO = Entrant("auto")
+AUTO = Candidate("auto")
 
 
 def sections(evidence: PaperEvidence) -> list[Block]:
@@ -69,15 +70,19 @@ def gains_figure(evidence: PaperEvidence) -> list[Block]:
     views = [view for view in views if _gain(evidence, ALPHA, view) or _gain(evidence, AUTO, view)]
     views.sort(key=lambda view: list(evidence.public).index(view[0]))
     series = {}
-    for entrant, title in (ALPHA, "α-CML, measured"), (REPAIRED, "α-NN (ours)"), (AUTO, "AutoMetric (ours)"):
-        gains = [_gain(evidence, entrant, view) for view in views]
+    for candidate, title in (
+        (ALPHA, "α-CML, measured"),
+        (REPAIRED, "α-NN (ours)"),
+        (AUTO, "AutoMetric (ours)"),
+    ):
+        gains = [_gain(evidence, candidate, view) for view in views]
         if any(gains):
             series[title] = [judged_figure(gain) if gain else None for gain in gains]
     if not series:
         return []
     main = [evidence.findings[name] for name in MAIN_GAINS if name in evidence.findings]
     claims = [
-        found.claim for found in main if found.claim.entrant == ALPHA and found.verdict != "not-testable"
+        found.claim for found in main if found.claim.candidate == ALPHA and found.verdict != "not-testable"
     ]
     published = [
         next(
@@ -87,7 +92,7 @@ def gains_figure(evidence: PaperEvidence) -> list[Block]:
         for name, task in views
     ]
     marks = [
-        any(gain.partial for entrant in (ALPHA, AUTO) if (gain := _gain(evidence, entrant, view)))
+        any(gain.partial for candidate in (ALPHA, AUTO) if (gain := _gain(evidence, candidate, view)))
         for view in views
     ]
     rows = [
@@ -104,13 +109,15 @@ def gains_figure(evidence: PaperEvidence) -> list[Block]:
     return [Figure("", "gains", caption, charts.forest(rows, series, published, axis))]
 
 
-def _gain(evidence: PaperEvidence, entrant: Entrant, view: View) -> Measurement | None:
+def _gain(evidence: PaperEvidence, candidate: Candidate, view: View) -> Measurement | None:
     outcomes, task = evidence.outcomes[view[0]], view[1]
-    return outcomes.gain(entrant, outcomes.baseline(entrant.classifier), task, outcomes.experiment.measure)
+    return outcomes.gain(
+        candidate, outcomes.baseline(candidate.classifier), task, outcomes.experiment.measure
+    )
 
 
 def _pools_sites(evidence: PaperEvidence, view: View) -> bool:
-    return evidence.outcomes[view[0]].experiment.groups_are_sites
+    return evidence.outcomes[view[0]].experiment.design.groups_are_sites
 
 
 def _site_warnings(evidence: PaperEvidence) -> list[Block]:
@@ -120,7 +127,7 @@ def _site_warnings(evidence: PaperEvidence) -> list[Block]:
         within = {
             method: in_points(found.estimate)
             for method in ("log-euclidean", "spectral", "auto")
-            if (found := evidence.within_sites(*view, Entrant(method)))
+            if (found := evidence.within_sites(*view, Candidate(method)))
         }
         if len(within) > 1:
             scores = wording.joined(
@@ -136,22 +143,22 @@ def _site_warnings(evidence: PaperEvidence) -> list[Block]:
 
 
 def _overview(evidence: PaperEvidence, classifier: str) -> Table:
-    entrants = [Entrant(method, classifier) for method in ("alpha-cml", "alpha-nn", "spectral", "auto")]
+    candidates = [Candidate(method, classifier) for method in ("alpha-cml", "alpha-nn", "spectral", "auto")]
     if classifier == "knn1":
-        entrants.append(Entrant("class-alpha", "class-alpha"))
-    entrants.append(Entrant("tangent", "logistic"))
-    baseline = Entrant("log-euclidean", classifier)
-    ours = [entrant for entrant in entrants if entrant.method in OUR_METHODS]
+        candidates.append(Candidate("class-alpha", "class-alpha"))
+    candidates.append(Candidate("tangent", "logistic"))
+    baseline = Candidate("log-euclidean", classifier)
+    ours = [candidate for candidate in candidates if candidate.method in OUR_METHODS]
     views = [(name, task) for name, outcomes in evidence.public.items() for task in outcomes.views]
     views = [
         (name, task)
         for name, task in views
-        if any(evidence.public[name].n_rows(entrant, task) for entrant in ours)
+        if any(evidence.public[name].n_rows(candidate, task) for candidate in ours)
     ]
-    entrants = [
-        entrant
-        for entrant in entrants
-        if any(evidence.public[name].n_rows(entrant, task) for name, task in views)
+    candidates = [
+        candidate
+        for candidate in candidates
+        if any(evidence.public[name].n_rows(candidate, task) for name, task in views)
     ]
     rows: list[Row] = []
     for name, task in views:
@@ -162,13 +169,13 @@ def _overview(evidence: PaperEvidence, classifier: str) -> Table:
             [
                 Cell(
                     evidence.heading(name, task),
-                    f"site only: {sites}" if outcomes.experiment.groups_are_sites else "",
+                    f"site only: {sites}" if outcomes.experiment.design.groups_are_sites else "",
                 ),
                 *(
                     score_cell(outcomes.score(rule, task, measure), bare=True)
                     for rule in (MAJORITY, baseline)
                 ),
-                *(gain_cell(outcomes.gain(entrant, baseline, task, measure)) for entrant in entrants),
+                *(gain_cell(outcomes.gain(candidate, baseline, task, measure)) for candidate in candidates),
             ]
         )
     title = evidence.classifier(classifier)
@@ -177,7 +184,7 @@ def _overview(evidence: PaperEvidence, classifier: str) -> Table:
         "Experiment",
         "Majority class, %",
         "No learning, %",
-        *(evidence.method(entrant.method) for entrant in entrants),
+        *(evidence.method(candidate.method) for candidate in candidates),
     ]
     note = "Tangent space is the usual baseline, and classifies by logistic regression."
     return Table(
@@ -186,12 +193,12 @@ def _overview(evidence: PaperEvidence, classifier: str) -> Table:
         caption,
         header,
         rows,
-        note if Entrant("tangent", "logistic") in entrants else "",
+        note if Candidate("tangent", "logistic") in candidates else "",
     )
 
 
 def _log_vectors(evidence: PaperEvidence) -> Table:
-    curved, flat, rows = Entrant("ck-log"), Entrant("lmnn-log"), list[Row]()
+    curved, flat, rows = Candidate("ck-log"), Candidate("lmnn-log"), list[Row]()
     for name, task in evidence.views_of(curved.method):
         outcomes = evidence.public[name]
         twin = outcomes.gain(curved, flat, task, outcomes.experiment.measure)

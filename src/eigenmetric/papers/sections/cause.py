@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.outcomes import Entrant, Measurement
-from eigenmetric.evaluation.statistics import Estimate
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.statistics.outcomes import Measurement
 from eigenmetric.notes import counted
 from eigenmetric.papers import charts
 from eigenmetric.papers.claims import judged_figure
@@ -43,7 +44,9 @@ class Course:
 
 def sections(evidence: PaperEvidence) -> list[Block]:
     """The steps on all Brodatz classes, then the repairs wherever they ran."""
-    courses = {title: found for title, entrant in SOLVERS.items() if (found := _courses(evidence, entrant))}
+    courses = {
+        title: found for title, candidate in SOLVERS.items() if (found := _courses(evidence, candidate))
+    }
     blocks: list[Block] = []
     if paper := _courses(evidence, GUARDED):
         svg = charts.objective_against_accuracy(
@@ -86,8 +89,8 @@ def finding(evidence: PaperEvidence) -> str:
     )
 
 
-def _courses(evidence: PaperEvidence, entrant: Entrant) -> list[Course]:
-    fits = evidence.fits(NAME, entrant.method, variant=entrant.variant) if NAME in evidence.public else []
+def _courses(evidence: PaperEvidence, candidate: Candidate) -> list[Course]:
+    fits = evidence.fits(NAME, candidate.method, variant=candidate.variant) if NAME in evidence.public else []
     courses = []
     for fit in fits:
         *_, account = fit.steps.values()
@@ -110,15 +113,15 @@ def _span(values: list[float], signed: bool) -> str:
     return " to ".join(dict.fromkeys(number(value, signed) for value in (min(values), max(values))))
 
 
-def _gain(evidence: PaperEvidence, name: str, task: str | None, entrant: Entrant) -> Measurement | None:
-    return evidence.public[name].gain(entrant, PLAIN, task, evidence.measure(name))
+def _gain(evidence: PaperEvidence, name: str, task: str | None, candidate: Candidate) -> Measurement | None:
+    return evidence.public[name].gain(candidate, PLAIN, task, evidence.measure(name))
 
 
 def _by_split(evidence: PaperEvidence, paper: list[Course]) -> Table:
     gains = {
-        evidence.method(entrant.method): gain.parts
-        for entrant in (ALPHA, DIRECT, GUARDED, REPAIRED)
-        if (gain := _gain(evidence, NAME, None, entrant))
+        evidence.method(candidate.method): gain.parts
+        for candidate in (ALPHA, DIRECT, GUARDED, REPAIRED)
+        if (gain := _gain(evidence, NAME, None, candidate))
     }
     rows: list[Row] = [
         [
@@ -136,10 +139,10 @@ def _by_split(evidence: PaperEvidence, paper: list[Course]) -> Table:
 
 
 def _repairs(evidence: PaperEvidence) -> Table:
-    entrants = ALPHA, GUARDED, REPAIRED
+    candidates = ALPHA, GUARDED, REPAIRED
     rows: list[Row] = []
     for name, task in evidence.views_of(REPAIRED.method):
-        gains = [_gain(evidence, name, task, entrant) for entrant in entrants]
+        gains = [_gain(evidence, name, task, candidate) for candidate in candidates]
         plain = evidence.public[name].score(PLAIN, task, evidence.measure(name))
         rows.append([evidence.heading(name, task), score_cell(plain, bare=True), *map(_with_worst, gains)])
     note = (

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from math import isnan
 
-from eigenmetric.evaluation.outcomes import GROUP_MAJORITY, MAJORITY
-from eigenmetric.evaluation.statistics import Estimate
+from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.statistics.outcomes import GROUP_MAJORITY, MAJORITY
 from eigenmetric.papers.claims import Finding, repaired
 from eigenmetric.papers.evidence import PaperEvidence
 from eigenmetric.papers.published import REPAIRED
@@ -70,7 +70,9 @@ def claims_table(
 ) -> Table:
     """A row per finding, with the rates that an accuracy must be read against."""
     accuracies = [found for found in findings if found.claim.kind == "accuracy"]
-    sites = any(evidence.public[found.claim.experiment].experiment.groups_are_sites for found in accuracies)
+    sites = any(
+        evidence.public[found.claim.experiment].experiment.design.groups_are_sites for found in accuracies
+    )
     columns = {"Majority class": MAJORITY} if accuracies else {}
     if sites:
         columns["Site only"] = GROUP_MAJORITY
@@ -78,14 +80,14 @@ def claims_table(
     for found in findings:
         outcomes, claim = evidence.public[found.claim.experiment], found.claim
         rates: Row = [
-            score_cell(outcomes.score(rule, claim.task, on=claim.entrant), bare=True)
-            if claim.kind == "accuracy" and (rule == MAJORITY or outcomes.experiment.groups_are_sites)
+            score_cell(outcomes.score(rule, claim.task, on=claim.candidate), bare=True)
+            if claim.kind == "accuracy" and (rule == MAJORITY or outcomes.experiment.design.groups_are_sites)
             else ""
             for rule in columns.values()
         ]
         higher = found.verdict == "not-reproduced" and found.measured.low > claim.published
         verdict = verdict_cell(found.verdict, "ours is higher" if higher else "")
-        edge = evidence.edge_note(claim.experiment, claim.task, claim.entrant) if claim.entrant else ""
+        edge = evidence.edge_note(claim.experiment, claim.task, claim.candidate) if claim.candidate else ""
         rows.append([Cell(claim.title, edge), published_cell(found), measured_cell(found), *rates, verdict])
     header = ["Figure", "Paper (quoted)", "Measured", *columns, "Verdict"]
     table = Table(

@@ -115,7 +115,7 @@ BY_EXPERIMENT = {
 
 def sections(evidence: PaperEvidence) -> list[Block]:
     """Where the experiments that ran depart from the papers."""
-    if all(experiment.of_user for experiment in evidence.results.experiments.values()):
+    if all(experiment.info.is_examined for experiment in evidence.results.experiments.values()):
         return []
     items = list(ALGORITHM) if "alpha-cml" in evidence.results.methods else []
     items += dict.fromkeys(item for name in evidence.public for item in BY_EXPERIMENT.get(name, []))

@@ -3,8 +3,9 @@
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.outcomes import MAJORITY, Entrant, Outcomes
-from eigenmetric.evaluation.statistics import Estimate, paired_t
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.statistics.intervals import Estimate, paired_t
+from eigenmetric.evaluation.statistics.outcomes import MAJORITY, Outcomes
 from eigenmetric.notes import counted
 from eigenmetric.papers import charts
 from eigenmetric.papers.claims import pair_gains
@@ -110,7 +111,7 @@ def table_5(evidence: PaperEvidence) -> list[Block]:
 def _by_k(outcomes: Outcomes, method: str) -> Array | None:
     """Accuracy in per cent, (pair, k); None unless every pair has 1-NN."""
     found = [
-        [outcomes.score(Entrant(method, f"knn{k}"), pair) for k in NEIGHBOURS] for pair in outcomes.tasks
+        [outcomes.score(Candidate(method, f"knn{k}"), pair) for k in NEIGHBOURS] for pair in outcomes.tasks
     ]
     scores = np.array([[100 * one.estimate.value if one else np.nan for one in row] for row in found])
     return None if np.isnan(scores[:, 0]).any() else scores

@@ -1,12 +1,13 @@
 """How much the features decide, where the paper leaves them open."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from eigenmetric.evaluation.outcomes import Entrant, Outcomes
-from eigenmetric.evaluation.statistics import Estimate, in_points
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
+from eigenmetric.evaluation.statistics.outcomes import Outcomes
+from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.notes import counted
 from eigenmetric.papers import charts
 from eigenmetric.papers.claims import judged_figure
@@ -31,7 +32,7 @@ TEXTURES = {
 class Recipe:
     """One way to describe the skeletons, with 1-NN accuracy in per cent and the gain of α-CML in points."""
 
-    descriptor: dict[str, Any]
+    descriptor: Descriptor
     baseline: float
     gain: Estimate
 
@@ -45,7 +46,7 @@ class Recipe:
 
     @property
     def features(self) -> str:
-        return self.descriptor["features"] + (", normalised" if self.descriptor["normalise"] else "")
+        return self.descriptor.features + (", normalised" if self.descriptor.normalise else "")
 
 
 def sections(evidence: PaperEvidence) -> list[Block]:
@@ -65,7 +66,7 @@ def _textures(evidence: PaperEvidence) -> list[Block]:
     for name, outcomes in ran.items():
         plain = outcomes.score(PLAIN, None)
         below = str(np.count_nonzero(plain.scores < 0.5)) if plain and outcomes.is_pairs else ""
-        gains = [_typical_and_mean(outcomes, entrant) for entrant in (ALPHA, REPAIRED, LEML)]
+        gains = [_typical_and_mean(outcomes, candidate) for candidate in (ALPHA, REPAIRED, LEML)]
         rows.append([Cell(*TEXTURES[name]), score_cell(plain, bare=True), below, *gains])
     text = (
         "The paper crops the tiles and then takes their features, and so do our verdicts. The other recipe "
@@ -77,8 +78,8 @@ def _textures(evidence: PaperEvidence) -> list[Block]:
     return [Text(text), Table("", "brodatz-recipes", caption, header, rows, cards=True)]
 
 
-def _typical_and_mean(outcomes: Outcomes, entrant: Entrant) -> Cell:
-    if (gain := outcomes.gain(entrant, PLAIN, None)) is None:
+def _typical_and_mean(outcomes: Outcomes, candidate: Candidate) -> Cell:
+    if (gain := outcomes.gain(candidate, PLAIN, None)) is None:
         return Cell(ABSENT)
     typical = judged_figure(gain).value
     return Cell(number(typical, True), f"mean {number(100 * gain.estimate.value, True)}", Estimate(typical))
@@ -99,7 +100,7 @@ def _skeletons(evidence: PaperEvidence) -> list[Block]:
     )
     points = {
         title: [
-            (one.baseline, one.gain.value, one.descriptor["ridge"], one.features) for one in recipes.values()
+            (one.baseline, one.gain.value, one.descriptor.ridge, one.features) for one in recipes.values()
         ]
         for title, recipes in grids.items()
     }
@@ -148,7 +149,10 @@ def _carried_over(papers_split: dict[str, Recipe], others: dict[str, Recipe]) ->
 def _table(grids: dict[str, dict[str, Recipe]]) -> Table:
     rows: list[Row] = []
     for task, recipe in next(iter(grids.values())).items():
-        row: Row = [recipe.features, *(f"{recipe.descriptor[key]:g}" for key in ("ridge", "kernel_width"))]
+        row: Row = [
+            recipe.features,
+            *(f"{getattr(recipe.descriptor, key):g}" for key in ("ridge", "kernel_width")),
+        ]
         for found in (recipes.get(task) for recipes in grids.values()):
             row += (
                 [estimate_cell(Estimate(found.baseline)), estimate_cell(found.gain, True)]

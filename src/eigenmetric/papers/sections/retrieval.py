@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.outcomes import MAJORITY, Entrant
-from eigenmetric.methods.variants import UNVARIED
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.outcomes import MAJORITY
 from eigenmetric.papers import charts
 from eigenmetric.papers.evidence import PaperEvidence
 from eigenmetric.papers.sections import variant_gains
@@ -50,8 +50,8 @@ def finding(evidence: PaperEvidence) -> str:
     }
     places: dict[str, list[str]] = {verdict: [] for verdict in phrases}
     for found in evidence.findings.values():
-        if found.claim.kind == "direction" and found.claim.entrant and found.verdict in places:
-            method = evidence.method(found.claim.entrant.method)
+        if found.claim.kind == "direction" and found.claim.candidate and found.verdict in places:
+            method = evidence.method(found.claim.candidate.method)
             place = f"{method} on {evidence.experiment(found.claim.experiment)}"
             places[found.verdict].append(f"{place} ({wording.number(found.measured.value, True)})")
     parts = [f"{phrases[verdict]} for {joined(names)}" for verdict, names in places.items() if names]
@@ -62,8 +62,8 @@ def _curvature(evidence: PaperEvidence, names: list[str]) -> Table:
     rows: list[Row] = []
     for name in names:
         for curved, flat in TWINS.items():
-            entrants = Entrant(curved, "knn3"), Entrant(flat, "knn3")
-            gains = [evidence.public[name].gain(*entrants, None, measure) for measure in SHOWN]
+            candidates = Candidate(curved, "knn3"), Candidate(flat, "knn3")
+            gains = [evidence.public[name].gain(*candidates, None, measure) for measure in SHOWN]
             found = evidence.findings.get(f"retrieval.{name}.{curved}")
             if any(gains):
                 title = Cell(
@@ -84,13 +84,13 @@ def _scores(evidence: PaperEvidence, name: str) -> Table:
     outcomes = evidence.public[name]
     rows: list[Row] = [
         [
-            evidence.row_title(name, None, entrant),
-            *(score_cell(outcomes.score(entrant, None, measure)) for measure in SHOWN),
+            evidence.row_title(name, None, candidate),
+            *(score_cell(outcomes.score(candidate, None, measure)) for measure in SHOWN),
         ]
-        for entrant in evidence.main_entrants(name, None)
+        for candidate in evidence.main_candidates(name, None)
     ]
     rows.append(["Majority class", score_cell(outcomes.score(MAJORITY, None), bare=True), "", ""])
-    header = ["Method", *(MEASURES[measure].title.capitalize() for measure in SHOWN)]
+    header = ["Method", *(SCORERS[measure].title.capitalize() for measure in SHOWN)]
     return Table(
         name, "retrieval", f"{evidence.experiment(name)}, in per cent, with 95% intervals", header, rows
     )

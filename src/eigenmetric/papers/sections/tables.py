@@ -2,8 +2,9 @@
 
 from math import nan
 
-from eigenmetric.evaluation.outcomes import GROUP_MAJORITY, MAJORITY, Entrant
-from eigenmetric.evaluation.statistics import Estimate, in_points, paired_t
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.statistics.intervals import Estimate, in_points, paired_t
+from eigenmetric.evaluation.statistics.outcomes import GROUP_MAJORITY, MAJORITY
 from eigenmetric.papers.claims import Finding
 from eigenmetric.papers.evidence import PaperEvidence
 from eigenmetric.papers.published import ALPHA, NEIGHBOURS, PLAIN, QUOTED, REPAIRED
@@ -52,7 +53,7 @@ def _mean_gains(evidence: PaperEvidence, table: str, name: str) -> Table:
     for k, gain in zip(NEIGHBOURS, gains, strict=True):
         spread, test = findings[f"{table}.k{k}.sd"], findings[f"{table}.k{k}.p"]
         mean = in_points(paired_t(gain.basis.scores)) if gain.basis else Estimate(nan)
-        plain = outcomes.score(Entrant(PLAIN.method, f"knn{k}"), None, on=gain.claim.entrant)
+        plain = outcomes.score(Candidate(PLAIN.method, f"knn{k}"), None, on=gain.claim.candidate)
         rows.append(
             [
                 f"{k}-NN",
@@ -86,15 +87,15 @@ def _table_3(evidence: PaperEvidence) -> list[Block]:
     quoted: list[Row] = [[f.claim.title, published_cell(f)] for f in findings if f.obstacle == QUOTED]
     literal: list[Row] = [
         [
-            evidence.title(entrant),
-            score_cell(outcomes.score(entrant, "ker-rp")),
+            evidence.title(candidate),
+            score_cell(outcomes.score(candidate, "ker-rp")),
             score_cell(score),
             score_cell(outcomes.score(MAJORITY, "ker-rp-literal"), bare=True),
         ]
-        for entrant in (
-            Entrant(method.method, rule) for rule in ("knn1", "svm") for method in (PLAIN, ALPHA, REPAIRED)
+        for candidate in (
+            Candidate(method.method, rule) for rule in ("knn1", "svm") for method in (PLAIN, ALPHA, REPAIRED)
         )
-        if (score := outcomes.score(entrant, "ker-rp-literal"))
+        if (score := outcomes.score(candidate, "ker-rp-literal"))
     ]
     header = ["Method", "Our features", "As worded", "Majority class"]
     caption = "Accuracy in per cent with our features, and with the features as the paper words them"
@@ -117,12 +118,12 @@ def _table_4(evidence: PaperEvidence) -> list[Block]:
     blocks: list[Block] = [claims_table(evidence, "adhd", "table4", caption, findings)]
     measure = "balanced_accuracy"
     scores = {
-        found.claim.entrant: score
+        found.claim.candidate: score
         for found in findings
-        if found.claim.entrant and (score := outcomes.score(found.claim.entrant, None, measure))
+        if found.claim.candidate and (score := outcomes.score(found.claim.candidate, None, measure))
     }
-    if scores and outcomes.experiment.groups_are_sites and outcomes.has_groups:
-        best = max(scores, key=lambda entrant: scores[entrant].estimate.value)
+    if scores and outcomes.experiment.design.groups_are_sites and outcomes.has_groups:
+        best = max(scores, key=lambda candidate: scores[candidate].estimate.value)
         lead = outcomes.gain(best, GROUP_MAJORITY, None, measure)
         assert lead is not None
         low, high = lead.estimate.low, lead.estimate.high

@@ -1,8 +1,8 @@
 """A method's variants across the papers' experiments: other readings of the paper, and ablations."""
 
-from eigenmetric.evaluation.outcomes import Entrant, Measurement, Outcomes
-from eigenmetric.methods.table import SELECTED
-from eigenmetric.methods.variants import UNVARIED
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.statistics.outcomes import Measurement, Outcomes
+from eigenmetric.model.methods import SELECTED
 from eigenmetric.notes import counted
 from eigenmetric.papers.evidence import PaperEvidence
 from eigenmetric.report import wording
@@ -61,31 +61,31 @@ def _gains(evidence: PaperEvidence, method: str, classifier: str, over: str = ""
     gains: Gains = {}
     for name, task in evidence.views_of(method):
         outcomes = evidence.outcomes[name]
-        swept = {variant["name"] for variant in outcomes.experiment.variants if variant["swept"]}
+        swept = {variant.name for variant in outcomes.experiment.info.variants if variant.is_swept}
         sizes = {
-            entrant: size
-            for entrant in outcomes.entrants
-            if entrant == Entrant(method, classifier, entrant.variant)
-            and entrant.variant not in swept
-            and (size := outcomes.n_rows(entrant, task))
+            candidate: size
+            for candidate in outcomes.candidates
+            if candidate == Candidate(method, classifier, candidate.variant)
+            and candidate.variant not in swept
+            and (size := outcomes.n_rows(candidate, task))
         }
-        if all(entrant.variant == UNVARIED for entrant in sizes):
+        if all(candidate.variant == UNVARIED for candidate in sizes):
             continue
         # Within a column, every variant is measured on the same test samples.
         fewest, measure = min(sizes, key=sizes.__getitem__), outcomes.experiment.measure
         column = {
-            entrant.variant: gain
-            for entrant in sizes
-            if (gain := outcomes.gain(entrant, _rival(outcomes, entrant, over), task, measure, on=fewest))
+            candidate.variant: gain
+            for candidate in sizes
+            if (gain := outcomes.gain(candidate, _rival(outcomes, candidate, over), task, measure, on=fewest))
         }
         if column:
             gains[name, task] = column
     return gains
 
 
-def _rival(outcomes: Outcomes, entrant: Entrant, method: str) -> Entrant | None:
+def _rival(outcomes: Outcomes, candidate: Candidate, method: str) -> Candidate | None:
     """No learning, or else ``method``: in the same variant where it has that too."""
     if not method:
-        return outcomes.baseline(entrant.classifier)
-    twin = entrant._replace(method=method)
-    return twin if twin in outcomes.entrants else Entrant(method, entrant.classifier)
+        return outcomes.baseline(candidate.classifier)
+    twin = candidate._replace(method=method)
+    return twin if twin in outcomes.candidates else Candidate(method, candidate.classifier)

@@ -5,10 +5,10 @@ from math import nan
 
 import pandas as pd
 
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.outcomes import Entrant, Outcomes
-from eigenmetric.evaluation.statistics import Estimate
-from eigenmetric.methods.variants import ALIGNED, UNVARIED
+from eigenmetric.evaluation.candidates import ALIGNED, UNVARIED, Candidate
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.statistics.outcomes import Outcomes
 from eigenmetric.report import charts, wording
 from eigenmetric.report.blocks import Block, Figure, Row, Section, Table, Text
 from eigenmetric.report.evidence import Evidence
@@ -18,7 +18,9 @@ _MOST_LINES = 3
 
 
 def sections(evidence: Evidence) -> list[Block]:
-    return [_section(evidence, *view) for view in evidence.views() if evidence.main_entrants(*view, ALIGNED)]
+    return [
+        _section(evidence, *view) for view in evidence.views() if evidence.main_candidates(*view, ALIGNED)
+    ]
 
 
 def _section(evidence: Evidence, name: str, task: str | None) -> Section:
@@ -33,7 +35,7 @@ def _section(evidence: Evidence, name: str, task: str | None) -> Section:
         before = score_phrase(outcomes.score(_as_given(best), task, measure))
         change = (
             f"{verdict} For the best aligned method, {evidence.title(best, joint=' with ')}, the "
-            f"{MEASURES[measure].title} goes from {before} to {score_phrase(scores[best])}: "
+            f"{SCORERS[measure].title} goes from {before} to {score_phrase(scores[best])}: "
             f"{gain_phrase(gain)}."
         )
         blocks.append(Text(change, "answer"))
@@ -47,33 +49,33 @@ def _section(evidence: Evidence, name: str, task: str | None) -> Section:
         )
     )
     blocks += [_table(evidence, name, task), *_curve(evidence, name, task, list(scores)[:_MOST_LINES])]
-    if finalist := (outcomes.experiment.choice or {}).get("aligned"):
+    if (selection := outcomes.experiment.selection) and selection.aligned:
         blocks.append(
             Text(
-                f"model.npz also holds the aligned {evidence.title(Entrant(*finalist), joint=' with ')}. "
+                f"model.npz also holds the aligned {evidence.title(selection.aligned, joint=' with ')}. "
                 f"eigenmetric predict uses it where the new data names each sample's {domain}."
             )
         )
     return Section(f"Does it help to align each {domain} of {evidence.place(name, task)}?", blocks)
 
 
-def _as_given(entrant: Entrant) -> Entrant:
-    return entrant._replace(variant=UNVARIED)
+def _as_given(candidate: Candidate) -> Candidate:
+    return candidate._replace(variant=UNVARIED)
 
 
 def _table(evidence: Evidence, name: str, task: str | None) -> Table:
     outcomes, measure = evidence.outcomes[name], evidence.measure(name)
     rows: list[Row] = [
         [
-            evidence.title(entrant),
-            wording.score_cell(outcomes.score(_as_given(entrant), task, measure)),
-            wording.score_cell(outcomes.score(entrant, task, measure)),
-            wording.gain_cell(outcomes.gain(entrant, _as_given(entrant), task, measure)),
+            evidence.title(candidate),
+            wording.score_cell(outcomes.score(_as_given(candidate), task, measure)),
+            wording.score_cell(outcomes.score(candidate, task, measure)),
+            wording.gain_cell(outcomes.gain(candidate, _as_given(candidate), task, measure)),
         ]
-        for entrant in evidence.main_entrants(name, task, ALIGNED)
+        for candidate in evidence.main_candidates(name, task, ALIGNED)
     ]
     caption = (
-        f"{MEASURES[measure].title.capitalize()} {evidence.unit(name)} and gain {evidence.gain_unit(name)}, "
+        f"{SCORERS[measure].title.capitalize()} {evidence.unit(name)} and gain {evidence.gain_unit(name)}, "
         "with 95% intervals"
     )
     header = ["Method", "As given", "Aligned", "Gain"]
@@ -81,7 +83,7 @@ def _table(evidence: Evidence, name: str, task: str | None) -> Table:
     return Table(name, evidence.file_name("aligned", name, task), caption, header, rows, note, cards=True)
 
 
-def _curve(evidence: Evidence, name: str, task: str | None, entrants: list[Entrant]) -> list[Block]:
+def _curve(evidence: Evidence, name: str, task: str | None, candidates: list[Candidate]) -> list[Block]:
     """All points of a line are scored on the same samples."""
     experiment = evidence.results.experiments[name]
     if experiment.few_samples is None:
@@ -93,15 +95,15 @@ def _curve(evidence: Evidence, name: str, task: str | None, entrants: list[Entra
     )
     lines: charts.Lines = {}
     rows: list[Row] = []
-    for entrant in entrants:
-        points = [entrant._replace(variant=variant) for variant in (UNVARIED, *map(str, sizes), ALIGNED)]
+    for candidate in candidates:
+        points = [candidate._replace(variant=variant) for variant in (UNVARIED, *map(str, sizes), ALIGNED)]
         scores = [outcomes.score(point, task, experiment.measure, on=points[1]) for point in points]
-        lines[evidence.title(entrant)] = [
+        lines[evidence.title(candidate)] = [
             wording.shown(score) if score else Estimate(nan) for score in scores
         ]
         rows.append(
             [
-                evidence.title(entrant),
+                evidence.title(candidate),
                 *(wording.score_cell(score and replace(score, partial=False), bare=True) for score in scores),
             ]
         )

@@ -58,7 +58,7 @@ def provenance(evidence: Evidence) -> list[Block]:
         facts.append((f"Data: {found.get('title') or name}", " ".join(filter(None, parts))))
     config = json.dumps(evidence.results.config, indent=1, ensure_ascii=False, default=str)
     blocks: list[Block] = [Points(facts)]
-    if not all(experiment.free_to_share for experiment in evidence.results.experiments.values()):
+    if not all(experiment.info.free_to_share for experiment in evidence.results.experiments.values()):
         blocks.append(
             Text("This page shows samples of the data. Their terms of use apply when you pass it on.")
         )

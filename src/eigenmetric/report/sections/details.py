@@ -1,11 +1,9 @@
 """Each experiment in full: its data, all scores, fitting times and searches."""
 
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.outcomes import GROUP_MAJORITY, MAJORITY, Entrant, Outcomes
-from eigenmetric.evaluation.problems import PROBLEMS
-from eigenmetric.evaluation.statistics import Estimate, in_points
-from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.methods.variants import UNVARIED
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
+from eigenmetric.evaluation.statistics.outcomes import GROUP_MAJORITY, MAJORITY, Outcomes
 from eigenmetric.notes import counted
 from eigenmetric.report import pictures, wording
 from eigenmetric.report.blocks import Block, Figure, Points, Row, Section, Table, Text
@@ -45,7 +43,7 @@ def design(outcomes: Outcomes) -> str:
     """What was tested and how, in a sentence or two."""
     protocol, task = outcomes.experiment.protocol, outcomes.views[0]
     text = counted(outcomes.n_samples, "sample")
-    if PROBLEMS[outcomes.experiment.problem].has_classes:
+    if outcomes.experiment.design.problem.has_classes:
         text += f" of {counted(len(outcomes.classes), 'class', 'classes')}"
     if outcomes.is_pairs:
         text += f", in {counted(len(outcomes.tasks), 'pair')} of classes,"
@@ -61,7 +59,9 @@ def design(outcomes: Outcomes) -> str:
 def _experiment(evidence: Evidence, name: str) -> list[Block]:
     outcomes = evidence.outcomes[name]
     experiment = outcomes.experiment
-    strips = [samples for samples in (experiment.examples, experiment.example_matrices) if len(samples.items)]
+    strips = [
+        samples for samples in (experiment.examples, experiment.example_matrices) if len(samples.samples)
+    ]
     if len(strips) == 2 and strips[0].kind == strips[1].kind:
         strips.pop()
     data: list[Block] = [Text(design(outcomes))]
@@ -71,8 +71,8 @@ def _experiment(evidence: Evidence, name: str) -> list[Block]:
             caption += " Matrices are scaled to a unit diagonal: darker red is higher, and blue is negative."
         data.append(Figure(name, "samples", caption, pictures.sample_strips(strips)))
     recipes = [
-        (f"Task {key}" if len(experiment.descriptors) > 1 else "", Descriptor(**settings).sentence())
-        for key, settings in experiment.descriptors.items()
+        (f"Task {key}" if len(experiment.descriptors) > 1 else "", descriptor.sentence())
+        for key, descriptor in experiment.descriptors.items()
     ]
     data.append(Points([*recipes, *(("", wording.sentence(note)) for note in experiment.notes)]))
     table = _other_figures if name in evidence.studies else _scores
@@ -88,10 +88,10 @@ def _experiment(evidence: Evidence, name: str) -> list[Block]:
     ]
 
 
-def _rules(outcomes: Outcomes) -> dict[str, Entrant]:
+def _rules(outcomes: Outcomes) -> dict[str, Candidate]:
     return {
         "Majority class": MAJORITY,
-        **({"Site only": GROUP_MAJORITY} if outcomes.experiment.groups_are_sites else {}),
+        **({"Site only": GROUP_MAJORITY} if outcomes.experiment.design.groups_are_sites else {}),
     }
 
 
@@ -99,16 +99,16 @@ def _scores(evidence: Evidence, name: str, task: str | None) -> Table:
     outcomes = evidence.outcomes[name]
     measure, shown = outcomes.experiment.measure, ("accuracy", "balanced_accuracy")
     rows: list[Row] = []
-    for entrant in evidence.main_entrants(name, task):
-        baseline = outcomes.baseline(entrant.classifier)
-        gain = None if entrant == baseline else outcomes.gain(entrant, baseline, task, measure)
+    for candidate in evidence.main_candidates(name, task):
+        baseline = outcomes.baseline(candidate.classifier)
+        gain = None if candidate == baseline else outcomes.gain(candidate, baseline, task, measure)
         rows.append(
             [
-                evidence.row_title(name, task, entrant),
-                *(score_cell(outcomes.score(entrant, task, one)) for one in shown),
+                evidence.row_title(name, task, candidate),
+                *(score_cell(outcomes.score(candidate, task, one)) for one in shown),
                 wording.gain_cell(gain),
                 wording.p_cell(gain.estimate.p_value) if gain else ABSENT,
-                *fitting.times(evidence, name, task, entrant),
+                *fitting.times(evidence, name, task, candidate),
             ]
         )
     for title, rule in _rules(outcomes).items():
@@ -120,8 +120,8 @@ def _scores(evidence: Evidence, name: str, task: str | None) -> Table:
         f"{evidence.gain_unit(name)}, with 95% intervals",
         [
             "Method",
-            *(MEASURES[one].title.capitalize() for one in shown),
-            f"Gain in {MEASURES[measure].title}",
+            *(SCORERS[one].title.capitalize() for one in shown),
+            f"Gain in {SCORERS[measure].title}",
             "p",
             "Learner's time",
             "Classifier's time",
@@ -135,17 +135,19 @@ def _other_figures(evidence: Evidence, name: str, task: str | None) -> Table:
     """What a study's table of methods leaves out."""
     scores, measures = evidence.results.experiments[name].scores, evidence.problem(name).other_measures
     rows: list[Row] = []
-    for entrant in evidence.main_entrants(name, task):
-        means = scores[(scores[list(Entrant._fields)] == list(entrant)).all(axis=1)][list(measures)].mean()
+    for candidate in evidence.main_candidates(name, task):
+        means = scores[(scores[list(Candidate._fields)] == list(candidate)).all(axis=1)][
+            list(measures)
+        ].mean()
         cells = [
             wording.estimate_cell(Estimate(100 * means[one]))
-            if MEASURES[one].is_share
+            if SCORERS[one].is_share
             else wording.estimate_cell(Estimate(means[one]), digits=2)
             for one in measures
         ]
-        rows.append([evidence.title(entrant), *cells, *fitting.times(evidence, name, task, entrant)])
+        rows.append([evidence.title(candidate), *cells, *fitting.times(evidence, name, task, candidate)])
     titles = [
-        wording.capital(MEASURES[one].title) + (", %" if MEASURES[one].is_share else "") for one in measures
+        wording.capital(SCORERS[one].title) + (", %" if SCORERS[one].is_share else "") for one in measures
     ]
     return Table(
         name,
@@ -160,9 +162,9 @@ def _other_figures(evidence: Evidence, name: str, task: str | None) -> Table:
 def _by_site(evidence: Evidence, name: str, task: str | None) -> Table:
     """A pooled score can rise just by telling the sites apart."""
     rows: list[Row] = [
-        [evidence.title(entrant), wording.estimate_cell(in_points(found.estimate))]
-        for entrant in evidence.main_entrants(name, task)
-        if (found := evidence.within_sites(name, task, entrant))
+        [evidence.title(candidate), wording.estimate_cell(in_points(found.estimate))]
+        for candidate in evidence.main_candidates(name, task)
+        if (found := evidence.within_sites(name, task, candidate))
     ]
     return Table(
         name,
@@ -177,22 +179,22 @@ def _by_site(evidence: Evidence, name: str, task: str | None) -> Table:
 
 def _neighbours(evidence: Evidence, name: str, task: str | None) -> Table:
     outcomes = evidence.outcomes[name]
-    entrants = [
-        entrant
-        for entrant in outcomes.entrants
-        if evidence.neighbours(entrant.classifier)
-        and entrant.variant == UNVARIED
-        and outcomes.n_rows(entrant, task)
+    candidates = [
+        candidate
+        for candidate in outcomes.candidates
+        if evidence.neighbours(candidate.classifier)
+        and candidate.variant == UNVARIED
+        and outcomes.n_rows(candidate, task)
     ]
     rules = sorted(
-        {entrant.classifier for entrant in entrants}, key=lambda rule: evidence.neighbours(rule) or 0
+        {candidate.classifier for candidate in candidates}, key=lambda rule: evidence.neighbours(rule) or 0
     )
     rows: list[Row] = [
         [
             evidence.method(method),
-            *(score_cell(outcomes.score(Entrant(method, k), task), True) for k in rules),
+            *(score_cell(outcomes.score(Candidate(method, k), task), True) for k in rules),
         ]
-        for method in dict.fromkeys(entrant.method for entrant in entrants)
+        for method in dict.fromkeys(candidate.method for candidate in candidates)
     ]
     rates = [
         f"{title}: {wording.per_cent(outcomes.score(rule, task))}."

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from eigenmetric.evaluation.outcomes import Entrant
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate
 from eigenmetric.evaluation.results import Fit
-from eigenmetric.evaluation.statistics import Estimate
-from eigenmetric.methods.variants import UNVARIED
+from eigenmetric.evaluation.statistics.intervals import Estimate
 from eigenmetric.notes import counted
 from eigenmetric.report import charts, wording
 from eigenmetric.report.blocks import Block, Cell, Figure, Points, Row, Table
@@ -20,11 +19,11 @@ from eigenmetric.report.wording import tally
 MOST_LINES, MOST_WARNINGS = 15, 20
 
 
-def times(evidence: Evidence, name: str, task: str | None, entrant: Entrant) -> list[Cell]:
+def times(evidence: Evidence, name: str, task: str | None, candidate: Candidate) -> list[Cell]:
     """The median time to fit the learner, and the classifier."""
-    fits = evidence.fits(name, entrant.method, task)
+    fits = evidence.fits(name, candidate.method, task)
     learner = [fit.seconds for fit in fits if fit.steps]
-    accounts = [fit.classifiers.get(entrant.classifier, {}) for fit in fits]
+    accounts = [fit.classifiers.get(candidate.classifier, {}) for fit in fits]
     classifier = [account["seconds"] for account in accounts if "seconds" in account]
     return [
         Cell(wording.duration(median(seconds)), figure=Estimate(median(seconds)))
@@ -38,7 +37,7 @@ def powers(evidence: Evidence, name: str) -> list[Block]:
     """The learned α and the course of the objective, of the learners that have them."""
     curves = {
         evidence.method(method): found
-        for method in dict.fromkeys(entrant.method for entrant in evidence.outcomes[name].entrants)
+        for method in dict.fromkeys(candidate.method for candidate in evidence.outcomes[name].candidates)
         if (found := _curves(evidence, name, method))[0]
     }
     caption = f"A line a fit, for up to {MOST_LINES} fits. α = 1 leaves the matrices as they are."

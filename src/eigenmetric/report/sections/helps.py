@@ -1,8 +1,8 @@
 """The plain answer for an experiment: does metric learning help?"""
 
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.outcomes import MAJORITY, Entrant, Measurement, Outcomes
-from eigenmetric.methods.variants import ALIGNED
+from eigenmetric.evaluation.candidates import ALIGNED, Candidate
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.outcomes import MAJORITY, Measurement, Outcomes
 from eigenmetric.notes import counted
 from eigenmetric.report import wording
 from eigenmetric.report.assessment import Assessment
@@ -32,15 +32,15 @@ def _section(evidence: Evidence, name: str, task: str | None) -> Section:
     """The answer, and the table behind it."""
     outcomes, measure = evidence.outcomes[name], evidence.measure(name)
     best_first = evidence.ranked(name, task)
-    ranked, scores = list(best_first), {one: best_first[one] for one in evidence.main_entrants(name, task)}
+    ranked, scores = list(best_first), {one: best_first[one] for one in evidence.main_candidates(name, task)}
     gains = {
-        entrant: gain
-        for entrant in scores
-        if evidence.learns_metric(entrant.method)
-        and (baseline := outcomes.baseline(entrant.classifier))
-        and entrant != baseline
-        and (baseline.classifier == entrant.classifier or outcomes.experiment.sole_baseline)
-        and (gain := outcomes.gain(entrant, baseline, task, measure))
+        candidate: gain
+        for candidate in scores
+        if evidence.learns_metric(candidate.method)
+        and (baseline := outcomes.baseline(candidate.classifier))
+        and candidate != baseline
+        and (baseline.classifier == candidate.classifier or outcomes.experiment.info.sole_baseline)
+        and (gain := outcomes.gain(candidate, baseline, task, measure))
     }
     answer = _answer(evidence, outcomes, task, gains)
     lead = _lead(evidence, outcomes, task, ranked)
@@ -73,38 +73,38 @@ def aligned_in_brief(evidence: Evidence, name: str, task: str | None) -> list[Bl
             "These scores are of the samples as given. "
             f"With each {evidence.results.experiments[name].domain} aligned by "
             f"its unlabelled samples, the best is {wording.score_phrase(score)}, "
-            f"by {_named(evidence, entrant)}."
+            f"by {_named(evidence, candidate)}."
         )
-        for entrant, score in list(evidence.ranked(name, task, ALIGNED).items())[:1]
+        for candidate, score in list(evidence.ranked(name, task, ALIGNED).items())[:1]
     ]
 
 
 def _doubts(study: Assessment) -> list[Block]:
-    if names := wording.joined(suspect.name for suspect in study.examination.confounds):
+    if names := wording.joined(check.name for check in study.examination.confounds):
         return [Text(f"A method can raise these scores just by recognising {names}.", "warning")]
     return []
 
 
 def _answer(
-    evidence: Evidence, outcomes: Outcomes, task: str | None, gains: dict[Entrant, Measurement]
+    evidence: Evidence, outcomes: Outcomes, task: str | None, gains: dict[Candidate, Measurement]
 ) -> str:
     if not gains:
         return "This run cannot tell: no classifier ran both with and without a learned metric."
     # The best of several gains is being picked, so Bonferroni's correction decides what counts as clear.
     clear = [
-        entrant
-        for entrant, gain in gains.items()
+        candidate
+        for candidate, gain in gains.items()
         if gain.estimate.value > 0 and gain.estimate.p_value * len(gains) < LEVEL
     ]
-    entrant = max(clear or gains, key=lambda entrant: gains[entrant].estimate.value)
-    gain, measure = gains[entrant], outcomes.experiment.measure
-    before = outcomes.score(outcomes.baseline(entrant.classifier), task, measure, on=entrant)
-    changed = f"{evidence.method(entrant.method)} takes {evidence.classifier(entrant.classifier)}"
-    if outcomes.experiment.sole_baseline:
-        changed = f"{_named(evidence, entrant)} takes the baseline's"
+    candidate = max(clear or gains, key=lambda candidate: gains[candidate].estimate.value)
+    gain, measure = gains[candidate], outcomes.experiment.measure
+    before = outcomes.score(outcomes.baseline(candidate.classifier), task, measure, on=candidate)
+    changed = f"{evidence.method(candidate.method)} takes {evidence.classifier(candidate.classifier)}"
+    if outcomes.experiment.info.sole_baseline:
+        changed = f"{_named(evidence, candidate)} takes the baseline's"
     change = (
-        f"{changed} {MEASURES[measure].title} from {score_phrase(before)} to "
-        f"{score_phrase(outcomes.score(entrant, task, measure))}: {gain_phrase(gain)}"
+        f"{changed} {SCORERS[measure].title} from {score_phrase(before)} to "
+        f"{score_phrase(outcomes.score(candidate, task, measure))}: {gain_phrase(gain)}"
     )
     if clear:
         return f"Yes. {change}."
@@ -113,18 +113,18 @@ def _answer(
     if all(other.estimate.high < 0 for other in gains.values()):
         return f"No: every learned metric does worse than none. At best, {change}."
     if abs(gain.estimate.value) < 1e-9:
-        return f"Not measurably. No learned metric improves the {MEASURES[measure].title}."
+        return f"Not measurably. No learned metric improves the {SCORERS[measure].title}."
     return f"Not measurably. At best, {change}."
 
 
-def _lead(evidence: Evidence, outcomes: Outcomes, task: str | None, ranked: list[Entrant]) -> str:
+def _lead(evidence: Evidence, outcomes: Outcomes, task: str | None, ranked: list[Candidate]) -> str:
     """The best of all, against the best that learns no metric."""
     if not ranked:
         return ""
     measure = outcomes.experiment.measure
     best, plain = (
         ranked[0],
-        next((entrant for entrant in ranked if not evidence.learns_metric(entrant.method)), None),
+        next((candidate for candidate in ranked if not evidence.learns_metric(candidate.method)), None),
     )
     score = score_phrase(outcomes.score(best, task, measure))
     if best == plain:
@@ -139,32 +139,32 @@ def _lead(evidence: Evidence, outcomes: Outcomes, task: str | None, ranked: list
     return text
 
 
-def _named(evidence: Evidence, entrant: Entrant) -> str:
-    return evidence.title(entrant, joint=" with ")
+def _named(evidence: Evidence, candidate: Candidate) -> str:
+    return evidence.title(candidate, joint=" with ")
 
 
 def table(
-    evidence: Evidence, name: str, task: str | None, scores: dict[Entrant, Measurement], stem: str
+    evidence: Evidence, name: str, task: str | None, scores: dict[Candidate, Measurement], stem: str
 ) -> Table:
     """Some scores, each with its gain over no learning."""
     outcomes = evidence.outcomes[name]
     measure = outcomes.experiment.measure
     gains = {}
-    for entrant in scores:
-        baseline = outcomes.baseline(entrant.classifier)
-        if entrant != baseline and (gain := outcomes.gain(entrant, baseline, task, measure)):
-            gains[entrant] = gain
+    for candidate in scores:
+        baseline = outcomes.baseline(candidate.classifier)
+        if candidate != baseline and (gain := outcomes.gain(candidate, baseline, task, measure)):
+            gains[candidate] = gain
     estimates = [wording.shown(gain) for gain in gains.values()]
-    least = 0.5 if MEASURES[measure].is_share else 1e-300
+    least = 0.5 if SCORERS[measure].is_share else 1e-300
     bars = dict(zip(gains, wording.bars(estimates, least=least), strict=True))
     rows: list[Row] = [
         [
-            evidence.row_title(name, task, entrant),
+            evidence.row_title(name, task, candidate),
             wording.score_cell(score),
-            wording.gain_cell(gains.get(entrant)),
-            bars.get(entrant, ""),
+            wording.gain_cell(gains.get(candidate)),
+            bars.get(candidate, ""),
         ]
-        for entrant, score in scores.items()
+        for candidate, score in scores.items()
     ]
     rows.append(
         [
@@ -176,9 +176,9 @@ def table(
     return Table(
         name,
         evidence.file_name(stem, name, task),
-        f"{MEASURES[measure].title.capitalize()} {evidence.unit(name)} and gain {evidence.gain_unit(name)}, "
+        f"{SCORERS[measure].title.capitalize()} {evidence.unit(name)} and gain {evidence.gain_unit(name)}, "
         "with 95% intervals",
-        ["Method", MEASURES[measure].title.capitalize(), "Gain", "Gain against zero"],
+        ["Method", SCORERS[measure].title.capitalize(), "Gain", "Gain against zero"],
         rows,
         f"{design(outcomes)} {evidence.gain_note(name)}",
         cards=True,

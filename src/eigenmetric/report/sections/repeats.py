@@ -2,8 +2,8 @@
 
 from statistics import stdev
 
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.statistics import Estimate
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.intervals import Estimate
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Row, Section, Table, Text
 from eigenmetric.report.evidence import Evidence
@@ -27,18 +27,18 @@ def _table(evidence: Evidence, name: str, task: str | None) -> Table:
     outcomes, measure = evidence.outcomes[name], evidence.measure(name)
     shown = outcomes.seeds if len(outcomes.seeds) <= MOST_SEEDS else []
     rows: list[Row] = []
-    for entrant in evidence.main_entrants(name, task):
-        found = {seed: outcomes.score_under_seed(entrant, task, measure, seed) for seed in outcomes.seeds}
+    for candidate in evidence.main_candidates(name, task):
+        found = {seed: outcomes.score_under_seed(candidate, task, measure, seed) for seed in outcomes.seeds}
         points = {seed: wording.shown(score).value for seed, score in found.items() if score}
         figures = [*(points[seed] for seed in shown), min(points.values()), max(points.values())]
         figures.append(stdev(points.values()))
         digits = max(wording.digits_of(score) for score in found.values() if score)
         cells = [wording.estimate_cell(Estimate(one), digits=digits) for one in figures]
-        rows.append([evidence.title(entrant), *cells])
+        rows.append([evidence.title(candidate), *cells])
     return Table(
         name,
         evidence.file_name("seeds", name, task),
-        f"{evidence.experiment(name, task)}: {MEASURES[measure].title} {evidence.unit(name)} under each seed",
+        f"{evidence.experiment(name, task)}: {SCORERS[measure].title} {evidence.unit(name)} under each seed",
         ["Method", *(f"Seed {seed}" for seed in shown), "Lowest", "Highest", "Standard deviation"],
         rows,
     )

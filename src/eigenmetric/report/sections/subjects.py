@@ -1,9 +1,9 @@
 """A score for each subject, under the protocols that give each a split."""
 
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.protocol import BY_SUBJECT
-from eigenmetric.evaluation.statistics import Estimate
-from eigenmetric.methods.variants import ALIGNED, UNVARIED
+from eigenmetric.evaluation.candidates import ALIGNED, UNVARIED
+from eigenmetric.evaluation.design.protocol import BY_SUBJECT
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.intervals import Estimate
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Row, Section, Table
 from eigenmetric.report.evidence import Evidence
@@ -30,7 +30,7 @@ def _table(evidence: Evidence, name: str, task: str | None, variant: str) -> Tab
     how = "aligned by unlabelled test samples" if variant == ALIGNED else "as given"
     caption = (
         f"{evidence.experiment(name, task)}, {how}: "
-        f"{MEASURES[evidence.measure(name)].title} {evidence.unit(name)}"
+        f"{SCORERS[evidence.measure(name)].title} {evidence.unit(name)}"
     )
     stem = evidence.file_name("subjects-aligned" if variant == ALIGNED else "subjects", name, task)
     return Table(name, stem, caption, ["Subject", *map(evidence.title, scores)], rows)

@@ -7,10 +7,10 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.tuning.levels import levels
 from eigenmetric.evaluation.planes import Planes
 from eigenmetric.evaluation.reliability import Reliability
 from eigenmetric.report.canvas import BLUE, COLOURS, DASHES, GREY, INK, MARKERS, RED, WIDTH, as_svg, label
-from eigenmetric.tuning.levels import levels
 
 _MOST_IN_LEGEND, _MOST_COUNTED = 10, 15
 

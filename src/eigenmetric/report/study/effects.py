@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from eigenmetric.evaluation.statistics import Estimate
-from eigenmetric.inference.chance import LEVEL
-from eigenmetric.inference.connections import MOST_CLASSES, Connections
+from eigenmetric.evaluation.statistics.chance import LEVEL
+from eigenmetric.evaluation.statistics.connections import MOST_CLASSES, Connections
+from eigenmetric.evaluation.statistics.intervals import Estimate
 from eigenmetric.notes import counted
 from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text

@@ -7,7 +7,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from eigenmetric.arrays import Array
-from eigenmetric.inference.connections import Connections
+from eigenmetric.evaluation.statistics.connections import Connections
 from eigenmetric.report.canvas import GREY, INK, WIDTH, as_svg, label
 
 _MOST_LABELLED, _MOST_NAMED = 100, 12

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.methods.variants import UNVARIED
+from eigenmetric.evaluation.candidates import UNVARIED
 from eigenmetric.notes import counted
 from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Block, Points, Section, Text
@@ -41,7 +40,7 @@ def _section(evidence: Evidence, study: Assessment) -> Section:
 
 
 def _data(study: Assessment, cite: Citations) -> Iterator[str]:
-    reading = study.experiment.reading
+    reading = study.experiment.info.reading
     if reading["atlas"]:
         yield f"Each scan was reduced to the series of the regions of the atlas {reading['atlas']}."
     steps = [
@@ -54,7 +53,7 @@ def _data(study: Assessment, cite: Citations) -> Iterator[str]:
     if steps:
         cleaned = reading["confound_strategy"] not in (None, "none")
         yield f"The series were {joined(steps)}{cite('abraham') if cleaned else ''}."
-    descriptor = Descriptor(**next(iter(study.experiment.descriptors.values())))
+    descriptor = next(iter(study.experiment.descriptors.values()))
     if descriptor.representation == "none":
         recipe = descriptor.sentence().replace("The samples", "the matrices", 1).removesuffix(".")
         yield f"We took {recipe}."
@@ -71,13 +70,17 @@ def _data(study: Assessment, cite: Citations) -> Iterator[str]:
 def _comparison(evidence: Evidence, study: Assessment, cite: Citations) -> Iterator[str]:
     yield f"In all, {design(study.outcomes)}"
     classifiers: dict[str, list[str]] = {}
-    for entrant in study.outcomes.entrants:
-        if entrant.variant == UNVARIED:
-            last = [evidence.classifier(entrant.classifier)] if entrant.classifier != entrant.method else []
-            classifiers.setdefault(entrant.method, []).extend(last)
+    for candidate in study.outcomes.candidates:
+        if candidate.variant == UNVARIED:
+            last = (
+                [evidence.classifier(candidate.classifier)]
+                if candidate.classifier != candidate.method
+                else []
+            )
+            classifiers.setdefault(candidate.method, []).extend(last)
     methods = [
         evidence.method(method)
-        + cite(*evidence.results.methods[method]["cites"])
+        + cite(*evidence.results.methods[method].cites)
         + (f" with {' or '.join(names)}" if names else "")
         for method, names in classifiers.items()
     ]
@@ -96,20 +99,18 @@ def _comparison(evidence: Evidence, study: Assessment, cite: Citations) -> Itera
             f"held-out predictions{cite('tsamardinos')}."
         )
     else:
-        yield reported + (
-            ", chosen inside the training part." if not study.choice.get("on_test_parts", True) else "."
-        )
+        yield reported + (", chosen inside the training part." if not study.on_test_parts else ".")
 
 
 def _tests(study: Assessment, cite: Citations) -> Iterator[str]:
     examination = study.examination
-    if examination.suspects:
-        found = joined(one.name for one in examination.suspects if one.predicts) or "none"
+    if examination.covariate_checks:
+        found = joined(one.name for one in examination.covariate_checks if one.predicts) or "none"
         yield (
-            f"Of {counted(len(examination.suspects), 'covariate')} checked as confounds, {found} predicted "
-            "the label."
+            f"Of {counted(len(examination.covariate_checks), 'covariate')} checked as confounds, "
+            f"{found} predicted the label."
         )
-    if excused := [one.name for one in examination.suspects if one.predicts and one.excused]:
+    if excused := [one.name for one in examination.covariate_checks if one.predicts and one.excused]:
         yield f"We did not count {joined(excused)} as confounding."
     if test := examination.chance:
         drawn = f" on {test.n_samples:,} of the samples" if test.n_samples < len(examination.ids) else ""

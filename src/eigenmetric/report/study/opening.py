@@ -1,8 +1,8 @@
 """The first screen, and the last lines on the terminal: the finding, the score, chance and the warnings."""
 
-from eigenmetric.evaluation.protocol import OWN_MODELS
-from eigenmetric.evaluation.statistics import in_points
-from eigenmetric.inference.confounds import Suspect
+from eigenmetric.evaluation.design.protocol import OWN_MODELS
+from eigenmetric.evaluation.statistics.confounds import CovariateCheck
+from eigenmetric.evaluation.statistics.intervals import in_points
 from eigenmetric.notes import counted, listing
 from eigenmetric.report import wording
 from eigenmetric.report.assessment import Assessment
@@ -10,6 +10,7 @@ from eigenmetric.report.blocks import Block, Section, Text
 from eigenmetric.report.evidence import Evidence
 from eigenmetric.report.wording import joined, number, score_phrase, shuffled_p, with_interval
 
+NO_MODEL = "No model was saved: none of these methods can be stored without pickle."
 _MOST_NAMED = 3
 
 
@@ -57,10 +58,10 @@ def score(evidence: Evidence, study: Assessment) -> str:
         asides.append(f"on the {counted(len(study.outcomes.tasks), 'hardest pair')} of classes")
     model = evidence.title(study.lead, joint=" with ") + (f", {joined(asides)}," if asides else "")
     overall = with_interval(study.expected(study.lead))
-    if suspect := next(iter(study.examination.confounds), None):
+    if check := next(iter(study.examination.confounds), None):
         return (
-            f"{_within(study, suspect, model)} Its overall {study.measure.title} of {overall}, against "
-            f"{score_phrase(study.chance)} by chance, includes what {suspect.name} gives away."
+            f"{_within(study, check, model)} Its overall {study.measure.title} of {overall}, against "
+            f"{score_phrase(study.chance)} by chance, includes what {check.name} gives away."
         )
     return f"{model} has a {study.measure.title} of {overall}; chance is {score_phrase(study.chance)}."
 
@@ -68,12 +69,12 @@ def score(evidence: Evidence, study: Assessment) -> str:
 def warnings(study: Assessment) -> list[str]:
     """Whatever makes the score mean less than it seems to."""
     leaks, texts = study.examination.leaks, []
-    for place, suspect in enumerate(study.examination.confounds[:_MOST_NAMED]):
-        alone = study.measure.printed(suspect.alone)
-        known = joined([suspect.name, *(f"the {noun}" for noun in suspect.given)])
+    for place, check in enumerate(study.examination.confounds[:_MOST_NAMED]):
+        alone = study.measure.printed(check.alone)
+        known = joined([check.name, *(f"the {noun}" for noun in check.given)])
         texts.append(
             f"Confound: knowing only {known} gives a {study.measure.title} of {alone}, so a score can "
-            f"come from recognising {suspect.name}. " + (_within(study, suspect) if place else _remedy(study))
+            f"come from recognising {check.name}. " + (_within(study, check) if place else _remedy(study))
         )
     if study.measure.is_share and len(tested := set(study.rows["label"])) == 1:
         texts.append(
@@ -101,24 +102,24 @@ def warnings(study: Assessment) -> list[str]:
     return texts
 
 
-def _named(confounds: list[Suspect]) -> list[str]:
+def _named(confounds: list[CovariateCheck]) -> list[str]:
     rest = [counted(len(confounds) - _MOST_NAMED, "other column")] if len(confounds) > _MOST_NAMED else []
-    return [*(suspect.name for suspect in confounds[:_MOST_NAMED]), *rest]
+    return [*(check.name for check in confounds[:_MOST_NAMED]), *rest]
 
 
-def _within(study: Assessment, suspect: Suspect, model: str = "the model") -> str:
-    found = study.within(suspect)
+def _within(study: Assessment, check: CovariateCheck, model: str = "the model") -> str:
+    found = study.within(check)
     if found is None:
-        return f"The label never varies within a level of {suspect.name}, so the two cannot be told apart."
+        return f"The label never varies within a level of {check.name}, so the two cannot be told apart."
     if not study.measure.is_share:
         value, reach = number(found.estimate.value, digits=2), wording.interval(found.estimate, digits=2)
         return (
-            f"Within the levels of {suspect.name}, {model} has a correlation of {value} ({reach}) with the "
+            f"Within the levels of {check.name}, {model} has a correlation of {value} ({reach}) with the "
             "label."
         )
     points = in_points(found.estimate)
     return (
-        f"Within the levels of {suspect.name}, {model} scores {number(points.value)}% "
+        f"Within the levels of {check.name}, {model} scores {number(points.value)}% "
         f"({wording.interval(points)}), where chance is {found.chance:.1%}."
     )
 
@@ -140,13 +141,13 @@ def _remedy(study: Assessment) -> str:
 
 def _model(evidence: Evidence, study: Assessment) -> list[Block]:
     """How the score was arrived at, and what was saved."""
-    choice, candidates, sentences = study.choice, study.candidates(study.lead), []
+    candidates, sentences = study.candidates(study.lead), []
     if len(candidates) > 1:
         sentences.append(
             f"It scored {score_phrase(study.scored(study.lead))} as the best of {len(candidates)} "
             "candidates. The overall score above is corrected for that choice."
         )
-    elif not choice.get("on_test_parts", True):
+    elif not study.on_test_parts:
         sentences.append(
             "It was chosen inside the training part, so the test part's score needs no correction."
         )
@@ -156,11 +157,10 @@ def _model(evidence: Evidence, study: Assessment) -> list[Block]:
             f"{with_interval(study.expected(study.as_given))} of "
             f"{evidence.title(study.as_given, joint=' with ')}."
         )
-    if not choice.get("method"):
-        lost = f"{choice['reason']} A model.npz in this folder is that of an earlier run."
-        return [Text(" ".join(sentences)), Text(lost, "warning")]
+    if study.selection is None:
+        return [Text(" ".join(sentences)), Text(NO_MODEL, "warning")]
     sentences.append(f"Saved as model.npz, refitted on all the samples: {evidence.title(study.as_given)}")
     sentences[-1] += ", and the aligned one." if study.lead != study.as_given else "."
     if study.experiment.protocol in OWN_MODELS and study.outcomes.has_groups:
         sentences.append("The score is that of each subject's own model, but the saved one is fitted on all.")
-    return [Text(" ".join(sentences)), Text(choice["reason"] if choice.get("passed_over") else "", "warning")]
+    return [Text(" ".join(sentences)), Text(study.selection.reason if study.passed_over else "", "warning")]

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.protocol import BY_SUBJECT
-from eigenmetric.evaluation.rows import SCORE_PREFIX
-from eigenmetric.evaluation.statistics import Estimate, in_points
-from eigenmetric.inference.confounds import Suspect
-from eigenmetric.inference.estimates import area_under_roc, share_of
+from eigenmetric.evaluation.design.protocol import BY_SUBJECT
+from eigenmetric.evaluation.predictions import SCORE_PREFIX
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.confounds import CovariateCheck
+from eigenmetric.evaluation.statistics.estimates import area_under_roc, share_of
+from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
 from eigenmetric.report import wording
 from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
@@ -39,7 +39,9 @@ def _section(evidence: Evidence, study: Assessment) -> Section:
     # Under the protocols that score each subject, a section of their own does so for every method.
     apart = [name for name in _SCORED_APART if name != "group" or study.experiment.protocol not in BY_SUBJECT]
     blocks += [
-        _folded(_levels(evidence, study, one)) for one in study.examination.suspects if one.name in apart
+        _folded(_levels(evidence, study, one))
+        for one in study.examination.covariate_checks
+        if one.name in apart
     ]
     return Section("How well does the model do?", [Text(lead), *blocks, *_planes(study)])
 
@@ -84,7 +86,7 @@ def _curves(study: Assessment) -> list[Block]:
         for name in (names[1:] if len(names) == 2 else names)
         if (scores := _scores_of(study, name)) is not None
     }
-    reliability = study.choice.get("reliability")
+    reliability = study.selection.reliability if study.selection else None
     if not (curves or reliability):
         return []
     parts = ["The ROC curve of a class against the rest; the dotted line is chance."] if curves else []
@@ -118,15 +120,15 @@ def _confusion(study: Assessment) -> list[Block]:
 
 
 def _numbers(study: Assessment) -> list[Block]:
-    r2 = wording.number(MEASURES["r2"].function(study.rows), digits=2)
+    r2 = wording.number(SCORERS["r2"].function(study.rows), digits=2)
     drawing = charts.predicted_numbers(study.rows["label"].to_numpy(), study.rows["predicted"].to_numpy())
     caption = f"Each held-out sample; R² = {r2}. A perfect prediction lies on the dotted line."
     return [Figure(study.name, "predicted", caption, drawing)]
 
 
-def _levels(evidence: Evidence, study: Assessment, suspect: Suspect) -> Table:
+def _levels(evidence: Evidence, study: Assessment, check: CovariateCheck) -> Table:
     """Empty where the levels are too small for a score each."""
-    levels, rows = study.levels(suspect), list[Row]()
+    levels, rows = study.levels(check), list[Row]()
     large = study.rows["sample"].nunique() >= _FEWEST_IN_A_LEVEL * len(set(levels))
     scale, digits = (100, 1) if study.measure.is_share else (1, wording.digits_of(study.scored(study.lead)))
     parts = sorted(study.rows.groupby(levels), key=lambda item: _numbers_in_order(item[0]))
@@ -135,10 +137,8 @@ def _levels(evidence: Evidence, study: Assessment, suspect: Suspect) -> Table:
         score = estimate_cell(Estimate(scale * study.measure.function(part)), digits=digits)
         rows.append([Cell(str(level), remark), count_cell(part["sample"].nunique()), score])
     title = wording.capital(study.measure.title)
-    caption = f"{title} {evidence.unit(study.name)} for each {suspect.name}"
-    return Table(
-        study.name, f"by-{suspect.name}", caption, [suspect.name.capitalize(), "Samples", title], rows
-    )
+    caption = f"{title} {evidence.unit(study.name)} for each {check.name}"
+    return Table(study.name, f"by-{check.name}", caption, [check.name.capitalize(), "Samples", title], rows)
 
 
 def _numbers_in_order(name: str) -> str:
@@ -146,7 +146,7 @@ def _numbers_in_order(name: str) -> str:
 
 
 def _planes(study: Assessment) -> list[Block]:
-    if not (planes := study.choice.get("planes")):
+    if not (planes := study.selection and study.selection.planes):
         return []
     caption = (
         f"{len(planes.targets):,} held-out samples; both maps were fitted on other samples. Before learning: "

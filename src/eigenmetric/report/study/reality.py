@@ -1,8 +1,8 @@
 """Is the effect real? The permutation test, and how well each covariate alone predicts the label."""
 
-from eigenmetric.evaluation.measures import MEASURES
-from eigenmetric.evaluation.statistics import Estimate, scaled
-from eigenmetric.inference.confounds import CONFOUND_P, LEAST_EXPLAINED, Suspect
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.confounds import CONFOUND_P, LEAST_EXPLAINED, CovariateCheck
+from eigenmetric.evaluation.statistics.intervals import Estimate, scaled
 from eigenmetric.notes import listing
 from eigenmetric.report import wording
 from eigenmetric.report.assessment import Assessment
@@ -23,7 +23,7 @@ def _chance(evidence: Evidence, study: Assessment) -> list[Block]:
     test = study.examination.chance
     if test is None:
         return [Text("No permutation test ran: comparison.permutations is 0, or the samples are too few.")]
-    measure = MEASURES[test.measure]
+    measure = SCORERS[test.measure]
     text = (
         f"The test model has a {measure.title} of {measure.printed(test.observed)}. With the labels "
         f"shuffled {len(test.shuffled):,} times ({test.scheme}), its mean is "
@@ -45,8 +45,8 @@ def _chance(evidence: Evidence, study: Assessment) -> list[Block]:
 
 
 def _confounds(evidence: Evidence, study: Assessment) -> Block:
-    suspects = study.examination.suspects
-    if not suspects:
+    checks = study.examination.covariate_checks
+    if not checks:
         return Text(
             "No confound could be looked for, since the data names no site, group or other column. Add those "
             "that you know, such as the site, the age and the head motion."
@@ -61,7 +61,7 @@ def _confounds(evidence: Evidence, study: Assessment) -> Block:
         "confounds",
         f"How well each column alone predicts the label: {study.measure.title} {evidence.unit(study.name)}",
         ["Column", "Alone", "With shuffled labels", "p", within],
-        [_row(study, suspect) for suspect in suspects],
+        [_row(study, check) for check in checks],
         "“Alone” is the best guess from the column's level, scored on the samples that it was taken from. "
         f"The shuffled labels show how far that flatters it. A confound has p ≤ {CONFOUND_P} and explains at "
         f"least {LEAST_EXPLAINED:.0%} more of the labels' variance than by chance. Numbers are cut into "
@@ -70,31 +70,31 @@ def _confounds(evidence: Evidence, study: Assessment) -> Block:
     )
 
 
-def _row(study: Assessment, suspect: Suspect) -> Row:
-    remarks = [f"{len(set(suspect.levels)):,} {'ranges' if suspect.is_numeric else 'levels'}"]
-    if strays := listing(study.examination.strays.get(suspect.name, []), 3):
+def _row(study: Assessment, check: CovariateCheck) -> Row:
+    remarks = [f"{len(set(check.levels)):,} {'ranges' if check.is_numeric else 'levels'}"]
+    if strays := listing(study.examination.strays.get(check.name, []), 3):
         unread = f"read as text: to check it as a measurement, write plain numbers for cells such as {strays}"
-        remarks.append(f"taken as missing: {strays}" if suspect.is_numeric else unread)
-    if not suspect.can_tell:
+        remarks.append(f"taken as missing: {strays}" if check.is_numeric else unread)
+    if not check.can_tell:
         remarks[0] += ", each with a single label"
-        return [Cell(suspect.name, "; ".join(remarks)), *[Cell(ABSENT)] * 4]
-    if suspect.given:
-        remarks[0] += f", together with the {joined(suspect.given)}"
-    if not (suspect.has_few_levels or suspect.predicts):
+        return [Cell(check.name, "; ".join(remarks)), *[Cell(ABSENT)] * 4]
+    if check.given:
+        remarks[0] += f", together with the {joined(check.given)}"
+    if not (check.has_few_levels or check.predicts):
         remarks[0] += ", too many for a good check"
-    if suspect.predicts:
-        remarks.append("listed as no confound" if suspect.excused else "a confound")
-    remarks += ["removed"] if suspect.name in study.examination.removed else []
+    if check.predicts:
+        remarks.append("listed as no confound" if check.excused else "a confound")
+    remarks += ["removed"] if check.name in study.examination.removed else []
     scale, digits = (100, 1) if study.measure.is_share else (1, wording.digits_of(study.scored(study.lead)))
     within = Cell(ABSENT)
-    if found := study.within(suspect):
+    if found := study.within(check):
         within = wording.estimate_cell(scaled(found.estimate, scale), digits=1 if scale > 1 else 2)
     return [
-        Cell(suspect.name, "; ".join(remarks), tone="loss" if suspect.is_confound else ""),
+        Cell(check.name, "; ".join(remarks), tone="loss" if check.is_confound else ""),
         *(
             wording.estimate_cell(Estimate(scale * one), digits=digits)
-            for one in (suspect.alone, suspect.shuffled)
+            for one in (check.alone, check.shuffled)
         ),
-        wording.shuffled_p_cell(suspect.p_value),
+        wording.shuffled_p_cell(check.p_value),
         within,
     ]

@@ -1,0 +1,1 @@
+"""The scikit-learn estimators: metric learners, classifiers, preprocessing, and their tuning."""

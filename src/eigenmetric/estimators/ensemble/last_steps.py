@@ -1,0 +1,135 @@
+"""The last steps of a blend. Each is fitted in closed form, and gives a point a score for each target."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.metrics import NOISE, class_means
+from eigenmetric.estimators.tuning.folds import thinned_evenly
+
+_MOST_EXACT, _LANDMARKS = 5000, 3000
+"""Above the first number of samples, a kernel rests on the second: its memory then stops growing."""
+_BLOCK = 1024
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a member learns from, besides the samples."""
+
+    codes: Array
+    """Classes from 0, without gaps. Numbers are divided into levels."""
+    targets: Array
+    """(n, k), centred: what a ridge is to predict."""
+    weights: Array
+
+
+class LastStep(Protocol):
+    def scores(self, points: Array) -> Array:
+        """(n, k)"""
+
+
+@dataclass(frozen=True)
+class LinearScorer:
+    centre: Array
+    coefficients: Array
+    intercepts: Array
+
+    def scores(self, points: Array) -> Array:
+        return (points - self.centre) @ self.coefficients + self.intercepts
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """The kernel 1 + exp(−(sharpness · d²)^power) between points and landmarks. The 1 is the intercept."""
+
+    centre: Array
+    landmarks: Array
+    """Centred, in single precision, which halves the size of a model."""
+    sharpness: float
+    power: float
+
+    def of(self, points: Array) -> Array:
+        queries, landmarks = points - self.centre, self.landmarks.astype(float)
+        kernel = queries @ landmarks.T
+        kernel *= -2.0
+        # The small constant keeps a root from magnifying the rounding of distances near 0.
+        kernel += np.einsum("ij,ij->i", queries, queries)[:, None] + 1e-6 / self.sharpness
+        kernel += np.einsum("ij,ij->i", landmarks, landmarks)
+        kernel *= self.sharpness
+        kernel **= self.power
+        np.exp(np.negative(kernel, out=kernel), out=kernel)
+        kernel += 1.0
+        return kernel
+
+
+@dataclass(frozen=True)
+class KernelScorer:
+    similarity: Similarity
+    coefficients: Array
+
+    def scores(self, points: Array) -> Array:
+        blocks = (points[start : start + _BLOCK] for start in range(0, len(points), _BLOCK))
+        return np.concatenate([self.similarity.of(block) @ self.coefficients for block in blocks])
+
+
+def discriminant(points: Array, lesson: Lesson, whitening: float | None) -> LastStep:
+    """The nearest class mean, after damping the scatter S within the classes by (I + c·S)^(−½).
+
+    c is ``whitening`` · tr S / tr S². None takes Ledoit and Wolf's shrinkage, which gives the usual LDA.
+    """
+    means = class_means(points, lesson.codes)
+    residuals = points - means[lesson.codes]
+    centre = means.mean(axis=0)
+    means -= centre
+    n, p = residuals.shape
+    lengths = np.einsum("ij,ij->i", residuals, residuals)
+    directions = means.T
+    if lengths.mean() > NOISE:
+        gram = (residuals @ residuals.T if n < p else residuals.T @ residuals) / n
+        total, squared_total = lengths.mean(), float(np.vdot(gram, gram))
+        if whitening is None:
+            noise = (np.mean(lengths**2) - squared_total) / n
+            shrinkage = np.clip(noise / max(squared_total - total**2 / p, NOISE**2), 1e-3, 1.0)
+            damping = (1 - shrinkage) / shrinkage * p / total
+        else:
+            damping = whitening * total / squared_total
+        if n < p:
+            directions = (
+                directions - residuals.T @ _solve(damping * gram, 1.0, residuals @ directions) * damping / n
+            )
+        else:
+            directions = _solve(damping * gram, 1.0, directions)
+    # In units of the means' own spread, the scores of a fold are on the scale of those of the whole.
+    lengths_of_means = np.einsum("ij,ji->i", means, directions)
+    unit = max(lengths_of_means.mean(), NOISE)
+    return LinearScorer(centre, directions / unit, -lengths_of_means / 2 / unit)
+
+
+def kernel_ridge(points: Array, lesson: Lesson, gamma: float, penalty: float, power: float = 1.0) -> LastStep:
+    """Weighted ridge regression under the kernel 1 + exp(−(gamma · d² / mean d²)^power)."""
+    centre = points.mean(axis=0)
+    sharpness = gamma / max(2 * float(points.var(axis=0).sum()), NOISE)
+    exact = len(points) <= _MOST_EXACT
+    landmarks = points if exact else points[thinned_evenly(lesson.codes, _LANDMARKS, 0)]
+    similarity = Similarity(centre, (landmarks - centre).astype(np.float32), sharpness, power)
+    kernel = similarity.of(centre + similarity.landmarks)
+    if exact:
+        return KernelScorer(similarity, _solve(kernel, penalty / lesson.weights, lesson.targets))
+    kernel *= penalty
+    pulls = np.zeros((len(landmarks), lesson.targets.shape[1]))
+    for start in range(0, len(points), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        roots = np.sqrt(lesson.weights[rows, None])
+        block = similarity.of(points[rows]) * roots
+        kernel += block.T @ block
+        pulls += block.T @ (lesson.targets[rows] * roots)
+    return KernelScorer(similarity, _solve(kernel, 1e-10 * kernel.diagonal().mean(), pulls))
+
+
+def _solve(matrix: Array, diagonal: Array | float, right: Array) -> Array:
+    """(matrix + diag)⁻¹ right. The symmetric ``matrix`` is overwritten."""
+    matrix[np.diag_indices_from(matrix)] += diagonal
+    return cho_solve(cho_factor(matrix.T, overwrite_a=True, check_finite=False), right, check_finite=False)

@@ -1,0 +1,123 @@
+"""The metrics of a blend. Each is learned in closed form, and maps a sample's views to a point."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.views import Views
+from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
+from eigenmetric.geometry.spectra import unvectorize, vectorize
+
+NOISE = 1e-12
+"""A variance of views below this is rounding."""
+
+
+class BlendMetric(Protocol):
+    def embed(self, views: Views) -> Array:
+        """(n, p): points whose Euclidean distances are those of the metric."""
+
+
+@dataclass(frozen=True)
+class OneView:
+    """A view as it is, or with a weight for each entry."""
+
+    field: str
+    weights: Array | float = 1.0
+
+    def embed(self, views: Views) -> Array:
+        return getattr(views, self.field) * self.weights
+
+
+@dataclass(frozen=True)
+class WithoutPower:
+    """The tangent vector of the matrix scaled to a unit determinant: its shape, whatever its size."""
+
+    def embed(self, views: Views) -> Array:
+        identity = vectorize(np.eye(views.variances.shape[1] // 2))
+        return views.tangent - np.outer(views.tangent @ identity / (identity @ identity), identity)
+
+
+@dataclass(frozen=True)
+class WeightedAxes:
+    """S ↦ WᵀSW for the tangent matrix S, which is the map of LEML."""
+
+    axes: Array
+
+    def embed(self, views: Views) -> Array:
+        def of_block(rows: slice) -> Array:
+            return vectorize(self.axes.T @ unvectorize(views.tangent[rows]) @ self.axes)
+
+        return np.concatenate(map_blocks(of_block, len(views), matrices_per_block(len(self.axes))))
+
+
+@dataclass(frozen=True)
+class FilterPowers:
+    """The logarithm of the variance along each of some spatial filters, as in common spatial patterns."""
+
+    filters: Array
+
+    def embed(self, views: Views) -> Array:
+        forms = vectorize(self.filters[:, :, None] * self.filters[:, None, :])
+        return np.log(np.maximum(views.whitened @ forms.T, np.finfo(float).tiny))
+
+
+def class_means(points: Array, codes: Array) -> Array:
+    """(classes, p), for codes without gaps."""
+    counts = np.bincount(codes)
+    ordered = points[codes.argsort(kind="stable")]
+    return np.add.reduceat(ordered, np.cumsum(counts) - counts) / counts[:, None]
+
+
+def tangent(views: Views, codes: Array) -> BlendMetric:
+    return OneView("tangent")
+
+
+def correlations(views: Views, codes: Array) -> BlendMetric:
+    return OneView("correlations")
+
+
+def variances(views: Views, codes: Array) -> BlendMetric:
+    return OneView("variances")
+
+
+def shape(views: Views, codes: Array) -> BlendMetric:
+    return WithoutPower()
+
+
+def telling_entries(views: Views, codes: Array) -> BlendMetric:
+    """Weigh each entry by how far the classes differ in it, measured in its spread within them."""
+    means = class_means(views.tangent, codes)
+    within = (views.tangent - means[codes]).var(axis=0)
+    # A tenth of the mean is added to both, so that no entry is blown up or silenced by chance.
+    within += 0.1 * within.mean() + NOISE
+    ratios = means.var(axis=0) / within + NOISE
+    weights = np.sqrt((ratios + 0.1 * ratios.mean()) / within)
+    return OneView("tangent", weights / weights.max())
+
+
+def telling_axes(views: Views, codes: Array) -> BlendMetric:
+    """Weigh the directions in which the classes differ: W = (Σ D²)^¼ over their contrasts D.
+
+    Classes often differ in a few sources, so that a contrast has a low rank, while its noise has not.
+    """
+    contrasts = _contrasts(views, codes)
+    values, vectors = np.linalg.eigh((contrasts @ contrasts).sum(axis=0))
+    values = np.maximum(values, NOISE)
+    return WeightedAxes(vectors * (values / values[-1]) ** 0.25)
+
+
+def spatial_filters(views: Views, codes: Array) -> BlendMetric:
+    """The eigenvectors along which a class lies furthest from the others: four a class, from 8 to 64."""
+    contrasts = _contrasts(views, codes)
+    # The contrast of the second of two classes repeats that of the first.
+    values, vectors = np.linalg.eigh(contrasts[:1] if len(contrasts) == 2 else contrasts)
+    strongest = np.argsort(-np.abs(values).ravel(), kind="stable")[: np.clip(4 * len(contrasts), 8, 64)]
+    return FilterPowers(vectors.mT.reshape(-1, values.shape[1])[strongest])
+
+
+def _contrasts(views: Views, codes: Array) -> Array:
+    """(classes, d, d): how each class's mean tangent matrix departs from the mean of all classes."""
+    means = class_means(views.tangent, codes)
+    return unvectorize(means - means.mean(axis=0))

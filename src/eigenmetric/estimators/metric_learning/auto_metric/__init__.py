@@ -1,0 +1,1 @@
+"""``AutoMetric``: its candidates, their validation, and the estimator."""

@@ -1,0 +1,201 @@
+"""Large margin nearest neighbour learning, flat (Weinberger and Saul) and Cayley-Klein (Bi, Fan and Wu)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenmetric.arrays import Array
+from eigenmetric.estimators.base import Count, Natural, NonNegative, Positive
+from eigenmetric.estimators.metric_learning.cayley_klein.base import (
+    CURVATURES,
+    WHITENINGS,
+    FoldCount,
+    Geometry,
+    Loss,
+    NonNegatives,
+    Positives,
+    Shares,
+    VectorMetricLearner,
+)
+from eigenmetric.estimators.metric_learning.cayley_klein.pair_sums import sum_over_pairs
+from eigenmetric.estimators.tuning.grid import Settings
+from eigenmetric.geometry.cayley_klein import arc_slopes, arcs, squared_chord_of
+from eigenmetric.geometry.euclidean import nearest
+from eigenmetric.geometry.kernels.impostors import find_impostors, sum_hinges
+
+_PENALTIES = (0.1, 0.03, 0.01)
+
+
+class LMNN(VectorMetricLearner):
+    """A Mahalanobis metric under which each sample's target neighbours are nearer than other classes.
+
+    It minimises the mean, over samples i and their target neighbours j, of
+
+        d_ij + push_weight · Σ_l [margin + d_ij − d_il]₊        l of another class than i
+
+    plus ``penalty`` · ‖A − I‖², on vectors whitened in part and scaled to a root mean square norm of 1.
+    A tuple for ``margin``, ``penalty`` or ``whitening`` is searched by top-5 precision on inner folds.
+
+    Parameters
+    ----------
+    n_neighbors : how many target neighbours a sample has: the nearest of its class before learning. A
+        small class gives as many as it has.
+    margin : how much farther than a target neighbour a sample of another class should be.
+    penalty : the pull towards the start.
+    whitening : how far the start goes from the Euclidean metric (0) towards the inverse covariance (1).
+    push_weight : the weight μ of the hinges.
+    squared : use d² for d, as Weinberger and Saul do.
+    max_iter, tol : L-BFGS ends after ``max_iter`` steps, or once its steps gain on average less than the
+        share ``tol`` of the objective.
+    n_folds, random_state : the number of inner folds, and their seed.
+
+    Attributes
+    ----------
+    charts_ : the learned map z = A(x − m) + t, in a list, as ``matrix``, ``centre``, ``offset`` and
+        ``curvature``.
+    chosen_ : the value of each setting that can be searched.
+    search_ : a sentence that states the search.
+    validation_scores_ : each combination that was searched, with its top-5 precision as "score".
+    objective_, n_iter_, stop_reason_ : the objective at the start and after each step, the number of
+        steps, and why they ended.
+    """
+
+    _searchable: tuple[str, ...] = ("margin", "penalty", "whitening")
+
+    def __init__(
+        self,
+        *,
+        n_neighbors: Count = 3,
+        margin: Positives = 0.3,
+        penalty: NonNegatives = _PENALTIES,
+        whitening: Shares = WHITENINGS,
+        push_weight: Positive = 1.0,
+        squared: bool = False,
+        max_iter: Count = 50,
+        tol: NonNegative = 1e-4,
+        n_folds: FoldCount = 3,
+        random_state: Natural = 0,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.margin = margin
+        self.penalty = penalty
+        self.whitening = whitening
+        self.push_weight = push_weight
+        self.squared = squared
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_folds = n_folds
+        self.random_state = random_state
+
+    def _loss(self, X: Array, codes: Array) -> Loss:
+        return MarginLoss(
+            codes, target_neighbours(X, codes, self.n_neighbors), self.push_weight, self.squared
+        )
+
+
+class CayleyKleinLMNN(LMNN):
+    """``LMNN`` with a Cayley-Klein distance for d, learned as the map z = Ax + t.
+
+    A tuple for ``curvature``, ``elliptic_share``, ``margin``, ``penalty`` or ``whitening`` is searched by
+    top-5 precision on inner folds.
+
+    Parameters
+    ----------
+    geometry : "elliptic", "hyperbolic", or "mixed": a weighted sum of the two, each learned alone. Only
+        the elliptic one has a ``transform``; all have ``pairwise_distances``.
+    curvature : the size of the curvature, 1/k²; 0 is flat.
+    elliptic_share : the weight of the elliptic distance when mixed.
+    n_neighbors, margin, penalty, whitening, push_weight, squared : as for ``LMNN``.
+    max_iter, tol, n_folds, random_state : as for ``LMNN``.
+
+    Attributes
+    ----------
+    charts_ : as for ``LMNN``. When mixed there are two: the elliptic map, then the hyperbolic one.
+    chosen_, search_, validation_scores_, objective_, n_iter_, stop_reason_ : as for ``LMNN``.
+    """
+
+    _searchable = ("curvature", "elliptic_share", "margin", "penalty", "whitening")
+
+    def __init__(
+        self,
+        *,
+        geometry: Geometry = "elliptic",
+        curvature: NonNegatives = CURVATURES,
+        elliptic_share: Shares = 0.5,
+        n_neighbors: Count = 3,
+        margin: Positives = 0.3,
+        penalty: NonNegatives = _PENALTIES,
+        whitening: Shares = WHITENINGS,
+        push_weight: Positive = 1.0,
+        squared: bool = False,
+        max_iter: Count = 50,
+        tol: NonNegative = 1e-4,
+        n_folds: FoldCount = 3,
+        random_state: Natural = 0,
+    ) -> None:
+        super().__init__(
+            n_neighbors=n_neighbors,
+            margin=margin,
+            penalty=penalty,
+            whitening=whitening,
+            push_weight=push_weight,
+            squared=squared,
+            max_iter=max_iter,
+            tol=tol,
+            n_folds=n_folds,
+            random_state=random_state,
+        )
+        self.geometry = geometry
+        self.curvature = curvature
+        self.elliptic_share = elliptic_share
+
+
+def target_neighbours(X: Array, codes: Array, k: int) -> Array:
+    """(n, at most k): each sample's nearest others of its class, and −1 where the class has too few."""
+    targets = np.full((len(X), min(k, np.bincount(codes).max() - 1)), -1)
+    for code in np.unique(codes):
+        members = np.flatnonzero(codes == code)
+        count = min(k, len(members) - 1)
+        found, _ = nearest(X[members], X[members], count + 1)
+        # Among equal points a sample need not be its own first neighbour.
+        itself_last = np.argsort(found == np.arange(len(members))[:, None], axis=1, kind="stable")
+        targets[members, :count] = members[np.take_along_axis(found, itself_last[:, :count], axis=1)]
+    return targets
+
+
+@dataclass(frozen=True)
+class MarginLoss:
+    """The loss of ``LMNN``. Every impostor is found anew at each call, so the value is exact."""
+
+    codes: Array
+    targets: Array
+    push_weight: float
+    squared: bool
+
+    def __call__(self, lifted: Array, curvature: float, setting: Settings) -> tuple[float, Array]:
+        margin, power = setting["margin"], 2 if self.squared else 1
+
+        def measure(q: Array) -> tuple[Array, Array]:
+            """d or d², and its derivative by q."""
+            d, slopes = arcs(q, curvature), arc_slopes(q, curvature)
+            return (d * d, 2 * d * slopes) if self.squared else (d, slopes)
+
+        def terms(rows: slice, q: Array) -> tuple[float, Array]:
+            targets = self.targets[rows]
+            present = targets >= 0
+            near, near_slopes = measure(np.take_along_axis(q, targets, axis=1))
+            limits = np.where(present, near + margin, 0.0)
+            # Comparing chords spares the arc of every pair that is too far apart to matter.
+            reach = squared_chord_of(limits.max(axis=1) ** (1 / power), curvature)
+            places, starts = find_impostors(q, reach, self.codes[rows], self.codes)
+            far, far_slopes = measure(q.take(places))
+            push, per_target, per_impostor = sum_hinges(limits, far, starts)
+            q.fill(0)
+            q.ravel()[places] = -self.push_weight * per_impostor * far_slopes
+            pulls = (1 + self.push_weight * per_target) * near_slopes
+            q[np.nonzero(present)[0], targets[present]] = pulls[present]
+            return near[present].sum() + self.push_weight * push, q
+
+        value, gradient = sum_over_pairs(lifted, curvature, terms)
+        n_pairs = np.count_nonzero(self.targets >= 0)
+        return value / n_pairs, gradient / n_pairs

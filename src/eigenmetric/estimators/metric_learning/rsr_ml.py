@@ -1,0 +1,187 @@
+"""Geometry-aware dimensionality reduction, RSR-ML (Harandi, Salzmann and Hartley, ECCV 2014)."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import laplacian
+
+from eigenmetric.arrays import Array
+from eigenmetric.errors import InputError
+from eigenmetric.estimators.base import Count, Natural
+from eigenmetric.estimators.metric_learning.base import MatrixLearner
+from eigenmetric.estimators.metric_learning.descent import Descent, descend
+from eigenmetric.estimators.tuning.grid import Settings, Several, listed
+from eigenmetric.estimators.tuning.search import search_by_predictions
+from eigenmetric.geometry.distances import pairwise_distances
+from eigenmetric.geometry.euclidean import map_distance_blocks
+from eigenmetric.geometry.factors import congruence
+from eigenmetric.geometry.means import inverse_root, log_euclidean_mean
+from eigenmetric.geometry.pair_gradients import affine_invariant_sum, stein_sum
+from eigenmetric.geometry.parallel import serial_blas
+from eigenmetric.geometry.ranking import smallest
+from eigenmetric.geometry.spectra import Spectra, unvectorize
+from eigenmetric.geometry.validation import Form
+
+Size = Count | Annotated[float, Field(gt=0, le=1)]
+Graph = tuple[Array, Array]
+"""Pairs (P, 2) and their affinities G."""
+
+_SUMS = {"stein": stein_sum, "affine-invariant": affine_invariant_sum}
+
+
+class RSRML(MatrixLearner):
+    """Learn X → WᵀXW, to a smaller size, that draws neighbours of one class together and others apart.
+
+    W minimises Σ G_ij δ²(WᵀXᵢW, WᵀXⱼW), where G is +1 between a sample and its nearest of the same class,
+    and −1 with its nearest of other classes. Classify the output under the same ``metric``. A tuple is
+    searched by 1-NN accuracy on inner folds, always under the cheaper Stein divergence.
+
+    Parameters
+    ----------
+    n_components : the size of the output. A fraction is that share of d, rounded up. "auto" searches
+        0.7 d, or 36 if that is less, and a half and a quarter of it: a step's cost grows with the
+        cube of the size.
+    n_within, n_between : how many neighbours of the same class, and of other classes, each sample has.
+    metric : the distance δ. The affine-invariant solver starts from the Stein solution.
+    max_iter : the most steps under the Stein divergence. A third as many affine-invariant ones may follow.
+    input, output : "log" where matrices come, or should go, as logarithms.
+    random_state : seeds the inner folds.
+
+    Attributes
+    ----------
+    components_ : (d, r) W, with orthonormal columns.
+    history_, stop_reason_ : the objective under ``metric`` at the start and after each step, and why the
+        solver stopped.
+    search_ : the chosen settings, and how they were chosen.
+    """
+
+    def __init__(
+        self,
+        n_components: Size | Several[Size] | Literal["auto"] = "auto",
+        *,
+        n_within: Count | Several[Count] = 5,
+        n_between: Count | Several[Count] = (1, 3, 6),
+        metric: Literal["stein", "affine-invariant"] = "stein",
+        max_iter: Count = 15,
+        input: Form = "spd",
+        output: Form = "spd",
+        random_state: Natural = 0,
+    ):
+        self.n_components = n_components
+        self.n_within = n_within
+        self.n_between = n_between
+        self.metric = metric
+        self.max_iter = max_iter
+        self.input = input
+        self.output = output
+        self.random_state = random_state
+
+    @serial_blas()
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn W from (n, d, d) matrices and their labels. A search holds out whole ``groups``."""
+        spectra, codes, group_codes = self._training_data(X, y, groups)
+        sizes = self._sizes(spectra.d)
+        # Neither distance changes when all samples are whitened, and the solver needs far fewer steps.
+        whitener = inverse_root(log_euclidean_mean(spectra))
+        whitened = congruence(spectra, whitener)
+        matrices, points = whitened.matrices(), whitened.embed(whitened.log_values)
+
+        def predict(train: Array, held_out: Array, candidates: list[Settings]) -> Iterator[Array]:
+            for W, _, _ in self._solve(matrices[train], points[train], codes[train], candidates):
+                reduced = congruence(whitened[held_out], W), congruence(whitened[train], W)
+                yield codes[train][pairwise_distances(*reduced, "stein").argmin(axis=1)]
+
+        grid = {"n_components": sizes, "n_within": self.n_within, "n_between": self.n_between}
+        self.search_ = search_by_predictions(
+            grid, predict, codes, group_codes, self.random_state, "Stein 1-NN accuracy"
+        )
+        ((W, graph, descent),) = self._solve(matrices, points, codes, [self.search_["chosen"]])
+        if self.metric != "stein":
+            W, descent = _minimise(matrices, graph, W, self.metric, ceil(self.max_iter / 3))
+        self.components_ = np.linalg.qr(whitener @ W)[0]
+        self.history_, self.stop_reason_ = np.array(descent.history), descent.stop_reason
+        return self
+
+    def _sizes(self, d: int) -> tuple[int, ...]:
+        asked: Any = self.n_components
+        if isinstance(asked, str):
+            largest = min(ceil(round(0.7 * d, 6)), 36)
+            asked = (ceil(largest / 4), ceil(largest / 2), largest)
+        sizes = {
+            size if isinstance(size, int) else max(1, ceil(round(size * d, 6))) for size in listed(asked)
+        }
+        if max(sizes) > d:
+            raise InputError(f"n_components={self.n_components} is above d = {d}. Lower it.")
+        return tuple(sorted(sizes))
+
+    def _solve(
+        self, matrices: Array, points: Array, codes: Array, candidates: list[Settings]
+    ) -> Iterator[tuple[Array, Graph, Descent]]:
+        starts: dict[tuple[int, int], tuple[Graph, Array]] = {}
+        for settings in candidates:
+            size, counts = settings["n_components"], (settings["n_within"], settings["n_between"])
+            if counts not in starts:
+                graph = affinity_graph(points, codes, *counts)
+                starts[counts] = graph, _flat_solution(points, graph)
+            graph, axes = starts[counts]
+            W, descent = _minimise(matrices, graph, axes[:, :size], "stein", self.max_iter)
+            yield W, graph, descent
+
+    def _map(self, spectra: Spectra) -> Array:
+        reduced = congruence(spectra, self.components_)
+        return reduced.compose(reduced.log_values)
+
+    def fit_summary(self) -> dict[str, Any]:
+        return {**self.search_, "n_iter": len(self.history_) - 1, "stop_reason": self.stop_reason_}
+
+
+def affinity_graph(points: Array, codes: Array, n_within: int, n_between: int) -> Graph:
+    """Each pair, once, of which one is among the other's nearest in its class (+1) or outside it (−1)."""
+    n = len(codes)
+
+    def edges(rows: slice, squared: Array) -> Array:
+        anchors, found = np.arange(n)[rows], []
+        squared[anchors - rows.start, anchors] = np.inf
+        same = codes[rows, None] == codes
+        for allowed, k in ((same, n_within), (~same, n_between)):
+            columns, values = smallest(np.where(allowed, squared, np.inf), min(k, n))
+            keys = np.minimum(anchors[:, None], columns) * n + np.maximum(anchors[:, None], columns)
+            found.append(keys[np.isfinite(values)])
+        return np.concatenate(found)
+
+    i, j = np.divmod(np.unique(np.concatenate(map_distance_blocks(edges, points, points))), n)
+    return np.column_stack([i, j]), np.where(codes[i] == codes[j], 1.0, -1.0)
+
+
+def objective(W: Array, matrices: Array, graph: Graph, metric: str) -> tuple[float, Array]:
+    """Σ G_ij δ²(WᵀXᵢW, WᵀXⱼW) and its gradient. Both depend on W through its span alone."""
+    n, d, _ = matrices.shape
+    XW = (matrices.reshape(n * d, d) @ W).reshape(n, d, -1)
+    value, gradients = _SUMS[metric](W.T @ XW, *graph)
+    if not np.isfinite(value):
+        return np.inf, np.zeros(W.shape)
+    return value, 2 * (XW @ gradients).sum(axis=0)
+
+
+def _minimise(
+    matrices: Array, graph: Graph, start: Array, metric: str, max_iter: int
+) -> tuple[Array, Descent]:
+    def flat(w: Array) -> tuple[float, Array]:
+        value, gradient = objective(w.reshape(start.shape), matrices, graph, metric)
+        return value, gradient.ravel()
+
+    descent = descend(flat, start.ravel(), max_iter, 1e-5, "RSR-ML")
+    return np.linalg.qr(descent.point.reshape(start.shape))[0], descent
+
+
+def _flat_solution(points: Array, graph: Graph) -> Array:
+    """(d, d): the eigenvectors of Σ G_ij (log Xᵢ − log Xⱼ)², lowest first, from which the solver starts."""
+    pairs, affinities = graph
+    G = coo_array((affinities, tuple(pairs.T)), shape=(len(points),) * 2)
+    logs, pulled = unvectorize(points), unvectorize(laplacian(G + G.T).tocsr() @ points)
+    d = logs.shape[-1]
+    return np.linalg.eigh(logs.reshape(-1, d).T @ pulled.reshape(-1, d))[1]

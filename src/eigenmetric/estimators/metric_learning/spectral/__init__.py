@@ -1,0 +1,1 @@
+"""Maps of the spectrum, learned under a soft-neighbour loss."""

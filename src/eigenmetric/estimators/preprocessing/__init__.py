@@ -1,0 +1,1 @@
+"""Steps that prepare matrices for a learner or a classifier."""

@@ -1,0 +1,215 @@
+"""Bring each subject, session or site to a common reference, without labels (Zanini et al., 2018)."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils.metadata_routing import UNUSED
+
+from eigenmetric.arrays import Array
+from eigenmetric.estimators.base import Estimator, encode
+from eigenmetric.geometry.factors import congruence
+from eigenmetric.geometry.means import affine_invariant_mean, inverse_root
+from eigenmetric.geometry.parallel import map_blocks, serial_blas
+from eigenmetric.geometry.spectra import Spectra, concatenate, from_logarithms
+from eigenmetric.geometry.validation import Form, as_spectra, storable_matrices
+from eigenmetric.notes import listing
+
+T = TypeVar("T")
+
+TRUSTED = 20
+"""From this many samples on, a domain's own mean and spread are taken as they are."""
+_MOST_STRETCH = 3.0
+_UNNAMED = ""
+"""The one domain of samples that come without any."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    """What is kept of a domain's samples, after whitening by the training mean."""
+
+    count: int
+    mean: Spectra
+    scatter: float
+    """The sum of their squared affine-invariant distances from ``mean``."""
+
+
+class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Whiten each domain by its own affine-invariant mean, and give all domains the same spread.
+
+    A domain is a subject, a session or a site. No label is used, so a domain must hold about the same mix
+    of classes as the others: where it holds one class, its mean is the signal, and is erased.
+
+    ``transform`` aligns a domain that it knows by what it has kept, so samples can come one by one. A new
+    domain is aligned by the samples of that call. With fewer than 20 samples, a domain is moved only part
+    of the way. ``partial_fit`` makes a new domain known, or adds samples to a known one.
+
+    Parameters
+    ----------
+    rescale : whether to raise each domain to the power that gives it the training domains' spread.
+    input, output : whether matrices come and go as SPD matrices or as their logarithms.
+
+    Attributes
+    ----------
+    domains_ : the names of the known domains, as text.
+    """
+
+    __metadata_request__fit: ClassVar[dict[str, Any]] = {"domains": True, "groups": UNUSED}
+    __metadata_request__partial_fit: ClassVar[dict[str, bool]] = {"domains": True}
+    __metadata_request__transform: ClassVar[dict[str, bool]] = {"domains": True}
+
+    def __init__(self, *, rescale: bool = True, input: Form = "spd", output: Form = "spd") -> None:
+        self.rescale = rescale
+        self.input = input
+        self.output = output
+
+    @property
+    def domains_(self) -> list[str]:
+        return list(self.moments_)
+
+    @serial_blas()
+    def fit(self, X: Any, y: Any = None, domains: Any = None) -> Self:
+        """Learn from (n, d, d) matrices and the domain of each. ``y`` is not read."""
+        self._check_settings()
+        self._fit(as_spectra(X, self.input), domains)
+        return self
+
+    def _fit(self, spectra: Spectra, domains: Any) -> dict[str, Spectra]:
+        """It gives each domain's samples, whitened by their own mean."""
+        members = _members(domains, len(spectra))
+        self._note_shape(spectra)
+        parts = list(members.values())
+        means = _for_each(lambda place: affine_invariant_mean(spectra[parts[place]]), len(parts))
+        # Whitening by the common mean first makes the result independent of the channels' basis.
+        common = means[0]
+        if len(means) > 1:
+            common = affine_invariant_mean(spectra, start=affine_invariant_mean(concatenate(means)))
+        self.whitener_ = inverse_root(common)
+        found = _for_each(lambda place: self._moments(spectra[parts[place]], means[place]), len(parts))
+        self.moments_: dict[str, Moments] = {name: one[0] for name, one in zip(members, found, strict=True)}
+
+        known = list(self.moments_.values())
+        self.variance_ = sum(one.scatter for one in known) / max(len(spectra) - len(known), 1)
+        shift = sum(_squared_length(one.mean) for one in known) / max(len(known) - 1, 1)
+        # The training mean counts as so many samples of a domain: few, if domains lie far apart.
+        self.prior_count_ = self.variance_ / shift if len(known) > 1 and shift > 0 else 1.0
+        return {name: one[1] for name, one in zip(members, found, strict=True)}
+
+    @serial_blas()
+    def partial_fit(self, X: Any, y: Any = None, domains: Any = None) -> Self:
+        """Add samples to their domains, even one at a time. No other domain changes."""
+        if not hasattr(self, "moments_"):
+            return self.fit(X, y, domains)
+        self._check_fitted_on(X)
+        spectra = as_spectra(X, self.input)
+        for name, rows in _members(domains, len(spectra)).items():
+            added = self._moments(spectra[rows])[0]
+            self.moments_[name] = _pooled(self.moments_[name], added) if name in self.moments_ else added
+        return self
+
+    @serial_blas()
+    def transform(self, X: Any, domains: Any = None) -> Array:
+        """The aligned matrices, whose mean in each domain is the identity."""
+        self._check_fitted_on(X)
+        spectra = as_spectra(X, self.input)
+        members = _members(domains, len(spectra))
+        self._warn_of_guesses(members)
+        return self._aligned(spectra, members, {})
+
+    @serial_blas()
+    def fit_transform(self, X: Any, y: Any = None, domains: Any = None) -> Array:
+        """``fit``, then ``transform``."""
+        self._check_settings()
+        spectra = as_spectra(X, self.input)
+        centred = self._fit(spectra, domains)
+        return self._aligned(spectra, _members(domains, len(spectra)), centred)
+
+    def _moments(self, spectra: Spectra, own_mean: Spectra | None = None) -> tuple[Moments, Spectra]:
+        """Of one domain; and its samples, whitened by their mean."""
+        mean = congruence(own_mean or affine_invariant_mean(spectra), self.whitener_)
+        centred = congruence(spectra, self.whitener_ @ inverse_root(mean))
+        return Moments(len(spectra), mean, _squared_length(centred)), centred
+
+    def _aligned(self, spectra: Spectra, members: dict[str, Array], centred: dict[str, Spectra]) -> Array:
+        """``centred`` has what ``_moments`` gave for these samples, where that is at hand."""
+        out = Spectra(np.empty(spectra.shape[:2]), np.empty(spectra.shape), np.empty(spectra.shape[:2], bool))
+        for name, rows in members.items():
+            if name in self.moments_:
+                moments, moved = self.moments_[name], centred.pop(name, None)
+            else:
+                moments, moved = self._moments(spectra[rows])
+            share, power = self._move(moments)
+            if moved is None or share < 1:
+                moved = congruence(spectra[rows], self.whitener_ @ _power(moments.mean, -share / 2))
+            out.log_values[rows], out.vectors[rows] = power * moved.log_values, moved.vectors
+            out.tied[rows] = moved.tied
+        return out.compose(out.log_values) if self.output == "log" else storable_matrices(out)
+
+    def _move(self, moments: Moments) -> tuple[float, float]:
+        """What share of a domain's mean is removed, and the power to which it is then raised."""
+        others = moments.count - 1
+        if not others:
+            return 0.0, 1.0
+        trust = min(others / (TRUSTED - 1), 1.0)
+        share = others / (others + (1 - trust) * self.prior_count_)
+        if not (self.rescale and moments.scatter > 1e-12 * others and self.variance_ > 1e-12):
+            return share, 1.0
+        stretch = np.sqrt(self.variance_ / (moments.scatter / others))
+        return share, float(np.clip(stretch, 1 / _MOST_STRETCH, _MOST_STRETCH) ** trust)
+
+    def _warn_of_guesses(self, members: dict[str, Array]) -> None:
+        new = {name: rows for name, rows in members.items() if name not in self.moments_}
+        if _UNNAMED in new:
+            warnings.warn(
+                "Align was fitted with domains and now has none, so it takes all these samples for one new "
+                "domain. Pass domains=...; a Pipeline passes them on under "
+                "sklearn.set_config(enable_metadata_routing=True).",
+                stacklevel=4,
+            )
+        if alone := [name or "(unnamed)" for name, rows in new.items() if len(rows) == 1]:
+            warnings.warn(
+                f"One sample says nothing of its domain, so these are not aligned: {listing(alone)}. "
+                "Give more samples at once, or gather them with partial_fit.",
+                stacklevel=4,
+            )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = False
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        return tags
+
+
+def _members(domains: Any, n: int) -> dict[str, Array]:
+    """The rows of each domain, by its name as text. 7, 7.0 and "7" are one name."""
+    if domains is None:
+        return {_UNNAMED: np.arange(n)}
+    names, codes = encode(domains, n, "domains")
+    whole = [int(name) if isinstance(name, float) and name.is_integer() else name for name in names.tolist()]
+    return {str(name): np.flatnonzero(codes == code) for code, name in enumerate(whole)}
+
+
+def _for_each(work: Callable[[int], T], n_domains: int) -> list[T]:
+    """Domains side by side keep the threads busier than the few blocks of one."""
+    return map_blocks(lambda places: work(places.start), n_domains, 1)
+
+
+def _pooled(first: Moments, second: Moments) -> Moments:
+    """The moments of both together: the mean moves along the geodesic, by the second's share of the count."""
+    count = first.count + second.count
+    gap = congruence(second.mean, inverse_root(first.mean))
+    step = from_logarithms(gap.compose(gap.log_values * second.count / count))
+    between = _squared_length(gap) * first.count * second.count / count
+    return Moments(count, congruence(step, _power(first.mean, 0.5)), first.scatter + second.scatter + between)
+
+
+def _power(matrix: Spectra, exponent: float) -> Array:
+    return matrix.compose(np.exp(exponent * matrix.log_values))[0]
+
+
+def _squared_length(spectra: Spectra) -> float:
+    """The sum of the squared distances from the identity."""
+    return float(np.square(spectra.log_values).sum())

@@ -1,0 +1,115 @@
+"""Which entries of the matrices go with the label.
+
+A classifier's weights do not say that: a channel that only cancels the noise of another gets a large one.
+Nor does the whitened tangent space, where whitening has mixed that channel in. So each entry is tested by
+itself in the tangent space at the mean M, in the channels' own coordinates: M^½ log(M^−½ X M^−½) M^½.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from eigenmetric.arrays import Array
+from eigenmetric.estimators.preprocessing.recentring import mean_whitener, recentre
+from eigenmetric.evaluation.design.permutations import Exchangeability, p_values
+from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
+from eigenmetric.geometry.spectra import Spectra
+
+MOST_CLASSES = 20
+COLUMNS = ["channel_a", "channel_b", "contrast", "effect", "p_adjusted"]
+_ENTRIES_AT_ONCE = 4000
+
+
+@dataclass(frozen=True)
+class Connections:
+    channels: list[str]
+    pairs: Array
+    """(entries, 2): the two channels of each entry that varies. They are equal for a channel's own power."""
+    contrasts: list[str]
+    effects: Array
+    """(contrasts, entries): the correlation of entry and contrast, within the blocks."""
+    p_adjusted: Array
+    """The same shape, corrected for all entries and contrasts by the largest effect of each shuffle."""
+
+    def table(self) -> pd.DataFrame:
+        """The ``COLUMNS``, strongest first."""
+        order = np.argsort(-np.abs(self.effects), axis=None, kind="stable")
+        contrast, entry = np.unravel_index(order, self.effects.shape)
+        names = np.array(self.channels, dtype=object)[self.pairs[entry]].T
+        cells = [*names, np.array(self.contrasts, dtype=object)[contrast]]
+        cells += [self.effects.ravel()[order].round(6), self.p_adjusted.ravel()[order]]
+        return pd.DataFrame(dict(zip(COLUMNS, cells, strict=True)))
+
+
+def find_connections(
+    spectra: Spectra,
+    channels: list[str],
+    nuisance: Array,
+    targets: Array,
+    exchange: Exchangeability,
+    count: int,
+    random: np.random.Generator,
+) -> Connections | None:
+    """A unit's samples are averaged, and so count once. None if no entry or no label varies in a block."""
+    pairs, entries = _entries(spectra)
+    entries = exchange.means(entries)
+    before = np.linalg.norm(entries, axis=0)
+    entries, terms = (_within(one, exchange.blocks) for one in (entries, exchange.means(nuisance)))
+    entries -= terms @ (np.linalg.pinv(terms, rtol=1e-8) @ entries)
+    names, contrasts = _contrasts(exchange.of_units(targets))
+    contrasts = _within(contrasts, exchange.blocks)
+    varying, usable = np.linalg.norm(entries, axis=0) > 1e-8 * before, np.ptp(contrasts, axis=0) > 1e-9
+    if not (varying.any() and usable.any()):
+        return None
+    entries, contrasts = _unit_columns(entries[:, varying]), _unit_columns(contrasts[:, usable]).T
+
+    largest = []
+    for batch in exchange.shuffles(count, random):
+        rows = contrasts[:, batch].reshape(-1, len(entries))
+        parts = map_blocks(
+            lambda some, rows=rows: np.abs(rows @ entries[:, some]).max(axis=1),  # type: ignore[misc]
+            entries.shape[1],
+            _ENTRIES_AT_ONCE,
+        )
+        largest.append(np.max(parts, axis=0).reshape(len(contrasts), -1).max(axis=0))
+    effects = (contrasts @ entries).astype(float)
+    adjusted = p_values(np.abs(effects), np.concatenate(largest[1:]))
+    return Connections(channels, pairs[varying], np.array(names)[usable].tolist(), effects, adjusted)
+
+
+def _entries(spectra: Spectra) -> tuple[Array, Array]:
+    """The pairs of channels whose entry varies from matrix to matrix, and those entries in the tangent space.
+
+    That leaves out the diagonal of correlations, and the zeros between the bands of a filter bank.
+    """
+    whitener, (first, second) = mean_whitener(spectra), np.triu_indices(spectra.d)
+    root, entries = np.linalg.inv(whitener), np.empty((len(spectra), len(first)))
+
+    def fill(rows: slice) -> Array:
+        whitened = recentre(spectra[rows], whitener)
+        entries[rows] = (root @ whitened.compose(whitened.log_values) @ root)[:, first, second]
+        given = spectra[rows].matrices()[:, first, second]
+        return np.stack([given.min(axis=0), given.max(axis=0)])
+
+    ends = np.concatenate(map_blocks(fill, len(spectra), matrices_per_block(spectra.d)))
+    sizes = np.sqrt(ends.max(axis=0)[first == second])
+    varies = np.ptp(ends, axis=0) > 1e-6 * sizes[first] * sizes[second]
+    return np.column_stack([first, second])[varies], entries[:, varies]
+
+
+def _contrasts(targets: Array) -> tuple[list[str], Array]:
+    if targets.dtype.kind == "f":
+        return ["higher label"], ((targets - targets.mean()) / targets.std())[:, None]
+    classes = np.unique(targets)
+    if len(classes) == 2:
+        return [f"{classes[1]} vs {classes[0]}"], (targets == classes[1])[:, None].astype(float)
+    return [f"{name} vs the rest" for name in classes], (targets[:, None] == classes).astype(float)
+
+
+def _within(values: Array, blocks: Array) -> Array:
+    return values - pd.DataFrame(values).groupby(blocks).mean().to_numpy()[blocks]
+
+
+def _unit_columns(values: Array) -> Array:
+    return (values / np.linalg.norm(values, axis=0)).astype(np.float32)

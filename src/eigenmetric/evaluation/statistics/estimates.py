@@ -1,0 +1,104 @@
+"""Figures that are taken of held-out predictions, beyond a plain score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import ndtri
+
+from eigenmetric.arrays import Array
+from eigenmetric.evaluation.statistics.intervals import UPPER, Estimate, jackknife, student, widest, wilson
+
+_RESAMPLES = 500
+
+
+@dataclass(frozen=True)
+class WithinLevels:
+    """Balanced accuracy, or for numbers the correlation, among samples that share a level."""
+
+    estimate: Estimate
+    chance: float
+
+
+def optimism(values: Array, strata: Array, units: Array, winner: int) -> float:
+    """How far picking the best of several candidates flatters its score (Tsamardinos et al., 2018).
+
+    ``values`` is (candidates, rows), higher for the better, and a score is their mean over the ``strata``.
+    Each resample of the ``units`` picks its own best, which is then set against the ``winner`` on the rest.
+    """
+    strata, units = (pd.factorize(codes)[0] for codes in (strata, units))
+    n = units.max() + 1
+    drawn = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), _RESAMPLES).astype(float)
+    drawn = drawn[(drawn == 0).any(axis=1)]
+    if not len(drawn):
+        return 0.0
+
+    def scores(weights: Array) -> Array:
+        sizes = weights @ csr_array((np.ones(len(units)), (units, strata)))
+        means = [(weights @ csr_array((one, (units, strata))) / np.maximum(sizes, 1)) for one in values]
+        return np.sum(means, axis=2) / (sizes > 0).sum(axis=1)
+
+    picked, on_the_rest = scores(drawn).argmax(axis=0), scores((drawn == 0).astype(float))
+    return max(0.0, float(np.mean(on_the_rest[winner] - on_the_rest[picked, np.arange(len(drawn))])))
+
+
+def within_levels(rows: pd.DataFrame, levels: Array, units: Array) -> WithinLevels | None:
+    """None if the label never varies within a level. A level counts by the size of its smaller classes."""
+    levels, units = pd.factorize(levels)[0], pd.factorize(units)[0]
+    varied = rows["label"].groupby(levels).transform("nunique").to_numpy() > 1
+    if not varied.any():
+        return None
+    rows, levels, units = rows[varied], levels[varied], units[varied]
+    if pd.api.types.is_float_dtype(rows["label"]):
+        return WithinLevels(_correlation(rows, levels, len(set(units))), 0.0)
+    labels = pd.factorize(rows["label"])[0]
+    n_classes = pd.Series(labels).groupby(levels).transform("nunique").to_numpy()
+    shares = 1 / n_classes / pd.Series(labels).groupby([levels, labels]).transform("size").to_numpy()
+    weights = shares / np.bincount(levels, shares**2)[levels]
+    weights /= weights.sum()
+    hits = (rows["label"].to_numpy(object) == rows["predicted"].to_numpy(object)).astype(float)
+    value = float(weights @ hits)
+    estimate = _clustered(value, weights * (hits - value), units)
+    return WithinLevels(
+        _share(widest(estimate, wilson(value, rows["sample"].nunique()))), weights @ (1 / n_classes)
+    )
+
+
+def share_of(hits: Array, samples: Array, units: Array) -> Estimate:
+    """Such as a sensitivity. The interval is no narrower than for independent samples."""
+    estimate = jackknife(hits.astype(float), np.zeros(len(hits), int), units)
+    return _share(widest(estimate, wilson(estimate.value, len(set(samples)))))
+
+
+def area_under_roc(scores: Array, positive: Array, samples: Array, units: Array) -> Estimate:
+    """With the interval of DeLong's placements, summed within the ``units``. Alone, that vanishes at 1."""
+    ranks, n_positive, n_negative = pd.Series(scores).rank().to_numpy(), positive.sum(), (~positive).sum()
+    others_below = ranks - pd.Series(scores).groupby(positive).rank().to_numpy()
+    placements = np.where(positive, others_below / n_negative, 1 - others_below / n_positive)
+    area = float(placements[positive].mean())
+    influence = (placements - area) / np.where(positive, n_positive, n_negative)
+    return _share(
+        widest(_clustered(area, influence, pd.factorize(units)[0]), wilson(area, len(set(samples))))
+    )
+
+
+def _correlation(rows: pd.DataFrame, levels: Array, n_units: int) -> Estimate:
+    columns = rows[["label", "predicted"]].astype(float)
+    true, predicted = (columns - columns.groupby(levels).transform("mean")).to_numpy().T
+    value = float(true @ predicted / (np.linalg.norm(true) * np.linalg.norm(predicted) or 1))
+    if n_units <= 3:
+        return Estimate(value)
+    middle, reach = np.arctanh(np.clip(value, -1 + 1e-12, 1 - 1e-12)), ndtri(UPPER) / np.sqrt(n_units - 3)
+    return Estimate(value, float(np.tanh(middle - reach)), float(np.tanh(middle + reach)))
+
+
+def _clustered(value: float, influence: Array, units: Array) -> Estimate:
+    n_units = len(set(units))
+    variance = np.square(np.bincount(units, influence)).sum() * n_units / max(n_units - 1, 1)
+    return student(value, float(variance), n_units)
+
+
+def _share(estimate: Estimate) -> Estimate:
+    low, high = np.clip([estimate.low, estimate.high], 0, 1)
+    return Estimate(estimate.value, float(low), float(high))

@@ -1,1 +1,0 @@
-"""Reading a researcher's own files: sample sheets, arrays, tables and scans."""

@@ -1,0 +1,1 @@
+"""Connectivity matrices, as other programs save them."""

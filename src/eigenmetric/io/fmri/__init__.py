@@ -1,0 +1,1 @@
+"""fMRI scans, atlases and confounds."""

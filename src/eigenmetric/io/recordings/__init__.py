@@ -1,0 +1,1 @@
+"""EEG, MEG and EMG recordings, and their epochs."""

@@ -1,0 +1,1 @@
+"""Time series of any modality: their channels and their cleaning."""

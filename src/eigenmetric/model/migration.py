@@ -1,0 +1,34 @@
+"""The content of a model file of format 1, in the form of today's."""
+
+from typing import Any
+
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.model.model import InputSpec, Model
+from eigenmetric.model.training import Training
+from eigenmetric.study import FileFormat
+
+
+def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """There, a run's pipelines stood apart from their descriptor (``intake``) and their calibration."""
+    intake, aligned, training = (stored.get(key) for key in ("intake", "aligned", "training"))
+    if intake is None:
+        return {"model": stored.get("model")}
+
+    def whole(pipeline: Any, calibration: str, columns: list[str]) -> Model:
+        spec = InputSpec(
+            intake["kind"],
+            Descriptor(**intake["descriptor"]),
+            FileFormat(intake["reading"], intake["layout"], intake["atlas"]),
+            (intake["layout"] or {}).get("rate"),
+            getattr(training, "removed", {}),
+            [name.removesuffix("s") for name in columns],
+        )
+        model = Model(pipeline.steps, spec=spec)
+        model.calibration_ = getattr(training, calibration, None)
+        return model
+
+    return {
+        "model": whole(stored["model"], "calibration", []),
+        "aligned": aligned and whole(aligned["model"], "aligned_calibration", aligned["columns"]),
+        "training": training and Training(training.ids, training.values, training.metadata),
+    }

@@ -1,0 +1,129 @@
+"""Label raw files with a saved model."""
+
+import logging
+from dataclasses import replace
+from math import isclose
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from eigenmetric.arrays import Array
+from eigenmetric.errors import InputError
+from eigenmetric.features.describe import describe
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.geometry.validation import as_spectra
+from eigenmetric.io.fmri.atlas import Atlas
+from eigenmetric.io.read import Expected, read
+from eigenmetric.io.regions import Layout
+from eigenmetric.io.series.cleaning import in_words
+from eigenmetric.io.settings import Reading
+from eigenmetric.model import answers
+from eigenmetric.model.building import requested
+from eigenmetric.model.cost import measured
+from eigenmetric.model.files import ModelFile, read_models
+from eigenmetric.model.labelling import assign
+from eigenmetric.model.model import InputSpec
+from eigenmetric.notes import printable
+from eigenmetric.storage.tables import csv_text
+from eigenmetric.study import FileFormat, Study
+
+_log = logging.getLogger(__name__)
+
+
+def predict(model_path: Path, data_path: Path, proba: bool = False, n_neighbours: int = 0) -> str:
+    """CSV with the columns sample and label, and any that are asked for. What was left out is logged."""
+    saved = read_models(model_path)
+    model, first = saved.model, _first_step(saved.model, model_path)
+    spec = getattr(model, "spec", None)
+    if spec is None:
+        is_vector = len(getattr(first, "sample_shape_", (0,))) == 1
+        spec = InputSpec("vector" if is_vector else "matrix", Descriptor(), FileFormat({}))
+    (expected, reading), descriptor = _as_for_training(spec, model_path), spec.descriptor
+    if expected.kind in ("matrix", "series", "skeleton"):
+        reading = reading.model_copy(update={"kind": expected.kind})
+    by_group = bool(saved.aligned or requested(model, "predict", ["groups", "domains", "covariates"]))
+    expected = replace(expected, channels=_channels(first, expected, descriptor), groups=by_group)
+    raw = read(Path(data_path), reading, labelled=False, expected=expected, descriptor=descriptor)
+    samples = describe(raw, descriptor)
+    if (
+        expected.layout
+        and expected.layout.rate
+        and raw.sampling_rate
+        and not isclose(raw.sampling_rate, expected.layout.rate, rel_tol=1e-3)
+    ):
+        _log.warning(
+            f"The data has a {in_words(raw.sampling_rate)}, "
+            f"but the training data had a {in_words(expected.layout.rate)}."
+        )
+    X = np.stack(samples.samples)
+    if X.shape[1:] != tuple(getattr(first, "sample_shape_", X.shape[1:])):
+        raise InputError(
+            f"{data_path} gives samples of shape {X.shape[1:]}, but {model_path} was fitted on "
+            f"{tuple(first.sample_shape_)}. Give samples with the channels of the training data."
+        )
+    if samples.kind == "matrix" and getattr(first, "input", "spd") == "spd":
+        as_spectra(X, name=str(data_path), samples=samples.ids.tolist())  # names a faulty sample by its id
+    try:
+        table, remarks = _answers(saved, X, samples, proba, n_neighbours)
+    except ValueError as error:
+        raise InputError(f"{model_path} cannot label {data_path}: {error}") from None
+    for note in dict.fromkeys([*samples.notes, *remarks]):
+        _log.warning(printable(note))
+    return csv_text(table)
+
+
+def _answers(
+    saved: ModelFile, X: Array, samples: Study, proba: bool, n_neighbours: int
+) -> tuple[pd.DataFrame, list[str]]:
+    assignments, remarks = assign(saved, samples)
+    tables = []
+    with measured() as cost:
+        for assignment in assignments:
+            part = X[assignment.rows]
+            columns = {"sample": samples.ids[assignment.rows], **answers.labels(assignment, part)}
+            if proba:
+                columns |= answers.probabilities(assignment, part, columns["label"], remarks)
+            if n_neighbours:
+                columns |= answers.neighbours(assignment, part, saved.training, n_neighbours, remarks)
+            tables.append(pd.DataFrame(columns, index=assignment.rows))
+    return pd.concat(tables).sort_index(), remarks + cost.warnings
+
+
+def _first_step(model: Any, path: Path) -> Any:
+    """The estimator that sees the samples, once it is sure that the model can label them."""
+    if not hasattr(model, "predict"):
+        raise InputError(f"{path} only transforms. Save a pipeline that ends in a classifier, such as KNN.")
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        raise InputError(f"{path} holds a model that is not fitted. Call fit before save.") from None
+    while hasattr(model, "steps"):
+        model = next(step for _, step in model.steps if hasattr(step, "fit"))
+    return model
+
+
+def _channels(first: Any, expected: Expected, descriptor: Descriptor) -> int | None:
+    """How many values a frame of the raw training series or skeletons had."""
+    if expected.kind == "series" and expected.layout:
+        return len(expected.layout.names)
+    if expected.kind not in ("series", "skeleton") or not hasattr(first, "sample_shape_"):
+        return None
+    doubled = descriptor.resolved(expected.kind).features in ("motion", "differences")
+    return int(first.sample_shape_[-1]) // (2 if doubled else 1) + len(set(descriptor.drop_channels))
+
+
+def _as_for_training(spec: InputSpec, path: Path) -> tuple[Expected, Reading]:
+    known = spec.file_format
+    try:
+        layout = Layout(**known.layout) if known.layout else None
+        atlas = Atlas(**known.atlas) if known.atlas else None
+        return Expected(spec.kind, layout, atlas), Reading(**known.reading)
+    except (TypeError, ValidationError):
+        raise InputError(
+            f"{path} describes its files in a way that this eigenmetric does not know. Upgrade eigenmetric."
+        ) from None

@@ -1,1 +1,0 @@
-"""From config to jobs: what must run, under which key, and how Snakemake is started."""

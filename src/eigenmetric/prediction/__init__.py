@@ -1,1 +1,0 @@
-"""The command ``predict``: a saved model and new files → labels, probabilities and neighbours."""

@@ -1,0 +1,1 @@
+"""From a config to cached jobs, and how Snakemake runs them."""

@@ -1,0 +1,34 @@
+"""The last lines of a run on the terminal."""
+
+from pathlib import Path
+
+from eigenmetric.workflow.cache.state import State
+from eigenmetric.workflow.plan.job import Job
+
+_SHOWN = 10
+
+
+def on_success(n_jobs: int, n_waiting: int, folder: Path, lines: Path) -> str:
+    """What the report's job wrote into ``lines``, and where the results are."""
+    if n_waiting:
+        return f"{n_waiting} of {n_jobs} jobs were not asked for, so the report is not up to date."
+    return lines.read_text("utf-8").replace("{out}", str(folder.resolve()))
+
+
+def on_failure(waiting: list[Job], state: State) -> str:
+    """Each cause once, with the jobs that it stopped."""
+    causes: dict[str, list[str]] = {}
+    for job in waiting:
+        if cause := state.failure(job):
+            causes.setdefault(cause, []).append(job.label)
+    if not causes:
+        keys = {job.key for job in waiting}
+        silent = "not finished. A signal, a lack of memory or a full disk can end a job without a word."
+        causes[silent] = [job.label for job in waiting if keys.isdisjoint(job.upstream)]
+    lines = [f"\neigenmetric: {', '.join(labels[:_SHOWN])}: {cause}" for cause, labels in causes.items()]
+    lines.append(f"Finished work is kept in {state.folder.resolve()}; the same command does the rest.")
+    if any(job.stage == "download" and state.failure(job) for job in waiting):
+        lines.append("With the setting offline, it goes on without the missing data.")
+    if (state.folder / "report.html").exists():
+        lines.append("The report there is that of an earlier run.")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The config: its types, its defaults and its checks."""

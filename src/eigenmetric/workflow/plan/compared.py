@@ -1,0 +1,86 @@
+"""What one experiment compares: its methods, their variants, and the steps of each."""
+
+from collections.abc import Container
+
+from eigenmetric.errors import InputError
+from eigenmetric.evaluation.candidates import ALIGNED
+from eigenmetric.model.methods import METHODS
+from eigenmetric.model.step import Step
+from eigenmetric.storage.class_table import may_be_stored
+from eigenmetric.workflow.config.schema import Config, Experiment, StudyComparison
+from eigenmetric.workflow.plan.sources import Data
+from eigenmetric.workflow.plan.steps import (
+    ALIGNED_VARIANT,
+    ALIGNING_STEP,
+    DEFAULT,
+    REMOVING_STEP,
+    Variant,
+    chain,
+    classifiers,
+)
+
+
+class Compared:
+    """An experiment of the config, on its data. What has ``failed`` is left out."""
+
+    def __init__(
+        self, config: Config, name: str, experiment: Experiment, data: Data, failed: Container[str]
+    ) -> None:
+        self.config, self.name, self.experiment, self.data, self.failed = (
+            config,
+            name,
+            experiment,
+            data,
+            failed,
+        )
+        # A fixed order, so that the order of the config's keys has no effect.
+        known = [method for method in (*METHODS, *sorted(config.estimators)) if method not in failed]
+        self.uses = {method: experiment.methods[method] for method in known if method in experiment.methods}
+        self.is_examined = isinstance(experiment, StudyComparison)
+        """Whether it is tested for an effect, and its best model is saved."""
+        self.could_align = experiment.align and data.may_have_domains
+        # A variant of the user's by that name would be taken for ours.
+        self.aligns = self.could_align and not any(ALIGNED in use.variants for use in self.uses.values())
+        self.main_variants = [DEFAULT, ALIGNED_VARIANT] if self.aligns else [DEFAULT]
+        wanted = [one for method in self.uses for one in self.representations_of(method)]
+        self.representations = list(
+            dict.fromkeys(one for one in [*experiment.representations, *wanted] if one in wanted)
+        )
+
+    def representations_of(self, method: str) -> list[str]:
+        return self.uses[method].representations or self.experiment.representations
+
+    def steps(self, method: str, variant: Variant = DEFAULT) -> list[Step]:
+        """All that comes before the classifiers."""
+        aligning = [ALIGNING_STEP] if self.is_aligned(variant) else []
+        return [*self.first_steps(method), *aligning, *chain(self.config, self.experiment, method, variant)]
+
+    def classifiers(self, method: str, variant: Variant = DEFAULT) -> list[Step]:
+        return classifiers(self.config, self.experiment, method, self.data.problem, variant)
+
+    def is_aligned(self, variant: Variant) -> bool:
+        return self.aligns and variant == ALIGNED_VARIANT
+
+    def is_storable(self, method: str) -> bool:
+        return all(may_be_stored(step.path) for step in self.steps(method))
+
+    def first_steps(self, method: str) -> list[Step]:
+        """Those before alignment."""
+        return [*self._feature_steps(method), *([REMOVING_STEP] if self.experiment.remove else [])]
+
+    def _feature_steps(self, method: str) -> list[Step]:
+        """Features that depend on labels are a step of the method, so that each fold fits its own."""
+        descriptors = [self.data.descriptors[one] for one in self.representations_of(method)]
+        if all(descriptor.representation != "prototypes" for descriptor in descriptors):
+            return []
+        if self.data.problem != "classification":
+            raise InputError(
+                "Prototypes are the mean responses of classes, but the labels are numbers. "
+                "Choose another descriptor.representation."
+            )
+        if len(descriptors) > 1:
+            raise InputError(
+                f"In {self.name}, {method} runs on prototypes, so it can have no other representation."
+            )
+        settings = descriptors[0].model_dump(mode="json", include={"shrinkage", "ridge", "lasso_penalty"})
+        return [Step("eigenmetric.features.prototypes:Prototypes", settings)]

@@ -1,0 +1,215 @@
+"""Plan the jobs of one experiment: split, mine, learn, evaluate, examine and refit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from eigenmetric.model.methods import METHODS
+from eigenmetric.workflow.plan.compared import Compared
+from eigenmetric.workflow.plan.job import Job
+from eigenmetric.workflow.plan.jobs import JobList
+from eigenmetric.workflow.plan.sources import add_representation, covariates_named, file_name
+from eigenmetric.workflow.plan.steps import (
+    DEFAULT,
+    Variant,
+    code_files,
+    importable,
+    method_of,
+    named_variants,
+    swept_variants,
+)
+from eigenmetric.workflow.stages.settings import Batch, MethodSteps, VariantSteps
+
+_COSTLY = ("affine-invariant", "stein", "bures-wasserstein")
+"""Distances that take a decomposition for each pair, and so are measured once for all splits."""
+
+
+@dataclass(frozen=True)
+class _Work:
+    """The part of a method's work that one job does."""
+
+    method: str
+    variants: list[Variant]
+    title: str
+    """Tells it from the method's other variants."""
+    suffix: str
+    """Tells it from the other seeds and batches."""
+    seed: int
+    batch: Batch
+
+    @property
+    def name(self) -> str:
+        return f"{self.method}{self.title}{self.suffix}"
+
+    @property
+    def part(self) -> str:
+        """The method, with its variants unless it is the default."""
+        names = "; ".join(variant.name for variant in self.variants)
+        return self.method if self.variants == [DEFAULT] else f"{self.method} ({names})"
+
+
+class ExperimentJobs:
+    """Adds an experiment's jobs to ``jobs``. ``upstream`` are those that the summary reads from."""
+
+    def __init__(self, jobs: JobList, compared: Compared) -> None:
+        self._jobs, self.compared = jobs, compared
+        self._config, self._name, self._data = compared.config, compared.name, compared.data
+        self._matrices = {one: add_representation(jobs, self._data, one) for one in compared.representations}
+        self._size = {"samples": max(job.context["samples"] for job in self._matrices.values())}
+        self._splits = {
+            (one, seed): self._add_split(one, seed) for one in self._matrices for seed in self._config.seeds
+        }
+        self._work = [work for work in self._all_work() if work.part not in compared.failed]
+        self.evaluations = [self._add_evaluation(work) for work in self._work]
+        self.upstream = [*self._splits.values(), *self._matrices.values(), *self.evaluations]
+        if compared.is_examined and any(map(compared.is_storable, compared.uses)):
+            self.upstream.append(self._add_refit())
+        if compared.is_examined:
+            self.upstream.append(self._add_examination())
+
+    def _of_seed(self, seed: int) -> str:
+        """The first seed's jobs are those of a run with that seed alone."""
+        return "" if seed == self._config.seeds[0] else f".seed{seed}"
+
+    def _add(self, stage: str, name: str, settings: dict[str, Any], upstream: list[Job], **more: Any) -> Job:
+        wildcards = {"experiment": self._name, "name": name}
+        return self._jobs.add(stage, wildcards, settings, upstream, label=f"{self._name} {name}", **more)
+
+    def _add_split(self, representation: str, seed: int) -> Job:
+        experiment = self.compared.experiment
+        settings = {
+            "experiment": self._name,
+            "representation": representation,
+            "protocol": experiment.protocol,
+            "seed": seed,
+            "salt": self._data.salt,
+            "selects": self.compared.is_examined,
+            "remove": covariates_named(experiment.remove, self._data, self._config),
+        }
+        name = representation + self._of_seed(seed)
+        return self._add("split", name, settings, [self._matrices[representation]])
+
+    def _all_work(self) -> Iterator[_Work]:
+        """Variants have jobs of their own, so that adding one leaves the method's results alone."""
+        for method, use in self.compared.uses.items():
+            whole = Batch(self.compared.representations_of(method), use.max_splits)
+            for seed in self._config.seeds:
+                for variant in *self.compared.main_variants, *swept_variants(use):
+                    title = f".{file_name(variant.name.replace('=', '-'))}" if variant != DEFAULT else ""
+                    for number in range(use.batches):
+                        suffix = self._of_seed(seed) + (f".{number + 1}" if use.batches > 1 else "")
+                        batch = replace(whole, number=number, n_batches=use.batches)
+                        yield _Work(method, [variant], title, suffix, seed, batch)
+                if variants := named_variants(self._config, method, use):
+                    limits = [limit for limit in (use.max_splits, use.max_variant_splits) if limit]
+                    batch = replace(whole, max_splits=min(limits, default=None))
+                    yield _Work(method, variants, ".variants", self._of_seed(seed), seed, batch)
+
+    def _inputs(self, work: _Work) -> list[Job]:
+        representations = work.batch.representations
+        splits = [self._splits[one, work.seed] for one in representations]
+        return [*(self._matrices[one] for one in representations), *splits]
+
+    def _add_learning(self, work: _Work) -> Job:
+        chains = {variant.name: self.compared.steps(work.method, variant) for variant in work.variants}
+        upstream = self._inputs(work)
+        if METHODS[work.method].mines and work.variants == [DEFAULT] and len(chains[DEFAULT.name]) == 1:
+            mining = {key: chains[DEFAULT.name][0].settings[key] for key in ("n_neighbors", "max_triplets")}
+            upstream.append(self._add("mine", work.name, {"batch": work.batch, **mining}, self._inputs(work)))
+        settings = {"batch": work.batch, "variants": chains, "seed": work.seed}
+        classes = [step.path for steps in chains.values() for step in steps]
+        return self._add("learn", work.name, settings, upstream, classes=classes)
+
+    def _add_evaluation(self, work: _Work) -> Job:
+        config, compared, name, first = self._config, self.compared, work.method, work.variants[0]
+        method, use, is_external = method_of(config, name), compared.uses[name], name in config.estimators
+        # A sweep that leaves the learners as they are shares the method's own.
+        shares = first.swept and compared.steps(name, first) == compared.steps(name)
+        # Aligned learners are fitted where they are scored, which spares a job that may have nothing to do.
+        aligned, upstream = compared.is_aligned(first), self._inputs(work)
+        if compared.steps(name) and not (is_external or aligned):
+            upstream.append(
+                self._add_learning(replace(work, variants=[DEFAULT], title="") if shares else work)
+            )
+        elif method.metric in _COSTLY and not (use.max_test_samples or aligned):
+            upstream += [self._add_distances(method.metric, one) for one in work.batch.representations]
+        variants = [
+            VariantSteps(
+                variant.name,
+                compared.classifiers(name, variant),
+                learned_as=DEFAULT.name if shares else variant.name,
+                steps=compared.steps(name, variant) if is_external or aligned else [],
+                aligns_at=len(compared.first_steps(name)) if aligned else None,
+                sets_classifiers=bool(use.classifiers or variant.classifiers),
+            )
+            for variant in work.variants
+        ]
+        settings = {
+            "experiment": self._name,
+            "method": name,
+            "batch": work.batch,
+            "variants": variants,
+            "metric": method.metric,
+            "max_test_samples": use.max_test_samples,
+            "retrieval": compared.experiment.retrieval,
+            "seed": work.seed,
+        }
+        steps = [step for variant in work.variants for step in compared.steps(name, variant)]
+        return self._add(
+            "evaluate",
+            work.name,
+            settings,
+            upstream,
+            classes=importable([*steps, *compared.classifiers(name)]),
+            code_files=code_files(config, name),
+            context=self._size | ({"spare": ["method", self._name, work.part]} if is_external else {}),
+        )
+
+    def _add_distances(self, metric: str, representation: str) -> Job:
+        name = f"{representation}.{metric}"
+        return self._jobs.add(
+            "distances",
+            {"data": self._data.folder, "name": name},
+            {"metric": metric},
+            [self._matrices[representation]],
+            label=f"{self._data.name} {name}",
+            context=self._size,
+        )
+
+    def _add_examination(self) -> Job:
+        config = self._config
+        settings = {
+            "aligns": self.compared.aligns,
+            "not_confounds": covariates_named(config.comparison.not_confounds, self._data, config),
+            "permutations": config.comparison.permutations,
+        }
+        return self._add_once("examine", settings, [])
+
+    def _add_refit(self) -> Job:
+        compared, variants = self.compared, self.compared.main_variants
+        methods = [
+            MethodSteps(
+                name,
+                {one.name: compared.steps(name, one) for one in variants if compared.is_storable(name)},
+                compared.classifiers(name),
+                method_of(self._config, name).metric,
+            )
+            for name in compared.uses
+        ]
+        steps = [step for one in methods for some in (*one.steps.values(), one.classifiers) for step in some]
+        done = zip(self._work, self.evaluations, strict=True)
+        evaluations = [job for work, job in done if work.variants[0] in variants]
+        return self._add_once("refit", {"methods": methods}, evaluations, classes=importable(steps))
+
+    def _add_once(self, stage: str, settings: dict[str, Any], upstream: list[Job], **more: Any) -> Job:
+        """A job on the whole study, under the first seed."""
+        study = [self._matrices["default"], self._splits["default", self._config.seeds[0]]]
+        return self._jobs.add(
+            stage,
+            {"experiment": self._name},
+            settings,
+            [*study, *upstream],
+            label=self._name,
+            context=self._size,
+            **more,
+        )

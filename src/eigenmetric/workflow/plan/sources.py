@@ -1,0 +1,258 @@
+"""Plan the jobs that lead from raw files to described samples."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from eigenmetric.datasets.catalog import DATASETS
+from eigenmetric.datasets.locate import download_path, find, seal_of, unavailable
+from eigenmetric.datasets.sources import SOURCES
+from eigenmetric.errors import InputError
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.workflow.cache.digests import digest
+from eigenmetric.workflow.config.schema import Config
+from eigenmetric.workflow.plan.job import Job
+from eigenmetric.workflow.plan.jobs import JobList
+
+if TYPE_CHECKING:
+    from eigenmetric.io.survey import Survey
+
+_TAKEN = {"datasets", "logs", "tables", "figures"}
+"""Folders of a run that are no experiment's."""
+_OF_ONE_SCAN = {
+    *("detrend", "low_pass", "high_pass", "repetition_time", "sampling_rate"),
+    *("confound_columns", "confound_strategy", "scrub"),
+}
+"""The settings of ``reading`` that the extraction of a scan is given."""
+_SCANS_A_JOB = 16
+"""Starting a job takes about as long as reading a scan, and far longer on a cluster."""
+_BY_SAMPLE = ("folds", "leave-one-out", "random", "per-class", "within-subject")
+"""The protocols that would part the windows of one recording."""
+
+
+@dataclass(frozen=True)
+class Data:
+    """One data set, as experiments draw on it."""
+
+    name: str
+    dataset: str
+    """The name of a public data set, or of the user's file."""
+    folder: str
+    """Where its matrices are kept, within the results."""
+    study: Job
+    """The job that reads it."""
+    descriptors: dict[str, Descriptor]
+    record: dict[str, Any]
+    """What provenance says of it."""
+    context: dict[str, Any]
+    """For the jobs that describe it: its ``source``, ``samples`` and ``megabytes``."""
+    measure: str | None = None
+    """The one to report, unless the labels settle it."""
+    problem: str = "classification"
+    """The kind of its labels: a key of ``PROBLEMS``."""
+    salt: str = ""
+    """Keeps its splits apart from those of other data sets under one seed."""
+    matrices_only: bool = False
+    """Whether a descriptor that makes anything else of it is refused."""
+    free_to_share: bool = False
+    may_have_domains: bool = True
+    """False where it is already clear that nothing can be aligned."""
+    covariates: list[str] = field(default_factory=list)
+    """The titles of its spare columns."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """For a user's files, those settings, with any that the data itself has settled."""
+
+
+def _add_reading(
+    jobs: JobList,
+    name: str,
+    folder: str,
+    reader: str,
+    options: dict[str, Any],
+    regions: list[Job],
+    **more: Any,
+) -> Job:
+    """The job that turns raw files into a study. ``reader`` is a function, as ``module:name``."""
+    settings = {"reader": reader, "options": options}
+    return jobs.add("read", {"data": folder}, settings, regions, label=name, classes=[reader], **more)
+
+
+def add_representation(jobs: JobList, data: Data, name: str) -> Job:
+    """The job that describes the samples in one way."""
+    descriptor = data.descriptors[name]
+    tiles = ((descriptor.picture_size or 256) // descriptor.tile_size) ** 2 if descriptor.tile_size else 1
+    settings = {
+        "folder": data.folder,
+        "representation": name,
+        "descriptor": descriptor,
+        "matrices_only": data.matrices_only,
+    }
+    return jobs.add(
+        "represent",
+        {"data": data.folder, "representation": name},
+        settings,
+        [data.study],
+        label=f"{data.name} {name}",
+        context=data.context | {"samples": data.context["samples"] * tiles},
+    )
+
+
+def public_data(jobs: JobList, config: Config, name: str, failed_download: str | None) -> Data:
+    """A data set of the catalogue. Raises ``Unavailable`` if it cannot be had."""
+    dataset, path = DATASETS[name], find(name, config.data_dir)
+    if path is None and not dataset.shipped:
+        if config.offline or failed_download:
+            raise unavailable(name, config.data_dir, failed_download)
+        path = download_path(name)
+        jobs.add(
+            "download", {"dataset": name}, {"dataset": name}, label=name, context={"spare": ["data", name]}
+        )
+    # A download is checked against a pinned copy, so its key is known before it is there.
+    pinned = {name: SOURCES[name].commit} if path and _is_download(jobs, path) else {}
+    folder = f"datasets/{name}"
+    read = _add_reading(
+        jobs,
+        name,
+        folder,
+        f"eigenmetric.{dataset.reader}",
+        {},
+        [],
+        raw={"data": {name: path} if path else {}},
+        stand_ins=pinned,
+        context={"megabytes": dataset.size.megabytes},
+    )
+    origin = {"commit": pinned[name]} if pinned else {"sha256": read.recipe["files"].get(name)}
+    descriptors = config.representations.get(name, {"default": Descriptor()})
+    return Data(
+        name,
+        name,
+        folder,
+        read,
+        {key: descriptor.resolved(dataset.kind) for key, descriptor in descriptors.items()},
+        record={"title": dataset.title, "credit": dataset.credit, "terms": dataset.terms, **origin},
+        context={"source": dataset.title, "samples": dataset.size.samples},
+        measure=dataset.measure,
+        salt=name,
+        free_to_share=dataset.free_to_share,
+    )
+
+
+def _is_download(jobs: JobList, path: Path) -> bool:
+    """Whether it is still to be downloaded, or is as its download left it."""
+    seal = seal_of(path)
+    return not path.exists() or (seal.is_file() and seal.read_text() == jobs.digests.file(path))
+
+
+def users_data(jobs: JobList, config: Config, path: Path) -> Data:
+    """The file of ``--data``, after a quick check of it."""
+    # This imports NumPy, which a run on the public data sets plans without.
+    from eigenmetric.io.survey import survey
+
+    found = survey(path, config.reading)
+    descriptors = {"default": config.descriptor.resolved(found.kind)}
+    name = experiment_name(path, config)
+    atlas = {"atlas": config.reading.atlas} if config.reading.atlas else {}
+    if config.reading.window and config.comparison.protocol.kind in _BY_SAMPLE:
+        raise InputError(
+            f"The protocol {config.comparison.protocol.kind} would train and test on windows "
+            "of one recording. "
+            "Leave comparison.protocol.kind out, or choose one that holds out groups."
+        )
+    regions = [
+        _add_extraction(jobs, found, start, atlas) for start in range(0, len(found.scans), _SCANS_A_JOB)
+    ]
+    folder = path if path.is_dir() else path.parent
+    listed = {os.path.relpath(file, folder): file for file in found.files if file != path}
+    read = _add_reading(
+        jobs,
+        name,
+        name,
+        "eigenmetric.io.for_run:read_for_run",
+        {
+            "reading": config.reading.model_dump(mode="json", exclude={"atlas"}),
+            "descriptor": descriptors["default"].model_dump(mode="json") if found.of_recordings else None,
+            "train_groups": config.comparison.protocol.train_groups,
+        },
+        regions,
+        raw={"data": {path.name: path}, "listed": listed, "atlas": atlas},
+        # A folder of derivatives is huge, and only the files that are listed count.
+        stand_ins={path.name: "folder"} if path.is_dir() else {},
+        context={"megabytes": found.size.raw_bytes / 1e6},
+    )
+    digests = read.recipe["files"]
+    return Data(
+        name,
+        path.name,
+        name,
+        read,
+        descriptors,
+        record={
+            "title": path.name,
+            "sha256": None if path.is_dir() else digests[path.name],
+            "all_files": digest(digests),
+        },
+        context={
+            "source": str(path),
+            "samples": found.size.n,
+            "megabytes": found.size.n * found.size.d**2 * 8e-6,
+        },
+        measure=None if found.reading.target == "numbers" else "balanced_accuracy",
+        problem="regression" if found.reading.target == "numbers" else "classification",
+        matrices_only=True,
+        covariates=found.covariates,
+        may_have_domains=found.may_have_domains,
+        reading=found.reading.model_dump(mode="json") | {"atlas": atlas["atlas"].name if atlas else None},
+    )
+
+
+def _add_extraction(jobs: JobList, found: "Survey", start: int, atlas: dict[str, Path]) -> Job:
+    """The job of the scans from ``start`` on. Nothing in it names the sheet, so renaming that reruns none."""
+    from eigenmetric.io.survey import described_by
+
+    scans = found.scans[start : start + _SCANS_A_JOB]
+    settings = {
+        "samples": [scan.id for scan in scans],
+        "reading": found.reading.model_dump(mode="json", include=_OF_ONE_SCAN),
+    }
+    raw = {
+        "scans": {f"scan {scan.id}": scan.path for scan in scans},
+        "atlas": atlas,
+        "confounds": {f"confounds {scan.id}": scan.confounds for scan in scans if scan.confounds},
+        "sidecars": {
+            f"sidecar {place + 1} of {scan.id}": file
+            for scan in scans
+            for place, file in enumerate(described_by(scan.path, scan.confounds))
+        },
+    }
+    return jobs.add(
+        "extract", {"sample": file_name(scans[0].id)}, settings, label=f"from {scans[0].id}", raw=raw
+    )
+
+
+def covariates_named(titles: list[str], data: Data, config: Config) -> list[str]:
+    """The columns of the study's table that a config lists, however it spells their titles."""
+    if not titles:
+        return []
+    # This imports NumPy, which most runs plan without.
+    from eigenmetric.io.metadata.covariates import find_covariate
+    from eigenmetric.study import COVARIATE_COLUMNS
+
+    roles = {(getattr(config.reading, f"{role}_column") or "").casefold(): role for role in COVARIATE_COLUMNS}
+    names = [*data.covariates, *COVARIATE_COLUMNS]
+    found = [roles.get(title.casefold()) or find_covariate(title, names) or title for title in titles]
+    return list(dict.fromkeys(found))
+
+
+def experiment_name(path: Path, config: Config) -> str:
+    """The file's stem, as far as a folder can bear it."""
+    stem = re.sub(r"[^\w.+-]+", "-", path.stem).strip(".+-")[:80] or "data"
+    outputs = stem.endswith((".csv", ".json", ".html", ".npz"))
+    return f"{stem}-data" if outputs or stem.lower() in {*_TAKEN, *config.experiments} else stem
+
+
+def file_name(text: str) -> str:
+    """Any text as a part of a file's name that no other text shares, whatever the file system."""
+    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", text)[-60:].lower()
+    return safe if safe == text else f"{safe}-{digest(text)[:6]}"

@@ -1,0 +1,125 @@
+"""The functions with which a rule asks the plan about each of its jobs."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from snakemake.io import ancient
+
+from eigenmetric.errors import InputError
+from eigenmetric.workflow import resources, workarounds
+from eigenmetric.workflow.plan.job import Job
+
+if TYPE_CHECKING:
+    from eigenmetric.workflow.run import Run
+
+
+class Stage:
+    """The jobs of one rule. Each method gives a function of the wildcards, for Snakemake to call."""
+
+    def __init__(self, run: "Run", name: str) -> None:
+        self._run = run
+        self.jobs = [job for job in run.jobs.values() if job.stage == name]
+
+    @property
+    def only(self) -> Job:
+        """The job of a rule that has one. Such a rule names files without a key, so has no wildcards."""
+        (job,) = self.jobs
+        return job
+
+    def key(self, wildcards: Any) -> str:
+        return self._job(wildcards).key
+
+    def reads(self, output: str) -> Callable[[Any], list[str]]:
+        """An input: this output of another rule, from each of its jobs that ours follows.
+
+        Its name holds its key, so its date says nothing, and it is ``ancient`` unless it may be made again.
+        """
+
+        def files(wildcards: Any) -> list[str]:
+            self._run.begin()
+            stage = self._run.stage_that_writes(output)
+            earlier = [self._run.jobs[key] for key in self._job(wildcards).upstream]
+            paths = {self._run.filled(output, job): job for job in earlier if job.stage == stage}
+            return [path if self._run.may_run(job) else ancient(path) for path, job in paths.items()]
+
+        return files
+
+    def outdated(self, wildcards: Any) -> list[str]:
+        """An input for a rule whose outputs have fixed names: a new file whenever those are out of date.
+
+        Without it, Snakemake would take any ``scores.csv`` that it is asked for as done.
+        """
+        self._run.begin()
+        return self._run.sign_of_change(self._job(wildcards))
+
+    def raw(self, name: str) -> Callable[[Any], list[str]]:
+        """An input that no stage makes. It is ``ancient`` because its content is part of the key."""
+
+        def files(wildcards: Any) -> list[str]:
+            self._run.begin()
+            paths = self._job(wildcards).raw.get(name, [])
+            return [ancient(path) for path in paths if workarounds.can_be_input(path) and self._run.has(path)]
+
+        return files
+
+    # Snakemake does not compare a param whose function takes ``input`` with that of the last run. That suits
+    # these two, since moving a folder changes no result.
+
+    def paths(self, name: str) -> Callable[[Any, Any], list[str]]:
+        """A param: the paths of ``raw``, with any that Snakemake cannot take as inputs."""
+        return lambda wildcards, input: self._job(wildcards).raw.get(name, [])
+
+    def context(self, name: str) -> Callable[[Any, Any], str]:
+        """A param that changes no result."""
+        return lambda wildcards, input: self._job(wildcards).context[name]
+
+    def settings(self, wildcards: Any) -> str:
+        """A param: the keyword arguments of the stage's function, as JSON."""
+        return json.dumps(self._job(wildcards).settings, sort_keys=True, separators=(",", ":"))
+
+    def threads(self, wildcards: Any, input: Any) -> int:
+        return resources.threads(self._megabytes(wildcards, _held_at_once(input)))
+
+    def memory(
+        self, times_input: float, bytes_per_pair: int = 0, streamed: bool = False
+    ) -> Callable[..., int]:
+        """Megabytes: a multiple of the input's size, and some for each pair of samples.
+
+        If the input is ``streamed``, only what the planner expects to be held counts.
+        """
+
+        def needed(wildcards: Any, input: Any, attempt: int) -> int:
+            pairs = self._job(wildcards).context.get("samples", 0) ** 2
+            held = [] if streamed else _held_at_once(input)
+            work = times_input * self._megabytes(wildcards, held) + bytes_per_pair * pairs / 1e6
+            return resources.memory_mb(work, attempt, self._run.factors)
+
+        return needed
+
+    def minutes(self, per_megabyte: float) -> Callable[..., int]:
+        return lambda wildcards, input, attempt: resources.minutes(
+            per_megabyte * self._megabytes(wildcards, input), attempt, self._run.factors
+        )
+
+    def _megabytes(self, wildcards: Any, input: Any) -> float:
+        """Of the inputs that exist, unless the planner knows that they unpack to more."""
+        size = sum(path.stat().st_size for path in map(Path, map(str, input)) if path.exists()) / 1e6
+        return max(size, self._job(wildcards).context.get("megabytes", 0))
+
+    def _job(self, wildcards: Any) -> Job:
+        named = dict(wildcards.items())
+        if "key" in named:
+            found = self._run.jobs.get(named["key"])
+        else:
+            found = next((job for job in self.jobs if named.items() <= job.wildcards.items()), None)
+        if found is None:
+            raise InputError(f"No job of this config has the wildcards {named}.")
+        return found
+
+
+def _held_at_once(input: Any) -> list[str]:
+    """A job reads one representation at a time, and all of them take about the same room."""
+    waiting = input.matrices[1:] if isinstance(getattr(input, "matrices", None), list) else []
+    return [path for path in input if path not in waiting]

@@ -1,0 +1,230 @@
+"""What the Snakefile asks of the package: the jobs of this run, and its beginning and end."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from eigenmetric.datasets.catalog import DATASETS
+from eigenmetric.datasets.sources import SOURCES
+from eigenmetric.errors import InputError
+from eigenmetric.workflow import warm, workarounds
+from eigenmetric.workflow.cache.digests import Digests
+from eigenmetric.workflow.cache.explain import explanation
+from eigenmetric.workflow.cache.overlap import refuse_overlap
+from eigenmetric.workflow.cache.state import Plan, State
+from eigenmetric.workflow.closing import on_failure, on_success
+from eigenmetric.workflow.clusters.schedulers import SCHEDULERS
+from eigenmetric.workflow.clusters.submissions import Submissions
+from eigenmetric.workflow.config.resolve import anchored, resolve
+from eigenmetric.workflow.config.settings_check import with_checked_settings
+from eigenmetric.workflow.locations import IN_CHECKOUT, PACKAGE, WORKFLOW
+from eigenmetric.workflow.plan.job import Job
+from eigenmetric.workflow.plan.jobs import JobList
+from eigenmetric.workflow.plan.plan import Setbacks, add_jobs
+from eigenmetric.workflow.runner import LAUNCHER
+
+LAYERS, SETBACKS = "_layers", "_setbacks"
+"""The keys under which the command hands over the user's file and overrides, still unmerged, and what to
+leave out."""
+
+ENVIRONMENT = WORKFLOW / "envs" / "eigenmetric.yaml"
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """A user's mistake ends the process with its message, and not with Snakemake's traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise SystemExit(f"eigenmetric: {error}") from None
+
+
+class Run:
+    """Making one only reads. Nothing is locked or written until ``begin`` finds that jobs will run."""
+
+    @_plain_errors()
+    def __init__(self, keys: dict[str, Any], workflow: Any):
+        direct = {key: value for key, value in keys.items() if key not in (LAYERS, SETBACKS)}
+        config = resolve([*keys.get(LAYERS, []), anchored(direct, Path())])
+        out = config.out.resolve()
+        self.folder = workarounds.nameable(out)
+        self.factors = config.resources
+        self._workflow = workflow
+        self._by_command = LAYERS in keys
+        self._state = State(self.folder)
+        self._digests = Digests(self._state.digests)
+        self._conda = workarounds.uses_conda(workflow)
+        self._rules: Any = None
+        self._server = warm.Server()
+        self._submissions = Submissions(self._state.cluster, _finding(PACKAGE.parent) if IN_CHECKOUT else "")
+        self._begun = False
+        self._working = False
+        self._waiting: dict[str, str | None] = {}
+        if workarounds.in_cluster_job(workflow):
+            self.jobs = self._state.read_plan().jobs
+        else:
+            config = with_checked_settings(config, resolve([]), self._digests)
+            environment = f"conda {self._digests.file(ENVIRONMENT)[:8]}" if self._conda else None
+            planned = JobList(self._digests, environment)
+            add_jobs(planned, config, Setbacks(**keys.get(SETBACKS, {})))
+            self.jobs = planned.jobs
+            raw = {Path(path) for job in self.jobs.values() for paths in job.raw.values() for path in paths}
+            refuse_overlap(raw, out, self.experiments)
+        os.environ[LAUNCHER] = str(os.getpid())
+
+    @property
+    def experiments(self) -> list[str]:
+        """The names of those that run."""
+        return [entry["info"]["name"] for entry in self._last("summarise").settings["experiments"]]
+
+    def use(self, rules: Any) -> None:
+        """Take the names of the files from Snakemake's ``rules``."""
+        self._rules = rules
+
+    def runner(self, wildcards: Any, input: Any) -> str:
+        """The start of every command: this very package, whichever Python and environment a job gets.
+
+        It takes ``input`` so that Snakemake does not rerun the jobs when the package moves.
+        """
+        python = "python" if self._conda else sys.executable
+        words = [python, "-P", "-m", "eigenmetric.workflow.runner", f"--out={self.folder}"]
+        if self._by_command:
+            words.append(f"--directory={Path.cwd()}")
+        if not (IN_CHECKOUT or self._conda):
+            return shlex.join(words)
+        home = PACKAGE.parent if IN_CHECKOUT else self._state.package_home.absolute()
+        return _finding(home) + shlex.join(words)
+
+    def targets(self, wildcards: Any) -> list[str]:
+        """The outputs of all the jobs."""
+        self.begin()
+        return [output for job in self.jobs.values() for output in self._outputs(job)]
+
+    def filled(self, pattern: str, job: Job) -> str:
+        """A rule's pattern, for one of its jobs."""
+        return str(pattern).format(key=job.key, **job.wildcards)
+
+    def stage_that_writes(self, pattern: str) -> str | None:
+        """Of the stages that have jobs, the one with this output."""
+        return self._stages_by_output.get(str(pattern))
+
+    def may_run(self, job: Job) -> bool:
+        """Whether its files are missing or out of date, or the user forces jobs to run."""
+        return job.key in self._waiting or workarounds.forces_jobs(self._workflow)
+
+    def sign_of_change(self, job: Job) -> list[str]:
+        """A file that this run has just written, if the job must run."""
+        return [str(self._state.holder)] if self._working and job.key in self._waiting else []
+
+    def has(self, path: str) -> bool:
+        """Whether a raw file is there, or will be downloaded."""
+        return path in self._downloads or Path(path).exists()
+
+    @_plain_errors()
+    def begin(self) -> None:
+        """Before Snakemake looks at any file: say what a dry run would do, or prepare a real one."""
+        if self._begun:
+            return
+        self._begun = True
+        purpose = workarounds.purpose(self._workflow)
+        if purpose == "look":
+            return
+        self._working = purpose == "work"
+        if self._working:
+            self._state.lock()
+            self._submissions.await_earlier(_say)
+        self._waiting = self._pending()
+        for name, reason in self._last("summarise").settings["left_out"]["experiments"].items():
+            _say(f"{name} cannot run. {reason}")
+        if purpose == "dry run":
+            _say(explanation(self.jobs, self._state, self._digests))
+        else:
+            self._prepare()
+
+    def start(self) -> None:
+        """When jobs are about to run. Local ones get their libraries imported, and a cluster's are noted."""
+        if workarounds.runs_jobs_here(self._workflow):
+            self._server.start()
+        if (scheduler := workarounds.scheduler_name(self._workflow)) in SCHEDULERS:
+            note = partial(self._submissions.note, str(scheduler))
+            workarounds.follow_submissions(self._workflow, note, self._submissions.forget)
+
+    def succeed(self) -> None:
+        _say(self._closing(len(self._pending())))
+        self._end()
+
+    def fail(self) -> None:
+        self._submissions.cancel_living()
+        _say(on_failure([self.jobs[key] for key in self._pending()], self._state))
+        self._end()
+
+    def _prepare(self) -> None:
+        state, waiting = self._state, self._waiting
+        outputs = {key: self._outputs(job) for key, job in self.jobs.items()}
+        files = {path for job in self.jobs.values() for path in job.code if path.is_file()}
+        state.write_plan(Plan(self.jobs, outputs, {str(path): self._digests.file(path) for path in files}))
+        state.forget_failures()
+        if workarounds.scheduler_name(self._workflow):
+            self._submissions.offer_command(workarounds.latency(self._workflow))
+        # Snakemake makes again what is missing. Files without a key stay until their job replaces them.
+        for key in [key for key, flaw in waiting.items() if flaw]:
+            for output in outputs[key]:
+                if key in Path(output).name:
+                    Path(output).unlink(missing_ok=True)
+        self._digests.remember()
+        if self._conda and not IN_CHECKOUT:
+            link = state.package_home / "eigenmetric"
+            link.parent.mkdir(exist_ok=True)
+            link.unlink(missing_ok=True)
+            link.symlink_to(PACKAGE)
+        for name in self._downloads.values():
+            _say(f"{name} will be downloaded from {SOURCES[name].address()}\n  Terms: {DATASETS[name].terms}")
+        if not waiting:
+            _say(f"Nothing to be done: all {len(self.jobs)} jobs are up to date.\n{self._closing(0)}")
+
+    def _end(self) -> None:
+        self._server.stop()
+        with suppress(OSError):
+            self._digests.remember()
+        self._state.unlock()
+
+    def _pending(self) -> dict[str, str | None]:
+        return self._state.pending(self.jobs.values(), self._digests)
+
+    def _closing(self, n_waiting: int) -> str:
+        lines = self.filled(self._rules.report.output.closing, self._last("report"))
+        return on_success(len(self.jobs), n_waiting, self.folder, Path(lines))
+
+    def _last(self, stage: str) -> Job:
+        return next(job for job in reversed(self.jobs.values()) if job.stage == stage)
+
+    def _outputs(self, job: Job) -> list[str]:
+        return [self.filled(pattern, job) for pattern in getattr(self._rules, job.stage).output]
+
+    @cached_property
+    def _stages_by_output(self) -> dict[str, str]:
+        stages = {job.stage for job in self.jobs.values()}
+        return {str(pattern): stage for stage in stages for pattern in getattr(self._rules, stage).output}
+
+    @cached_property
+    def _downloads(self) -> dict[str, str]:
+        """The data set of each archive that is to be downloaded."""
+        jobs = [job for job in self.jobs.values() if job.stage == "download"]
+        return {self._outputs(job)[0]: job.wildcards["dataset"] for job in jobs}
+
+
+def _finding(home: Path) -> str:
+    """The start of a shell command that imports from ``home`` first, and then from where the user does."""
+    return f"PYTHONPATH={shlex.quote(str(home))}${{PYTHONPATH:+:$PYTHONPATH}} "
+
+
+def _say(text: str) -> None:
+    """Above the progress bar, if there is one."""
+    tqdm.write(text, file=sys.stderr)

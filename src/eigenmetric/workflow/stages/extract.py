@@ -1,0 +1,33 @@
+"""Some fMRI scans → the time series of their regions."""
+
+from pathlib import Path
+from typing import Any
+
+from eigenmetric.geometry.parallel import serial_blas
+from eigenmetric.io.errors import collecting, raise_all
+from eigenmetric.io.fmri.atlas import read_atlas
+from eigenmetric.io.fmri.scans import Scan, extract
+from eigenmetric.io.settings import Reading
+from eigenmetric.storage.objects import write_object
+
+
+@serial_blas()
+def run(
+    scans: list[Path],
+    atlas: Path,
+    confounds: list[Path],
+    regions: Path,
+    *,
+    samples: list[str],
+    reading: dict[str, Any],
+) -> None:
+    """``samples`` names the scans. There are ``confounds`` for each of them, or for none."""
+    settings, image, found = Reading(**reading, atlas=atlas), read_atlas(atlas), {}
+    errors: list[str] = []
+    for place, (sample, scan) in enumerate(zip(samples, scans, strict=True)):
+        with collecting(errors):
+            found[sample] = extract(
+                Scan(sample, scan, confounds[place] if confounds else None), settings, image
+            )
+    raise_all(errors, "The scans")
+    write_object(regions, "regions", found)

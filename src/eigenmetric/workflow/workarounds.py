@@ -1,0 +1,106 @@
+"""All that reaches past Snakemake's documented interface, and why.
+
+Some only read a setting of the call. For each that gets round a bug, tests/workflow/test_workarounds.py has
+a test, which fails once Snakemake no longer needs it.
+"""
+
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+Purpose = Literal["work", "dry run", "look"]
+
+
+def purpose(workflow: Any) -> Purpose:
+    """Why Snakemake builds the graph of jobs. Call it from an input function: before that, it is not known.
+
+    The handler ``onstart`` will not do. It runs after Snakemake has decided which files exist, and never for
+    a workflow that is used as a module.
+    """
+    if workflow.executor_plugin is None or not workflow.is_main_process:
+        return "look"
+    return "dry run" if workflow.dryrun else "work"
+
+
+def in_cluster_job(workflow: Any) -> bool:
+    """Whether this is the Snakemake that wraps one job, and reads the Snakefile once more."""
+    return not workflow.is_main_process
+
+
+def uses_conda(workflow: Any) -> bool:
+    return "conda" in {str(method) for method in workflow.deployment_settings.deployment_method}
+
+
+def runs_jobs_here(workflow: Any) -> bool:
+    """Whether they run on this machine, and neither in a conda environment nor in a container."""
+    return workflow.local_exec and not workflow.deployment_settings.deployment_method
+
+
+def scheduler_name(workflow: Any) -> str | None:
+    """That of the executor; for the generic one, the last word of its status command. None if local."""
+    if workflow.local_exec:
+        return None
+    status_command = getattr(workflow.executor_settings, "status_cmd", None)
+    return status_command.split()[-1] if status_command else workflow.executor_plugin.name
+
+
+def latency(workflow: Any) -> float:
+    """Seconds that a new file may take to show on a shared file system."""
+    return workflow.execution_settings.latency_wait
+
+
+def follow_submissions(workflow: Any, submitted: Callable[[str], None], ended: Callable[[str], None]) -> None:
+    """Have these called with the scheduler's id of each job.
+
+    Snakemake can resume a job in the queue, but not under ``--rerun-incomplete``, and not on Slurm.
+    """
+    executor = workflow.scheduler._executor
+
+    def precede(name: str, note: Callable[[str], None]) -> None:
+        report = getattr(executor, name)
+
+        def noting(job_info: Any, *others: Any, **named: Any) -> None:
+            if job_info.external_jobid:
+                note(str(job_info.external_jobid))
+            report(job_info, *others, **named)
+
+        setattr(executor, name, noting)
+
+    precede("report_job_submission", submitted)
+    precede("report_job_success", ended)
+    precede("report_job_error", ended)
+
+
+def nameable(out: Path) -> Path:
+    """``out`` from the working folder; or a link to it, where Snakemake would misread its name."""
+    folder = out.relative_to(Path.cwd()) if out.is_relative_to(Path.cwd()) else out
+    if can_be_input(str(folder)):
+        return folder
+    link = Path(".snakemake", f"out-{zlib.crc32(bytes(out)):08x}")
+    if not link.is_symlink():
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(out, target_is_directory=True)
+    return link
+
+
+def forces_jobs(workflow: Any) -> bool:
+    """Whether ``--forcerun`` or ``--force`` was given. Its effect stops at an ``ancient`` file."""
+    return bool(workflow.dag_settings.forcerun or workflow.dag_settings.forcetargets)
+
+
+def can_be_input(path: str) -> bool:
+    """Snakemake takes ``{name}`` and ``<name>`` in a path for variables, and has no way to escape them."""
+    return re.search(r"\{.*\}|<[a-z][a-z0-9_]*>", path) is None
+
+
+def lift_rate_limit(workflow: Any) -> None:
+    """Drop Snakemake's default limit of 100 job starts a second, which these jobs never near.
+
+    Under any limit, each finished job leaves a timer that wakes the scheduler once a second for good. After
+    some hundred jobs those take a whole core.
+    """
+    limit = getattr(workflow.scheduler, "job_rate_limiter", None)
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None

@@ -1,0 +1,51 @@
+"""Tangent space with logistic regression, and minimum distance to mean."""
+
+import numpy as np
+import pytest
+from planted import hidden_classes, texture_covariances
+from pyriemann.classification import MDM as TheirMDM
+from pyriemann.tangentspace import TangentSpace as TheirTangentSpace
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from eigenmetric.estimators.classifiers.logistic import Logistic
+from eigenmetric.estimators.classifiers.mdm import MDM
+from eigenmetric.estimators.preprocessing.tangent_space import TangentSpace
+
+
+def their_logistic(C, points):
+    return LogisticRegression(C=C / points.var(axis=0).sum(), tol=1e-9, max_iter=5000)
+
+
+def test_mdm_agrees_with_pyriemann_on_real_matrices():
+    X, y = texture_covariances()
+    expected = TheirMDM().fit(X[:45], y[:45]).predict(X[45:])
+    assert (expected != y[45:]).any()
+    np.testing.assert_array_equal(MDM().fit(X[:45], y[:45]).predict(X[45:]), expected)
+
+
+def test_the_tangent_baseline_agrees_with_pyriemann_on_real_matrices():
+    X, y = texture_covariances()
+    ours = make_pipeline(TangentSpace(), Logistic(10.0)).fit(X[:45], y[:45])
+    theirs = make_pipeline(TheirTangentSpace(), their_logistic(10.0, ours[0].transform(X[:45])))
+    theirs.fit(X[:45], y[:45])
+    np.testing.assert_allclose(ours[0].transform(X[45:]), theirs[0].transform(X[45:]), atol=1e-4)
+    np.testing.assert_array_equal(ours.predict(X[45:]), theirs.predict(X[45:]))
+
+
+@pytest.mark.parametrize(("n", "p", "k"), [(60, 4, 2), (30, 50, 3)])
+@pytest.mark.parametrize("C", [1.0, 1e3])
+def test_logistic_reaches_the_optimum_of_scikit_learn(n, p, k, C):
+    y = np.arange(2 * n) % k
+    X = np.random.default_rng(0).normal(size=(2 * n, p)) + np.eye(k, p)[y] + 3
+    expected = their_logistic(C, X[:n]).fit(X[:n], y[:n]).predict_proba(X[n:])
+    np.testing.assert_allclose(Logistic(C).fit(X[:n], y[:n]).predict_proba(X[n:]), expected, atol=5e-3)
+
+
+def test_logistic_tunes_itself_whatever_the_units():
+    X, y, _ = hidden_classes()
+    points = TangentSpace().fit_transform(X, y)
+    plain, tiny = (Logistic().fit(unit * points[:90], y[:90]) for unit in (1, 1e-12))
+    assert plain.score(points[90:], y[90:]) > 0.95
+    assert plain.fit_summary()["validation_score"] > 0.9
+    np.testing.assert_array_equal(tiny.predict(1e-12 * points[90:]), plain.predict(points[90:]))
