@@ -82,8 +82,4 @@ ROWS = {
     "many-classes": Row(
         "runs:many_classes", "tiles", "`run --data`, 500 classes", "5 classes", multiple=True, on_request=True
     ),
-    "demo": Row("runs:demo", "pictures", "The demo", "the first release", multiple=True, on_request=True),
-    "paper": Row(
-        "runs:paper", "pictures", "`run paper`", "the first release", multiple=True, on_request=True
-    ),
 }

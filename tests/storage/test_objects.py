@@ -186,3 +186,10 @@ def test_the_table_has_every_estimator_and_leads_to_each_class():
     public = {getattr(eigenmetric, name) for name in eigenmetric.__all__ if name[0].isupper()}
     paths = {one.path for one in CLASSIFIERS.values()} | {one.learner for one in METHODS.values()}
     assert public | {resolve_name(f"eigenmetric.{path}") for path in paths if path} <= stored
+
+
+def test_a_random_state_goes_on_where_it_stood(tmp_path):
+    random = np.random.RandomState(3)
+    random.normal(size=5)
+    write_object(tmp_path / "a.npz", "thing", random)
+    assert read_object(tmp_path / "a.npz", "thing").normal(size=4).tolist() == random.normal(size=4).tolist()

@@ -114,6 +114,8 @@ class _Encoder:
             return {"type": "dict", "items": items}
         if isinstance(value, Path):
             return {"type": "path", "value": str(value)}
+        if isinstance(value, np.random.RandomState):
+            return {"type": "random", "state": self.encode(value.get_state(), where)}
         if isinstance(value, pd.DataFrame):
             return {"type": "table", "columns": {title: self._column(value[title], where) for title in value}}
         name = stored_name(value, where)
@@ -185,6 +187,10 @@ class _Decoder:
                 return dict(self.decode(node["items"]))
             case "path":
                 return Path(node["value"])
+            case "random":
+                random = np.random.RandomState()
+                random.set_state(self.decode(node["state"]))
+                return random
             case "table":
                 return pd.DataFrame({title: self._column(one) for title, one in node["columns"].items()})
             case "instance":
