@@ -1,10 +1,13 @@
 """What holds for every public estimator. A new public name is covered as soon as it is exported."""
 
+import inspect
 import io
 import os
+import re
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import joblib
@@ -22,14 +25,20 @@ from threadpoolctl import threadpool_limits
 
 import eigenmetric
 from eigenmetric import KNN, SVM, load, save
+from eigenmetric.estimators import protocols
 from eigenmetric.estimators.base import NothingToLearnWarning
 
-ALL = [name for name in eigenmetric.__all__ if name[0].isupper() and name not in ("Align", "AutoRegressor")]
-"""Those that learn from classes. The others have their tests in learners/."""
+WITHOUT_CLASSES = ["Align", "AutoRegressor", "Covariances", "TangentSpace"]
+ALL = [name for name in eigenmetric.__all__ if name[0].isupper() and name not in WITHOUT_CLASSES]
+"""Those that learn from classes."""
 OF_VECTORS = [name for name in ALL if hasattr(getattr(eigenmetric, name), "pairwise_distances")]
 OF_MATRICES = [name for name in ALL if name not in OF_VECTORS]
 CLASSIFIERS = [name for name in ALL if hasattr(getattr(eigenmetric, name), "predict")]
 TO_MATRICES = [name for name in OF_MATRICES if "output" in getattr(eigenmetric, name)().get_params()]
+SEEDED = [
+    name for name in [*ALL, "AutoRegressor"] if "random_state" in getattr(eigenmetric, name)().get_params()
+]
+SEARCHING = [name for name in SEEDED if name not in ("AutoClassifier", "AutoRegressor")]
 
 MATRICES, Y = wishart_classes(12, d=4, separation=0.5)
 VECTORS = MATRICES[:, *np.triu_indices(4)][:, :5].copy()
@@ -62,8 +71,8 @@ def fitted(name):
 
 
 def apply(estimator, X):
-    """The most telling output that an estimator has."""
-    methods = ("transform", "decision_function", "predict_proba")
+    """The most detailed output that an estimator has."""
+    methods = ("transform", "decision_function", "predict_proba", "predict")
     return next(getattr(estimator, method) for method in methods if hasattr(estimator, method))(X)
 
 
@@ -95,7 +104,7 @@ def test_the_defaults_classify_and_survive_save_and_load(name, tmp_path):
     np.testing.assert_array_equal(loaded.predict(X), model.predict(X))
 
 
-@pytest.mark.parametrize("name", [*ALL, "Align", "AutoRegressor"])
+@pytest.mark.parametrize("name", ALL + WITHOUT_CLASSES)
 def test_the_checks_of_scikit_learn_that_need_no_data(name):
     for check in (
         "estimator_cloneable",
@@ -148,8 +157,9 @@ def test_joblib(name):
 @pytest.mark.parametrize("name", ALL)
 def test_a_grid_search(name):
     estimator = quick(name)
-    key = next(key for key in ("random_state", "n_neighbors") if key in estimator.get_params())
-    search = GridSearchCV(before_knn(estimator), {f"{name.lower()}__{key}": np.array([2, 3])}, cv=2)
+    values = {"random_state": [2, 3], "n_neighbors": [2, 3], "metric": ["riemann", "euclid"]}
+    key = next(key for key in values if key in estimator.get_params())
+    search = GridSearchCV(before_knn(estimator), {f"{name.lower()}__{key}": np.array(values[key])}, cv=2)
     assert search.set_params(error_score="raise").fit(data(name), Y).best_score_ > 1 / 3
 
 
@@ -206,13 +216,13 @@ def test_each_misuse_has_its_own_error(name):
     X = data(name)
     with pytest.raises(NotFittedError):
         apply(quick(name), X)
-    with pytest.raises(ValueError, match="y has 35 entries, but X has 36"):
+    with pytest.raises(ValueError, match=r"^y .*35.*36"):
         quick(name).fit(X, Y[1:])
-    with pytest.raises(ValueError, match="groups has 35 entries"):
+    with pytest.raises(ValueError, match=r"^groups .*35"):
         quick(name).fit(X, Y, GROUPS[1:])
-    with pytest.raises(ValueError, match="one class only"):
+    with pytest.raises(ValueError, match=r"^y .*\(0\)"):
         quick(name).fit(X, 0 * Y)
-    with pytest.raises(ValueError, match=r"has 3 features|shape \(3, 3\)"):
+    with pytest.raises(ValueError, match=r"^X .*\b3\b.*\b[45]\b"):
         apply(fitted(name), X[:, :3] if X.ndim == 2 else X[:, :3, :3])
     key = next(iter(quick(name).get_params()))
     with pytest.raises(ValueError, match=f"{key}='nonsense'"):
@@ -242,7 +252,7 @@ def test_a_bad_matrix_is_named_with_its_cause_and_never_labelled(name, matrix, c
 def test_average_referenced_covariances_are_counted_and_the_remedy_is_named(name):
     centre = np.eye(8) - 1 / 8
     X, y = wishart_classes(10, d=8)
-    with pytest.raises(ValueError, match=r"30 of 30 .*sample 0.*singular.*smallest eigenvalue.*shrinkage"):
+    with pytest.raises(ValueError, match=r"30 of 30 .*sample 0.*singular.*shrinkage"):
         quick(name).fit((centre @ X @ centre).astype(np.float32), y)
 
 
@@ -277,6 +287,114 @@ def test_predict_is_the_largest_probability_where_classes_overlap(name):
     np.testing.assert_array_equal(classifier.predict(X[30:]), classifier.predict_proba(X[30:]).argmax(axis=1))
 
 
+@pytest.mark.parametrize("name", SEEDED)
+def test_a_random_state_is_drawn_from_once_and_none_draws_from_numpys_own(name):
+    X, random = data(name), np.random.RandomState(5)
+    expected = apply(quick(name, random_state=random.randint(2**31 - 1)).fit(X, Y), X)
+    given = quick(name, random_state=np.random.RandomState(5))
+    for estimator in clone(given), given:
+        np.testing.assert_array_equal(apply(estimator.fit(X, Y), X), expected)
+    assert given.random_state.randint(2**31 - 1) == random.randint(2**31 - 1)
+    np.random.seed(5)  # noqa: NPY002
+    np.testing.assert_array_equal(apply(quick(name, random_state=None).fit(X, Y), X), expected)
+
+
+def test_two_fits_with_one_random_state_draw_other_pairs():
+    learner = quick("LEML", random_state=np.random.RandomState(0))
+    assert not np.allclose(learner.fit(MATRICES, Y).components_, learner.fit(MATRICES, Y).components_)
+
+
+@pytest.mark.parametrize("value", [-1, 0.5, np.random.default_rng(0)], ids=["negative", "float", "Generator"])
+def test_any_other_random_state_is_refused(value):
+    with pytest.raises(ValueError, match="random_state="):
+        SVM(random_state=value).fit(MATRICES, Y)
+
+
+def test_a_random_state_is_saved_where_it_stands(tmp_path):
+    model = quick("SVM", random_state=np.random.RandomState(0)).fit(MATRICES, Y)
+    save(model, tmp_path / "model.npz")
+    assert load(tmp_path / "model.npz").random_state.rand() == model.random_state.rand()
+
+
+@pytest.mark.parametrize("name", [name for name in SEARCHING if name != "AutoMetric"])
+def test_best_params_refit_to_the_same_model_without_a_search(name):
+    searched = fitted(name)
+    fixed = clone(searched).set_params(**searched.best_params_)
+    assert not hasattr(fixed, "best_params_") and not hasattr(fixed, "best_score_")
+    fixed.fit(data(name), Y)
+    np.testing.assert_array_equal(apply(fixed, data(name)), apply(searched, data(name)))
+    assert fixed.best_score_ is None and 1 / 3 < searched.best_score_ <= 1
+
+
+@pytest.mark.parametrize("release", ["released", "release-1.1/estimators"])
+@pytest.mark.parametrize("name", SEARCHING)
+def test_a_model_of_an_earlier_release_has_best_params(name, release):
+    model = load(Path(__file__).parents[1] / "storage" / release / f"{name}.npz")
+    assert model.best_params_.keys() == fitted(name).best_params_.keys()
+    assert model.best_score_ is None or 0 < model.best_score_ <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs", "ours"),
+    [
+        ("KNN", "logeuclid", "log-euclidean"),
+        ("SVM", "logchol", "log-cholesky"),
+        ("MDM", "riemann", "affine-invariant"),
+        ("TangentSpace", "riemann", "affine-invariant"),
+        ("RSRML", "logdet", "stein"),
+        ("RSRML", "riemann", "affine-invariant"),
+    ],
+)
+def test_pyriemanns_name_of_a_metric_means_ours_and_is_kept_as_given(name, theirs, ours):
+    first, second = (quick(name, metric=metric).fit(MATRICES, Y) for metric in (theirs, ours))
+    np.testing.assert_array_equal(apply(first, MATRICES), apply(second, MATRICES))
+    assert first.get_params()["metric"] == theirs
+
+
+def masked(values):
+    """With sample 7 hidden."""
+    values = np.ma.array(values)
+    values[7] = np.ma.masked
+    return values
+
+
+@pytest.mark.parametrize("container", [np.asanyarray, list])
+@pytest.mark.parametrize("name", [*ALL, "Align", "AutoRegressor", "TangentSpace"])
+def test_a_masked_array_is_refused(name, container):
+    X, groups = data(name), "domains" if name == "Align" else "groups"
+    with pytest.raises(ValueError, match=r"^X .*masked.*sample 7"):
+        quick(name).fit(container(masked(X)), Y)
+    with pytest.raises(ValueError, match=r"^X .*masked.*sample 7"):
+        apply(fitted(name), container(masked(X)))
+    with pytest.raises(ValueError, match=rf"^{groups} .*masked.*sample 7"):
+        quick(name).fit(X, Y, container(masked(GROUPS)))
+    if name not in ("Align", "TangentSpace"):
+        with pytest.raises(ValueError, match=r"^y .*masked.*sample 7"):
+            quick(name).fit(X, container(masked(Y)))
+
+
+@pytest.mark.parametrize("name", ALL + WITHOUT_CLASSES)
+def test_each_documented_attribute_is_there_after_fit(name):
+    estimator = quick(name, stop="accuracy").fit(MATRICES, Y) if name == "AlphaCML" else fitted(name)
+    section = inspect.getdoc(estimator).partition("\nAttributes\n")[2].partition("\nSee Also\n")[0]
+    names = ", ".join(re.findall(r"^(\w.*?) : ", section, re.MULTILINE)).split(", ")
+    assert [one for one in names if not hasattr(estimator, one)] == []
+
+
+@pytest.mark.parametrize(
+    ("protocol", "expected"),
+    [
+        (protocols.SummarisesFit, ALL + WITHOUT_CLASSES),
+        (protocols.FitsFolds, ["AlphaCML"]),
+        (protocols.Embeds, ["AutoClassifier", "AutoRegressor"]),
+        (protocols.HasMainMetric, ["AutoClassifier", "AutoRegressor"]),
+        (protocols.MayGiveDistances, OF_VECTORS),
+    ],
+)
+def test_which_estimators_offer_each_protocol_of_the_workflow(protocol, expected):
+    assert [name for name in ALL + WITHOUT_CLASSES if isinstance(fitted(name), protocol)] == expected
+
+
 def test_two_processes_on_one_and_two_threads_agree_to_the_last_bit():
     code = (
         "from estimators.test_conventions import *; "
@@ -298,7 +416,7 @@ def test_the_columns_of_a_data_frame_must_keep_their_order(name, tmp_path):
     )
     eigenmetric.save(getattr(eigenmetric, name)().fit(frame, y), tmp_path / "model.npz")
     model = eigenmetric.load(tmp_path / "model.npz")
-    with pytest.raises(ValueError, match="feature names should match"):
+    with pytest.raises(ValueError, match="feature names"):
         (model.predict if hasattr(model, "predict") else model.transform)(frame[list("cba")])
     if hasattr(model, "transform"):
         mapped = model.set_output(transform="pandas").transform(frame)

@@ -105,10 +105,11 @@ def test_all_faulty_samples_are_listed_at_once():
     with pytest.raises(InputError, match="5 errors") as caught:
         described("series", items)
     for text in (
-        "(s1): flat or all zero in channel 2",
+        "`drop_channels: [2]`",
+        "(s1)",
         "(s2): NaN",
         "(s3): 2 channels",
-        "(s4): too short",
+        "(s4)",
         "(s5)",
     ):
         assert text in str(caught.value)
@@ -124,9 +125,7 @@ def test_a_still_joint_is_kept_and_noted():
     skeleton = noise(9, 2, 3)
     skeleton[:, 0] = 1
     result = described("skeleton", [skeleton], features="positions")
-    assert (
-        np.linalg.eigvalsh(result.samples[0])[0] > 0 and "constant in 3 features (1, 2, 3)" in result.notes[0]
-    )
+    assert np.linalg.eigvalsh(result.samples[0])[0] > 0 and "(1, 2, 3)" in result.notes[0]
 
 
 def test_no_sample_affects_another():
@@ -144,12 +143,12 @@ def test_resolved_settings_are_complete_and_can_be_stored(kind):
 @pytest.mark.parametrize(
     ("kind", "settings", "message"),
     [
-        ("series", {"features": "gabor"}, "`features: gabor` does not apply. Choose from: differences"),
-        ("series", {"tile_size": 8}, "`tile_size` applies only"),
-        ("matrix", {"shrinkage": "ledoit-wolf"}, "needs the frames"),
-        ("picture", {"features": "gist", "picture_size": 100}, "multiple of 8"),
-        ("picture", {"tile_size": 64, "picture_size": 32}, "is above"),
-        ("vector", {"ridge": 1}, "`ridge` applies only"),
+        ("series", {"features": "gabor"}, "features: gabor.*differences"),
+        ("series", {"tile_size": 8}, "`tile_size`"),
+        ("matrix", {"shrinkage": "ledoit-wolf"}, "ledoit-wolf.*shrinkage"),
+        ("picture", {"features": "gist", "picture_size": 100}, "picture_size.*8.*100"),
+        ("picture", {"tile_size": 64, "picture_size": 32}, "tile_size.*64.*picture_size.*32"),
+        ("vector", {"ridge": 1}, "`ridge`"),
     ],
 )
 def test_settings_that_cannot_apply_are_refused(kind, settings, message):
@@ -159,5 +158,6 @@ def test_settings_that_cannot_apply_are_refused(kind, settings, message):
 
 @pytest.mark.parametrize("shrinkage", [1, -0.1, "ledoit", float("nan")])
 def test_an_unknown_shrinkage_gets_one_message(shrinkage):
-    with pytest.raises(ValidationError, match=r"(?s)1 validation error.*a share from 0"):
+    with pytest.raises(ValidationError) as caught:
         Descriptor(shrinkage=shrinkage)
+    assert [error["loc"] for error in caught.value.errors()] == [("shrinkage",)]

@@ -112,13 +112,13 @@ def test_the_tiles_of_a_picture_stay_together(brick):
     samples = pictures([brick[:8, 20 * i : 20 * i + 17] for i in range(4)], list("aabb"))
     result = describe(samples, Descriptor(features="gradients", tile_size=8))
     assert list(result.groups) == list(np.repeat(samples.ids, 2)) and "".join(result.labels) == "aaaabbbb"
-    assert any("beyond the last whole tile" in note for note in result.notes)
+    assert any("p0, p1" in note for note in result.notes)
 
 
 def test_a_blank_tile_is_named_and_shrinkage_mends_it(brick):
     picture = brick[:16, :32].copy()
     picture[:, 16:] = 255
     settings = {"features": "gradients", "tile_size": 8}
-    with pytest.raises(InputError, match=r"p0.*constant in tile r0c2.*ledoit-wolf"):
+    with pytest.raises(InputError, match=r"p0.*r0c2.*ledoit-wolf"):
         describe(pictures([picture]), Descriptor(**settings, shrinkage="none"))
     assert np.linalg.eigvalsh(describe(pictures([picture]), Descriptor(**settings)).samples).min() > 0

@@ -29,7 +29,7 @@ def test_the_default_shrinkage_is_the_same_in_any_units():
     assert_allclose(
         described(series * units).samples[0], described(series).samples[0] * np.outer(units, units)
     )
-    assert "drowns the small ones" in described(series * units, shrinkage="ledoit-wolf").notes[0]
+    assert "scaled-ledoit-wolf" in described(series * units, shrinkage="ledoit-wolf").notes[0]
 
 
 def test_a_filter_bank_gives_a_block_for_each_band():
@@ -41,9 +41,7 @@ def test_a_filter_bank_gives_a_block_for_each_band():
     assert found.channels[6] == "c (19 to 23 Hz)"
 
 
-@pytest.mark.parametrize(
-    ("rate", "message"), [(None, r"reading\.sampling_rate"), (40.0, "must end below 20 Hz")]
-)
+@pytest.mark.parametrize(("rate", "message"), [(None, r"reading\.sampling_rate"), (40.0, "bands.*20 Hz")])
 def test_a_filter_bank_needs_a_rate_that_carries_it(rate, message):
     with pytest.raises(InputError, match=message):
         described(np.random.default_rng(0).normal(size=(1, 99, 4)), rate, bands=[[19, 23]])

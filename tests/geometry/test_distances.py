@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from eigenmetric import pairwise_distances
 from eigenmetric.geometry import curved
-from eigenmetric.geometry.distances import Metric
+from eigenmetric.geometry.distances import Metric, canonical_metric
 from eigenmetric.geometry.kernels import compiler
 from eigenmetric.geometry.validation import as_logs
 
@@ -44,6 +44,8 @@ def plain(X, Y, metric):
         "cholesky": norm(np.linalg.cholesky(X) - np.linalg.cholesky(Y)),
         "log-cholesky": norm(log_cholesky(X) - log_cholesky(Y)),
         "power-euclidean": 2 * norm(root - apply(np.sqrt, Y)),
+        "euclidean": norm(X - Y),
+        "harmonic": norm(np.linalg.inv(X) - np.linalg.inv(Y)),
         "bures-wasserstein": np.sqrt(np.trace(X + Y - 2 * apply(np.sqrt, root @ Y @ root))),
     }[metric]
 
@@ -61,6 +63,8 @@ def test_each_distance_equals_its_formula(metric, d):
     [
         ("log-euclidean", "logeuclid"),
         ("affine-invariant", "riemann"),
+        ("euclidean", "euclid"),
+        ("harmonic", "harmonic"),
         ("stein", "logdet"),
         ("cholesky", "chol"),
         ("log-cholesky", "logchol"),
@@ -70,7 +74,8 @@ def test_each_distance_equals_its_formula(metric, d):
 def test_distances_agree_with_pyriemann_on_real_matrices(metric, theirs):
     X, _ = texture_covariances()
     expected = pairwise_distance(X[:10], X[10:25], metric=theirs)
-    np.testing.assert_allclose(pairwise_distances(X[:10], X[10:25], metric), expected, rtol=1e-7)
+    np.testing.assert_allclose(pairwise_distances(X[:10], X[10:25], theirs), expected, rtol=1e-7)
+    assert canonical_metric(theirs) == canonical_metric(metric) == metric
 
 
 @pytest.mark.parametrize("power", [-1.0, 0.25, 2])
@@ -155,6 +160,8 @@ def precise_distances(X, Y):
             "affine-invariant": (log(whitener @ Y @ whitener) ** 2).sum(),
             "stein": np.trace(log((X + Y) / 2) - (log(X) + log(Y)) / 2),
             "power-euclidean": 4 * ((half - root(Y)) ** 2).sum(),
+            "euclidean": ((X - Y) ** 2).sum(),
+            "harmonic": ((whitener @ whitener - precise_apply(lambda value: 1 / value, Y)) ** 2).sum(),
             "bures-wasserstein": np.trace(X + Y - 2 * root(half @ Y @ half)),
         }
         for name, diagonal in (("cholesky", abs), ("log-cholesky", Decimal.ln)):
@@ -172,7 +179,9 @@ def test_distances_are_accurate_at_condition_number_1e10(kind):
     X = from_spectrum(e, U)
     for metric, expected in precise_distances(*X).items():
         # One rounding of the entries moves the smallest eigenvalue by a millionth.
-        assert pairwise_distances(X, metric=metric)[0, 1] == pytest.approx(expected, rel=1e-5, abs=0), metric
+        # The harmonic distance rests on the smallest eigenvalues, which keep only six digits here.
+        rel = 1e-4 if metric == "harmonic" else 1e-5
+        assert pairwise_distances(X, metric=metric)[0, 1] == pytest.approx(expected, rel=rel, abs=0), metric
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -197,10 +206,12 @@ def test_neither_threads_nor_tiles_change_a_distance(metric):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"metric": "stien"}, "Did you mean 'stein'"),
-        ({"input": "logs"}, "Did you mean 'log'"),
-        ({"power": 0}, "other than 0"),
-        ({"Y": random_spd(2, 4)}, "the same d"),
+        ({"metric": "stien"}, "'stien'.*'stein'"),
+        ({"input": "logs"}, "'logs'.*'log'"),
+        ({"power": 0}, "power=0"),
+        ({"Y": random_spd(2, 4)}, r"\(3, 3\).*\(4, 4\)"),
+        ({"Y": np.ma.array(random_spd(2, 3))}, "^Y .*masked"),
+        ({"Y": [[np.ma.array(row) for row in np.eye(3)]], "metric": "stein"}, "^Y .*masked"),
         ({"Y": np.zeros((2, 3, 3)), "metric": "stein"}, "Y: 2 of 2 samples .* singular"),
     ],
 )

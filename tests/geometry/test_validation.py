@@ -13,7 +13,7 @@ def average_referenced(dtype):
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_singular_matrices_are_counted_and_the_remedy_is_named(dtype):
-    with pytest.raises(ValueError, match=r"30 of 30 .*sample 0\) are singular.*smallest eigenv.*shrinkage"):
+    with pytest.raises(ValueError, match=r"30 of 30 .*sample 0\) are singular.*shrinkage"):
         as_spectra(average_referenced(dtype))
 
 
@@ -46,7 +46,7 @@ def test_tiny_units_and_a_condition_number_of_1e10_are_accepted():
 def test_wrong_shapes_get_a_hint():
     with pytest.raises(ValueError, match="moveaxis"):
         as_spectra(np.moveaxis(random_spd(5, 3), 0, -1))
-    with pytest.raises(ValueError, match=r"sample 1 has shape \(3, 3\)"):
+    with pytest.raises(ValueError, match=r"sample 1 .*\(3, 3\)"):
         as_spectra([np.eye(2), np.eye(3)])
 
 

@@ -20,7 +20,7 @@ _LEAST_SHARE = 0.01
 @dataclass(frozen=True)
 class Calibration:
     scale: str
-    """What the scores are: "shares" (probabilities or votes), "duels" (as of an SVM) or "plain"."""
+    """The kind of score: "shares" (probabilities or votes), "duels" (one-vs-one votes) or "plain"."""
     sharpness: float
     is_borrowed: bool = False
     """Whether it was fitted on each subject's own model, and not on one like the model that it serves."""
@@ -31,7 +31,7 @@ class Calibration:
 
 
 def calibrate(scores: Array, codes: Array) -> Calibration:
-    """The least log-loss, with all classes counting alike. A score is NaN where its class was not trained."""
+    """Fit the factor by the log-loss, with all classes counting alike. An untrained class scores NaN."""
     scale = _scale(scores)
     logits = _logits(scores, scale)
     spread = float((logits - logits.mean(axis=1, keepdims=True)).std()) or 1.0
@@ -62,7 +62,7 @@ def _logits(scores: Array, scale: str) -> Array:
         return np.log(scores + _LEAST_SHARE / scores.shape[1])
     if scale == "plain":
         return scores
-    # The duels won say little of how sure a label is. The sum m of their margins is kept as m / 3(|m| + 1).
+    # One-vs-one votes say little of how sure a label is. Their summed margin m is kept as m / 3(|m| + 1).
     rest = 3 * (scores - np.round(scores))
     margins = rest / np.maximum(1 - np.abs(rest), 1e-9)
     margins[np.arange(len(scores)), scores.argmax(axis=1)] = margins.max(axis=1) + 1e-3

@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.base import RegressorMixin
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Estimator, Natural, Positive
+from eigenmetric.estimators.base import Estimator, Seed, draw_seed
 from eigenmetric.estimators.tuning.folds import Fold, inner_folds
-from eigenmetric.estimators.tuning.grid import Grid, Settings, Several
+from eigenmetric.estimators.tuning.grid import Grid, Positives, Settings
 from eigenmetric.estimators.tuning.levels import levels
-from eigenmetric.estimators.tuning.search import search
+from eigenmetric.estimators.tuning.search import SearchMixin, search
 from eigenmetric.geometry.factors import congruence
 from eigenmetric.geometry.means import affine_invariant_mean, inverse_root
 from eigenmetric.geometry.parallel import serial_blas
@@ -18,7 +18,7 @@ from eigenmetric.geometry.span import span_of
 from eigenmetric.geometry.validation import Form, as_spectra, as_vectors, sample_shape
 
 
-class TangentRidge(RegressorMixin, Estimator):
+class TangentRidge(SearchMixin, RegressorMixin, Estimator):
     """Minimise Σ error² + penalty · ‖w‖² on the tangent vectors at the training mean, or on given vectors.
 
     The penalty is relative to the vectors' mean squared length, so it does not depend on their unit.
@@ -30,24 +30,14 @@ class TangentRidge(RegressorMixin, Estimator):
     random_state : seeds the inner folds.
     """
 
+    _input_ndim = (2, 3)
+
     def __init__(
         self,
-        penalty: Positive | Several[Positive] = (
-            1e-4,
-            1e-3,
-            0.01,
-            0.03,
-            0.1,
-            0.3,
-            1.0,
-            3.0,
-            10.0,
-            100.0,
-            1e4,
-        ),
+        penalty: Positives = (1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0, 1e4),
         *,
         input: Form = "spd",
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.penalty = penalty
         self.input = input
@@ -61,7 +51,7 @@ class TangentRidge(RegressorMixin, Estimator):
             X = as_spectra(X, self.input)
             self.whitener_ = inverse_root(affine_invariant_mean(X))
         points = self.embed(X)
-        targets, groups = self._start_regression(X, len(points), y, groups)
+        targets, groups = self._start_fit(X, len(points), y, groups)
 
         def explained(candidates: list[Settings], folds: list[Fold]) -> Array:
             """Each held-out sample counts 1, less its squared error as a share of the variance."""
@@ -72,9 +62,9 @@ class TangentRidge(RegressorMixin, Estimator):
                 total += (1 - errors**2 / targets.var()).sum(axis=0)
             return total
 
-        folds = list(inner_folds(levels(targets, 3), groups, 5, self.random_state))
-        self.search_ = search(Grid({"penalty": self.penalty}), explained, folds, groups, "R²").account()
-        slopes, intercepts = _fits(points, targets, np.array([self.search_["chosen"]["penalty"]]))
+        folds = list(inner_folds(levels(targets, 3), groups, 5, draw_seed(self.random_state)))
+        self.search_ = search(Grid({"penalty": self.penalty}), explained, folds, groups, "R²").summary()
+        slopes, intercepts = _fits(points, targets, np.array([self.best_params_["penalty"]]))
         self.coef_, self.intercept_ = slopes[:, 0], float(intercepts[0])
         return self
 
@@ -89,19 +79,13 @@ class TangentRidge(RegressorMixin, Estimator):
         whitened = congruence(as_spectra(X, self.input), self.whitener_)
         return whitened.embed(whitened.log_values)
 
-    def fit_summary(self) -> dict[str, Any]:
-        return dict(self.search_)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags
-
 
 def _fits(points: Array, targets: Array, penalties: Array) -> tuple[Array, Array]:
     """The slopes (p, penalties) and the intercepts, all from one decomposition."""
     span = span_of(points)
     scatters = np.square(span.coordinates).sum(axis=0)
-    pulls = span.coordinates.T @ (targets - targets.mean())
-    slopes = span.axes.T @ (pulls[:, None] / (scatters[:, None] + penalties * scatters.sum() / len(points)))
+    covariances = span.coordinates.T @ (targets - targets.mean())
+    slopes = span.axes.T @ (
+        covariances[:, None] / (scatters[:, None] + penalties * scatters.sum() / len(points))
+    )
     return slopes, targets.mean() - span.centre @ slopes

@@ -27,7 +27,8 @@ _SHAPES = {
     "picture": "(height, width) or (height, width, 3)",
     "skeleton": "(time, joint, 3)",
 }
-_UNLIKE = 20
+_UNIT_RATIO = 20
+"""Channels whose standard deviations differ by this factor are taken to have different units."""
 _BATCH = 16
 """Samples between two steps of the progress bar."""
 
@@ -85,12 +86,12 @@ def describe(study: Study, descriptor: Descriptor) -> Study:
             remarks[remark].append(str(name))
     raise_errors([f"{named_count(names, 'sample')}: {cause}" for cause, names in errors.items()], "The data")
     notes = [f"{named_count(names, 'sample')}: {remark}" for remark, names in remarks.items()]
-    notes += _drowned(items, study.kind, descriptor)
+    notes += _unit_warnings(items, study.kind, descriptor)
     described = _assemble(replace(study, notes=[*study.notes, *notes]), outcomes, descriptor)
     return replace(described, channels=_row_names(study, descriptor), raw_kind=study.kind)
 
 
-def _drowned(items: list[Array], kind: Kind, descriptor: Descriptor) -> list[str]:
+def _unit_warnings(items: list[Array], kind: Kind, descriptor: Descriptor) -> list[str]:
     """A note if shrinking towards the identity would wipe out the channels with the smallest unit."""
     towards_identity = descriptor.shrinkage == "ledoit-wolf" or not isinstance(descriptor.shrinkage, str)
     if (
@@ -100,12 +101,12 @@ def _drowned(items: list[Array], kind: Kind, descriptor: Descriptor) -> list[str
     ):
         return []
     variances = items[0].var(axis=0) if kind == "series" else np.diagonal(items[0])
-    if variances.min() * _UNLIKE**2 > variances.max():
+    if variances.min() * _UNIT_RATIO**2 > variances.max():
         return []
     remedy = "shrinkage=scaled-ledoit-wolf" if kind == "series" else "representation=correlation"
     return [
-        f"The channels differ in size by a factor above {_UNLIKE}, so this shrinkage drowns the small ones. "
-        f"descriptor.{remedy} does not."
+        f"The channels differ in size by a factor above {_UNIT_RATIO}, so this shrinkage drowns the small "
+        f"ones. descriptor.{remedy} does not."
     ]
 
 
@@ -205,7 +206,7 @@ def _describe_picture(picture: Array, descriptor: Descriptor) -> _Outcome:
 
 
 def _summarise(tables: Iterable[tuple[str, Array]], descriptor: Descriptor) -> _Outcome:
-    """A still joint or a blank tile is data, unlike a dead channel: it stays, if the matrix can bear it."""
+    """The matrix of each table. A constant feature, such as a still joint, stays if shrinkage allows it."""
     outcome, flat = _Outcome(), set()
     for name, table in tables:
         table = normalise(table) if descriptor.normalise else table

@@ -15,6 +15,8 @@ Representation = Literal[
 ]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Hertz = Annotated[float, Field(gt=0)]
+LassoPenalty = Annotated[float, Field(ge=0.001, le=1)]
+KernelWidth = Annotated[float, Field(ge=0.001, le=1000)]
 Shrinkage = Literal["auto", "none", "ledoit-wolf", "scaled-ledoit-wolf", "graphical-lasso"] | Share
 
 _MATRICES = ("covariance", "correlation", "kernel", "inverse-covariance")
@@ -69,11 +71,11 @@ class Descriptor(BaseModel):
     ridge: float = Field(
         0.0, ge=0, description="Added to the diagonal, after shrinkage and before inversion."
     )
-    lasso_penalty: float = Field(
-        0.1, ge=0.001, le=1, description="The graphical lasso's penalty, on the scale of correlations."
+    lasso_penalty: LassoPenalty = Field(
+        0.1, description="The graphical lasso's penalty, on the scale of correlations."
     )
-    kernel_width: float = Field(
-        2.6, ge=0.001, le=1000, description="The kernel's σ, as a multiple of the mean distance of features."
+    kernel_width: KernelWidth = Field(
+        2.6, description="The kernel's σ, as a multiple of the mean distance of features."
     )
     normalise: bool = Field(
         False, description="Centre each frame over its features, then scale each feature to unit length."

@@ -1,18 +1,19 @@
 """Matrices for evoked responses, whose classes differ in their waveform and not in their power."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.base import TransformerMixin
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Count, Estimator, NonNegative
+from eigenmetric.estimators.base import Count, NonNegative, SampleEstimator
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.features.representations import represent
 from eigenmetric.geometry.parallel import serial_blas
+from eigenmetric.geometry.validation import as_numbers
 
 
-class Prototypes(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class Prototypes(TransformerMixin, SampleEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """The covariance of an epoch together with each class's mean response (Barachant and Congedo, 2014).
 
     The means come from the labels, so this is the first step of a method, and is fitted in every fold.
@@ -35,28 +36,24 @@ class Prototypes(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # ty
         self.ridge = ridge
         self.lasso_penalty = lasso_penalty
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """From (n, time, channel) epochs and their labels."""
-        self._check_settings()
-        epochs = np.asarray(X, float)
-        codes, _ = self._start_fit(epochs, len(epochs), y, groups)
+    def _prepare(self, X: Any) -> Array:
+        """(n, time, channel) epochs."""
+        return as_numbers(X)[0]
+
+    def _learn(self, epochs: Array, codes: Array, groups: Array | None) -> None:
         waveforms = []
         for code in range(len(self.classes_)):
             mean = epochs[codes == code].mean(axis=0)
-            courses, strengths, axes = np.linalg.svd(mean - mean.mean(axis=0), full_matrices=False)
+            time_courses, strengths, axes = np.linalg.svd(mean - mean.mean(axis=0), full_matrices=False)
             signs = np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))[:, 0]
             real = np.flatnonzero(strengths > 1e-10 * strengths[0])[: self.n_components]
-            waveforms.append((courses * strengths * signs)[:, real])
+            waveforms.append((time_courses * strengths * signs)[:, real])
         self.prototypes_ = np.hstack(waveforms)
-        return self
 
     @serial_blas()
     def transform(self, X: Any) -> Array:
         """(n, d, d), where d counts the prototypes' waveforms and then the channels."""
-        epochs = np.asarray(X, float)
-        self._check_fitted_on(epochs)
-        settings = self.get_params()
+        epochs, settings = self._queries(X), self.get_params()
         del settings["n_components"]
         descriptor = Descriptor(representation="covariance", **settings)
         return np.stack([represent(np.hstack([self.prototypes_, epoch]), descriptor) for epoch in epochs])

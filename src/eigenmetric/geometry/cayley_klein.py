@@ -107,7 +107,7 @@ def move(X: Array, projective: Array) -> Array:
 
 
 def outside_domain(Z: Array, curvature: float) -> Array:
-    """(n,): which points have no hyperbolic distance. None has this error in the other geometries."""
+    """(n,): which points have no hyperbolic distance. In the other geometries every point has one."""
     return 1 + curvature * np.einsum("ij,ij->i", Z, Z) < _RIM
 
 

@@ -1,18 +1,34 @@
 """Means of SPD matrices. Each is returned as a ``Spectra`` of one matrix."""
 
 import warnings
+from typing import Literal
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.exceptions import ConvergenceWarning
 
 from eigenmetric.arrays import Array
+from eigenmetric.geometry.distances import canonical_metric
+from eigenmetric.geometry.eigen import eigh_descending
 from eigenmetric.geometry.factors import congruence
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 from eigenmetric.geometry.spectra import Spectra, from_eigenvalues, from_logarithms, symmetrize
 from eigenmetric.progress import progress
 
+MeanMetric = Literal["affine-invariant", "log-euclidean", "euclidean", "riemann", "logeuclid", "euclid"]
+"""The metrics whose mean is implemented, under our names and pyRiemann's."""
+
 _MAX_PASSES = 50
+
+
+def frechet_mean(spectra: Spectra, metric: MeanMetric) -> Spectra:
+    """The matrix with the least sum of squared distances under ``metric``."""
+    match canonical_metric(metric):
+        case "affine-invariant":
+            return affine_invariant_mean(spectra)
+        case "log-euclidean":
+            return log_euclidean_mean(spectra)
+    return from_eigenvalues(*eigh_descending(spectra.matrices().mean(axis=0, keepdims=True)))
 
 
 def log_euclidean_mean(spectra: Spectra) -> Spectra:

@@ -20,6 +20,14 @@ def smallest(distances: Array, k: int) -> tuple[Array, Array]:
     return columns, np.take_along_axis(distances, columns, axis=1)
 
 
+def others_than_self(indices: Array) -> Array:
+    """The columns of (n, k + 1) neighbours among the n samples themselves that leave out each row's own.
+
+    Among equal points a sample need not be its own first neighbour, or be listed at all.
+    """
+    return np.argsort(indices == np.arange(len(indices))[:, None], axis=1, kind="stable")[:, :-1]
+
+
 def order_in_rows(row: Array, values: Array) -> Array:
     """``np.lexsort((values, row))`` for rising ``row``, several times faster where no row holds a tie."""
     order = values.argsort()

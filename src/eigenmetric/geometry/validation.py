@@ -28,8 +28,32 @@ _LARGEST_ROUNDING = 0.02
 """An eigenvalue this far below 0, as a share of their mean, can come from rounding a singular matrix."""
 
 
+def refuse_masked(X: Any, name: str = "X") -> None:
+    """Raise if ``X`` is or holds a masked array. NumPy's conversions would drop the mask without a word."""
+    if not _has_mask(X):
+        return
+    samples = enumerate(X) if np.iterable(X) else []
+    first = next((index for index, sample in samples if _has_mask(sample, hiding=True)), None)
+    raise InputError(
+        f"{name} is or holds a masked array{'' if first is None else f' (first masked: sample {first})'}, "
+        "and masks are not supported. Leave out or fill in what is masked, and pass plain arrays."
+    )
+
+
+def _has_mask(X: Any, hiding: bool = False) -> bool:
+    """With ``hiding``, only a mask that hides a value counts."""
+    if isinstance(X, np.ma.MaskedArray):
+        return not hiding or np.ma.is_masked(X)
+    if isinstance(X, np.ndarray) and X.dtype == object:
+        X = X.tolist()
+    if not isinstance(X, list | tuple) or set(map(type, X)) <= {float, int, str}:
+        return False
+    return any(_has_mask(item, hiding) for item in X)
+
+
 def as_numbers(X: Any, name: str = "X") -> tuple[Array, float]:
     """``X`` in float64, and the rounding unit of the precision that it came in."""
+    refuse_masked(X, name)
     if issparse(X):
         raise InputError(f"{name} is sparse, which is not supported. Pass a dense array.")
     try:

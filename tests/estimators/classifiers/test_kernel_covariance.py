@@ -25,13 +25,13 @@ def test_it_tells_apart_series_whose_plain_covariances_are_equal():
     series[::2] = [np.sqrt(2) * table / np.linalg.norm(table, axis=1, keepdims=True) for table in series[::2]]
     model = CovJHSVM((0.25, 1.0), (3, 6), gamma=1.0, max_frames=60).fit(series[:20], y[:20])
     assert model.score(series[20:], y[20:]) >= 0.95
-    assert set(model.fit_summary()["chosen"]) == {"width", "rank", "gamma", "C"}
+    assert set(model.best_params_) == {"width", "rank", "gamma", "C"}
     assert max(map(len, model.series_)) <= 60
 
 
 @pytest.mark.parametrize(
     ("odd", "message"),
-    [(np.ones((1, 2)), "two frames"), (np.ones((4, 3)), "2 features"), (np.full((4, 2), np.nan), "NaN")],
+    [(np.ones((1, 2)), r"\(1, 2\)"), (np.ones((4, 3)), r"\(4, 3\)"), (np.full((4, 2), np.nan), "NaN")],
 )
 def test_a_faulty_series_is_named(odd, message):
     with pytest.raises(ValueError, match=f"Sample 1 of X.*{message}"):

@@ -60,9 +60,10 @@ def test_weights_are_those_of_scikit_learn_and_zero_leaves_a_sample_out():
     )
     np.testing.assert_allclose(ours.decision_function(points), theirs.decision_function(points), atol=5e-3)
     for settings, given, cause in [
-        ({}, -weights, "negative at sample"),
-        ({}, weights * y, "zero for every sample of the class 0"),
-        ({"class_weight": {"1": 2.0}}, None, "class_weight names '1', but y holds 0, 1"),
+        ({}, -weights, f"sample_weight .*sample {weights.argmax()}"),
+        ({}, weights * y, "sample_weight .*class 0"),
+        ({}, np.ma.array(weights), "sample_weight .*masked"),
+        ({"class_weight": {"1": 2.0}}, None, "class_weight .*'1'.*0, 1"),
     ]:
         with pytest.raises(ValueError, match=cause):
             SVM(**settings).fit(points, y, sample_weight=given)

@@ -70,18 +70,18 @@ def test_samples_one_by_one_end_where_all_at_once_do():
 
 def test_four_samples_remove_most_of_a_new_subjects_shift():
     align = fitted(output="log").partial_fit(X[NEW][:4], domains=GROUPS[NEW][:4])
-    with pytest.warns(UserWarning, match="One sample says nothing"):
+    with pytest.warns(UserWarning, match="100, 101"):
         unaligned = align.transform(X[NEW], np.arange(100, 140))
     shift = np.linalg.norm(align.transform(X[NEW], GROUPS[NEW]).mean(axis=0))
     assert shift < 0.25 * np.linalg.norm(unaligned.mean(axis=0))
 
 
 def test_domains_that_are_forgotten_or_faulty_are_pointed_out():
-    with pytest.warns(UserWarning, match="fitted with domains and now has none"):
+    with pytest.warns(UserWarning, match="domains="):
         np.testing.assert_array_equal(fitted().transform(X[NEW]), fitted().transform(X[NEW], GROUPS[NEW]))
-    with pytest.raises(ValueError, match="domains has 3 entries, but X has 40"):
+    with pytest.raises(ValueError, match=r"^domains .*3.*40"):
         fitted().transform(X[NEW], [1, 2, 3])
-    with pytest.raises(ValueError, match="domains is missing at sample 1"):
+    with pytest.raises(ValueError, match=r"^domains .*sample 1"):
         fitted().transform(X[:2], [1, np.nan])
     with pytest.raises(ValueError, match=r"sample 1\).*singular"):
         fitted().transform([X[0], np.ones((6, 6))], [0, 0])

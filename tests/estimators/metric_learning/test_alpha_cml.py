@@ -217,10 +217,11 @@ def test_the_solver_says_why_it_stopped(settings, reason):
 def test_without_triplets_the_metric_stays_unlearned():
     X, y = wishart_classes()
     X *= 1e3 ** y[:, None, None]
-    with pytest.warns(NothingToLearnWarning, match="no triplets"):
+    with pytest.warns(NothingToLearnWarning) as warned:
         model = AlphaCML(n_rounds=2).fit(X, y)
     np.testing.assert_array_equal(model.alpha_, 1)
-    assert "no triplets" in model.fit_summary()["reason"]
+    assert (model.n_triplets_, model.stop_reason_) == (0, "no triplets")
+    assert model.fit_summary()["reason"] in str(warned[0].message)
 
 
 def test_matrices_that_float64_cannot_hold_are_refused_and_their_logarithms_work():
@@ -242,7 +243,7 @@ def test_the_brodatz_pair_d107_d108_is_refused_as_matrices_and_classified_as_log
     tiles = describe(pair, Descriptor(shrinkage="none", picture_size=256, tile_size=32))
     X, y = np.stack(tiles.samples), tiles.labels
     model = AlphaCML().fit(X, y)
-    with pytest.raises(ValueError, match=r'cannot be stored as SPD matrices.*output="log"'):
+    with pytest.raises(ValueError, match=r'output="log"'):
         model.transform(X)
     logs = model.set_params(output="log").transform(X)
     np.testing.assert_array_equal(KNN(input="log").fit(logs, y).predict(logs), y)

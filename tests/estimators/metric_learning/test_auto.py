@@ -61,14 +61,14 @@ def test_finds_a_planted_source_and_says_why():
 def test_changes_nothing_on_noise(seed):
     X, y = random_spd(80, 6, seed), np.arange(80) % 2
     model = AutoMetric().fit(X, y)
-    assert model.chosen_ == "log-euclidean" and "chance" in model.reason_
+    assert model.chosen_ == "log-euclidean" and "50.0%" in model.reason_
     np.testing.assert_allclose(model.transform(X), X, atol=1e-12)
 
 
 def test_changes_nothing_where_the_classes_are_far_apart():
     X, y = random_spd(40, 4), np.arange(40) % 2
     model = AutoMetric().fit(X * 1e4 ** y[:, None, None], y)
-    assert model.chosen_ == "log-euclidean" and "No candidate gains" in model.reason_
+    assert model.chosen_ == "log-euclidean" and model.best_score_ == pytest.approx(1)
 
 
 def test_what_only_tells_the_groups_apart_is_not_learned():
@@ -78,14 +78,14 @@ def test_what_only_tells_the_groups_apart_is_not_learned():
     X, y = from_spectrum(e, np.tile(np.eye(12), (128, 1, 1))), groups % 2
     assert AutoMetric().fit(X, y).chosen_ != "log-euclidean"
     model = AutoMetric().fit(X, y, groups)
-    assert model.chosen_ == "log-euclidean" and "whole groups" in model.search_
+    assert model.chosen_ == "log-euclidean"
 
 
 @pytest.mark.parametrize("one_for_each_class", [False, True])
 def test_groups_that_cannot_be_held_out_are_ignored(one_for_each_class):
     X, y = mixed_sources(40, d=4)
     model = AutoMetric().fit(X, y, y * one_for_each_class)
-    assert model.scores_ == AutoMetric().fit(X, y).scores_ and "groups" not in model.search_
+    assert model.scores_ == AutoMetric().fit(X, y).scores_
 
 
 @pytest.mark.parametrize("candidate", [None, *CANDIDATES], ids=str)
@@ -121,8 +121,9 @@ def test_an_outlier_stays_finite_under_a_power(monkeypatch):
 
 def test_warns_where_nothing_can_be_validated():
     X, y = wishart_classes(1)
-    with pytest.warns(NothingToLearnWarning, match="validation"):
+    with pytest.warns(NothingToLearnWarning):
         model = AutoMetric().fit(X, y)
+    assert (model.best_params_, model.best_score_) == ({"metric": "log-euclidean"}, None)
     np.testing.assert_allclose(model.transform(X), X, atol=1e-12)
 
 

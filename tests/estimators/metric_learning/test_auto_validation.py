@@ -15,7 +15,7 @@ def test_a_margin_compares_the_nearest_of_each_side_in_other_groups():
     own, other = (np.where(side, squared, np.inf).min(axis=1) for side in (same, ~same))
     margins = validation.margins(POINTS, validation.folds)
     np.testing.assert_allclose(margins[0], (other - own) / (other + own))
-    assert ((validation.credits(margins)[0] > 0.5) == (own < other)).all()
+    assert ((validation.soft_hits(margins)[0] > 0.5) == (own < other)).all()
 
 
 def test_every_class_counts_alike():
@@ -29,8 +29,8 @@ def test_a_map_that_remembers_its_samples_gains_nothing(n_parts):
     def remember(rows):
         return np.c_[POINTS, 100 * np.isin(np.arange(60), rows) * CODES]
 
-    credits = validation.credits(validation.cross_fitted_margins(remember, n_parts))
-    assert (credits @ validation.weights).max() < 0.65
+    soft_hits = validation.soft_hits(validation.cross_fitted_margins(remember, n_parts))
+    assert (soft_hits @ validation.weights).max() < 0.65
 
 
 def test_a_large_set_thins_its_largest_classes():

@@ -244,17 +244,17 @@ def test_search_scores_are_those_of_plain_fits_on_folds_of_whole_groups():
         assert row["score"] == pytest.approx(np.mean(scores))
     summary = json.loads(json.dumps(model.fit_summary()))
     assert summary["chosen"]["penalty"] == 0.01
-    assert "curvature in (0.0, 1.0) and penalty in (10000.0, 0.01)" in summary["search"]
-    assert "whole groups" in summary["search"]
+    assert "(0.0, 1.0)" in summary["search"] and "(10000.0, 0.01)" in summary["search"]
+    assert model.best_params_ | {"score": model.best_score_} in model.validation_scores_
     refit = CayleyKleinLMNN(**model.chosen_).fit(X, y)
     assert np.array_equal(refit.transform(X), model.transform(X))
 
 
-def test_search_without_a_usable_fold_takes_the_first_values_and_says_so():
+def test_search_without_a_usable_fold_takes_the_first_values_and_has_no_score():
     X, y = planted()
     model = MMC(penalty=(0.5, 0.1), whitening=(0.2, 0.0)).fit(X[y < 2], y[y < 2], groups=y[y < 2])
     assert model.chosen_ == {"penalty": 0.5, "whitening": 0.2}
-    assert "Too few samples" in model.search_
+    assert model.best_score_ is None
 
 
 @pytest.mark.parametrize(("flat", "curved"), [(LMNN, CayleyKleinLMNN), (MMC, CayleyKleinMMC)])
@@ -308,7 +308,9 @@ def test_groups_are_routed_through_a_pipeline_in_a_grid_search():
         )
         search = GridSearchCV(steps, {"cayleykleinmmc__curvature": [0.5, 1.0]}, cv=GroupKFold(2))
         search.fit(X, y, groups=np.arange(60) // 10)
-    assert "whole groups" in search.best_estimator_[0].search_
+    routed = search.best_estimator_[0]
+    assert routed.best_score_ == clone(routed).fit(X, y, np.arange(60) // 10).best_score_
+    assert routed.best_score_ != clone(routed).fit(X, y).best_score_
 
 
 @pytest.mark.parametrize("learner", [*FIXED[:3], FIXED[5]], ids=lambda learner: type(learner).__name__)

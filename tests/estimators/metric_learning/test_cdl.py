@@ -34,5 +34,5 @@ def test_pls_equals_that_of_scikit_learn(d, n_components):
 def test_the_largest_score_names_its_class_and_needs_a_column_for_each():
     model = LargestScore().fit(np.eye(2), ["b", "a"])
     assert model.predict([[0.2, 0.1], [-3, -2]]).tolist() == ["a", "b"]
-    with pytest.raises(ValueError, match="3 columns, but y has 2 classes"):
+    with pytest.raises(ValueError, match=r"^X .*3.*y .*2"):
         LargestScore().fit(np.eye(2, 3), ["b", "a"])

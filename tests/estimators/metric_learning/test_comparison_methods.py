@@ -11,6 +11,7 @@ from synthetic import from_spectrum, random_spd, rotations, wishart_classes
 from threadpoolctl import threadpool_limits
 
 from eigenmetric import CDL, KNN, LEITML, LEML, RSRML, load, save
+from eigenmetric.estimators.base import NothingToLearnWarning
 from eigenmetric.estimators.classifiers.largest_score import LargestScore
 from eigenmetric.estimators.classifiers.logistic import Logistic
 from eigenmetric.estimators.classifiers.mdm import MDM
@@ -76,5 +77,5 @@ def test_the_defaults_bear_awkward_data(name, case):
 
 @pytest.mark.parametrize("learner", [LEML(), LEITML()])
 def test_equal_samples_leave_the_metric_unlearned(learner):
-    with pytest.warns(UserWarning, match="keeps the unlearned metric"):
+    with pytest.warns(NothingToLearnWarning):
         learner.fit(random_spd(1, 3)[[0] * 6], [0, 1] * 3)

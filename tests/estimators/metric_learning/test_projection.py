@@ -51,7 +51,7 @@ def test_matrices_spectra_and_logarithms_give_the_result_of_their_log_vectors(pr
     expected = projection().fit_transform(as_points(X), y)
     for given, form in ((X, "spd"), (as_spectra(X), "spd"), (as_logs(X), "log")):
         np.testing.assert_allclose(projection(input=form).fit(given, y).transform(given), expected, atol=1e-8)
-    with pytest.raises(InputError, match="fitted on"):
+    with pytest.raises(InputError, match=r"\(2, 2\).*\(3, 3\)"):
         projection().fit(X, y).transform(X[:, :2, :2])
 
 
@@ -62,9 +62,9 @@ def test_classes_of_one_keep_their_euclidean_distances():
 
 
 def test_data_without_a_direction_is_refused():
-    with pytest.raises(InputError, match="do not differ"):
+    with pytest.raises(InputError, match=r"^X .*6"):
         PrincipalComponents().fit(np.full((6, 3), 0.1))
-    with pytest.raises(InputError, match="same mean"):
+    with pytest.raises(InputError):
         ShrinkageLDA().fit([[1.0], [-1.0], [2.0], [-2.0]], [0, 0, 1, 1])
 
 

@@ -49,5 +49,5 @@ def test_it_descends_to_the_planted_subspace(metric):
 def test_a_size_is_a_count_or_a_share_and_at_most_d():
     X, y = wishart_classes(4)
     assert [RSRML(size, n_between=2).fit_transform(X, y).shape[1] for size in (1, 1.0, 0.5)] == [1, 5, 3]
-    with pytest.raises(ValueError, match="n_components=6 is above d = 5"):
+    with pytest.raises(ValueError, match=r"n_components=6 .*5"):
         RSRML(6).fit(X, y)

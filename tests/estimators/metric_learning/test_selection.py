@@ -25,12 +25,15 @@ def test_the_reading_with_the_best_held_out_accuracy_is_refitted(groups):
     summary = model.fit_summary()
     assert summary["chosen"] == CANDIDATES[best]
     assert summary["alpha"] == model.alpha_.tolist()
-    assert ("groups" in summary["search"]) == (groups is not None)
+    assert (model.best_params_, model.best_score_) == (CANDIDATES[best], pytest.approx(max(scores)))
 
 
 def test_large_data_is_validated_on_one_part(monkeypatch):
     monkeypatch.setattr("eigenmetric.estimators.tuning.folds.VALIDATION_SAMPLES", 10)
-    assert "on 1 inner fold (" in SelectedReading(CANDIDATES).fit(*wishart_classes()).search_
+    X, y = wishart_classes()
+    train, held_out = next(inner_folds(y, None, 3))
+    pipeline = make_pipeline(AlphaCML(output="log"), KNN(input="log")).fit(X[train], y[train])
+    assert SelectedReading(CANDIDATES).fit(X, y).scores_[0] == pipeline.score(X[held_out], y[held_out])
 
 
 def test_the_first_reading_is_kept_where_nothing_can_be_held_out():
@@ -41,7 +44,7 @@ def test_the_first_reading_is_kept_where_nothing_can_be_held_out():
 
 @pytest.mark.parametrize(
     ("candidates", "message"),
-    [([], "at least 1"), ([{"scael": 2}], "Did you mean 'scale'"), ([{"scale": -1}], "scale=-1")],
+    [([], "candidates="), ([{"scael": 2}], "'scael'.*'scale'"), ([{"scale": -1}], "scale=-1")],
 )
 def test_bad_candidates_are_named(candidates, message):
     with pytest.raises(ValueError, match=message):

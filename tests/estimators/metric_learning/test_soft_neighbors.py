@@ -9,7 +9,7 @@ from eigenmetric.estimators.metric_learning.spectral.soft_neighbors import (
     find_neighbors,
     soft_neighbor_loss,
 )
-from eigenmetric.estimators.tuning.folds import separating_groups
+from eigenmetric.estimators.tuning.folds import usable_groups
 from eigenmetric.geometry.euclidean import map_distance_blocks
 
 POINTS = np.random.default_rng(0).normal(size=(40, 6))
@@ -53,5 +53,5 @@ def test_neighbours_come_from_other_groups():
 
 
 def test_groups_are_set_aside_where_they_hold_whole_classes():
-    assert separating_groups(CODES, CODES) is None
-    assert separating_groups(CODES, np.arange(40) % 2) is not None
+    assert usable_groups(CODES, CODES) is None
+    assert usable_groups(CODES, np.arange(40) % 2) is not None

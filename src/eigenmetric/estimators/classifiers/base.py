@@ -1,4 +1,4 @@
-"""The frame of a classifier that sees its samples through their distances alone."""
+"""The base classes of the classifiers."""
 
 from typing import Any, Literal
 
@@ -6,25 +6,49 @@ from sklearn.base import ClassifierMixin
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.estimators.base import Estimator
-from eigenmetric.geometry.distances import Metric, pairwise_distances
+from eigenmetric.estimators.base import SampleEstimator
+from eigenmetric.geometry.distances import MetricName, canonical_metric, embed, pairwise_distances
 from eigenmetric.geometry.euclidean import squared_distances
 from eigenmetric.geometry.spectra import Spectra
-from eigenmetric.geometry.validation import Form, as_points, as_spectra, as_vectors
+from eigenmetric.geometry.validation import as_spectra, as_vectors, sample_shape
 
-Distance = Metric | Literal["precomputed"]
+Distance = Literal[MetricName, "precomputed"]
 
 
-class DistanceClassifier(ClassifierMixin, Estimator):
-    """Subclasses take the settings ``metric`` and ``input``."""
+class BaseClassifier(ClassifierMixin, SampleEstimator):
+    """A subclass writes ``_learn``, and either ``predict_proba`` or ``predict``."""
+
+    def predict(self, X: Any) -> Array:
+        """Predict the class of each sample.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, ...)
+            Samples of the same kind and size as in ``fit``.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            The class with the highest score. Of equal ones, the first in ``classes_``.
+        """
+        probabilities = self.predict_proba(X)
+        return self.classes_[probabilities.argmax(axis=1)]
+
+
+class DistanceClassifier(BaseClassifier):
+    """A classifier that sees its samples through their distances under ``metric`` alone."""
 
     metric: Distance
-    input: Form
+    _input_ndim = (2, 3)
+
+    @property
+    def _on_vectors(self) -> bool:
+        """Whether the prepared samples are vectors, whose Euclidean distances are the metric."""
+        return canonical_metric(self.metric) in ("log-euclidean", "euclidean")
 
     def _prepare(self, X: Any) -> Array | Spectra:
-        """``X``, checked, in the form that its metric works on."""
-        if self.metric == "log-euclidean":
-            return as_points(X, self.input)
+        if self._on_vectors:
+            return as_vectors(X) if len(sample_shape(X)) < 2 else embed(X, self.metric, self.input)
         if self.metric != "precomputed":
             return as_spectra(X, self.input)
         distances = as_vectors(X)
@@ -41,10 +65,6 @@ class DistanceClassifier(ClassifierMixin, Estimator):
             )
         return samples, *self._start_fit(X, len(samples), y, groups)
 
-    def _queries(self, X: Any) -> Any:
-        self._check_fitted_on(X)
-        return self._prepare(X)
-
     def _keep(self, samples: Any, rows: Array) -> Any:
         """What must be stored of some training samples in order to measure distances to them."""
         return rows if self.metric == "precomputed" else samples[rows]
@@ -53,12 +73,11 @@ class DistanceClassifier(ClassifierMixin, Estimator):
         """Squared distances from prepared samples to kept ones, or among themselves."""
         if self.metric == "precomputed":
             return (queries if kept is None else queries[:, kept]) ** 2
-        if self.metric == "log-euclidean":
+        if self._on_vectors:
             return squared_distances(queries, kept)
         return pairwise_distances(queries, kept, metric=self.metric) ** 2
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags

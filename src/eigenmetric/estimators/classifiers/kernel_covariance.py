@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.estimators.base import Count, Estimator, Natural, Positive
-from eigenmetric.estimators.classifiers.svm import SVM, Positives
-from eigenmetric.estimators.tuning.grid import Grid, Settings, Several
-from eigenmetric.estimators.tuning.search import choose
+from eigenmetric.estimators.base import Estimator, Seed, draw_seed
+from eigenmetric.estimators.classifiers.svm import SVM
+from eigenmetric.estimators.tuning.grid import Counts, Grid, Positives, Settings
+from eigenmetric.estimators.tuning.search import SearchMixin, choose
 from eigenmetric.geometry.parallel import map_blocks, serial_blas
 from eigenmetric.geometry.validation import as_vectors
 from eigenmetric.progress import progress
@@ -22,7 +22,7 @@ from eigenmetric.progress import progress
 Kernel = Callable[[Array, Array], Array]
 
 
-class CovJHSVM(ClassifierMixin, Estimator):
+class CovJHSVM(SearchMixin, ClassifierMixin, Estimator):
     """Classify series of frames by the Jeffreys divergence of their covariances in a Gaussian feature space.
 
     ``X`` is a list of (time, feature) arrays, of any lengths. A tuple is searched by accuracy on inner folds.
@@ -36,15 +36,17 @@ class CovJHSVM(ClassifierMixin, Estimator):
     random_state : seeds the inner folds.
     """
 
+    _input_ndim = (3,)
+
     def __init__(
         self,
-        width: Positive | Several[Positive] = (1.0, 4.0, 16.0),
-        rank: Count | Several[Count] = (5, 15, 30),
+        width: Positives = (1.0, 4.0, 16.0),
+        rank: Counts = (5, 15, 30),
         *,
         gamma: Positives = (0.01, 0.1, 1.0, 3.0),
         C: Positives = (1.0, 10.0, 1e3, 1e5),
         max_frames: Annotated[int, Field(ge=2)] = 100,
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ):
         self.width = width
         self.rank = rank
@@ -62,30 +64,30 @@ class CovJHSVM(ClassifierMixin, Estimator):
         frames = np.concatenate(series)
         self.centre_, self.scale_ = frames.mean(axis=0), float(np.sqrt(2 * frames.var(axis=0).sum())) or 1.0
         self.series_ = [(table - self.centre_) / self.scale_ for table in series]
-        ranks = np.atleast_1d(self.rank).tolist()
+        ranks, seed = np.atleast_1d(self.rank).tolist(), draw_seed(self.random_state)
 
         @lru_cache(maxsize=1)
         def distances(width: float) -> Array:
             return np.sqrt(divergences(self.series_, None, _gaussian(width), ranks))
 
-        machines: dict[tuple[float, int], SVM] = {}
+        svms: dict[tuple[float, int], SVM] = {}
 
-        def machine(width: float, rank: int) -> SVM:
-            if (width, rank) not in machines:
-                svm = SVM(self.gamma, self.C, metric="precomputed", random_state=self.random_state)
-                machines[width, rank] = svm.fit(distances(width)[ranks.index(rank)], codes, groups)
-            return machines[width, rank]
+        def fitted_svm(width: float, rank: int) -> SVM:
+            if (width, rank) not in svms:
+                svm = SVM(self.gamma, self.C, metric="precomputed", random_state=seed)
+                svms[width, rank] = svm.fit(distances(width)[ranks.index(rank)], codes, groups)
+            return svms[width, rank]
 
         def score(candidates: list[Settings]) -> list[float | None]:
             for settings in progress(sorted(candidates, key=lambda each: each["width"]), "Cov-J_H search"):
-                machine(**settings)
-            return [machine(**settings).validation_score_ for settings in candidates]
+                fitted_svm(**settings)
+            return [fitted_svm(**settings).validation_score_ for settings in candidates]
 
         criterion = (
             f"accuracy on up to five inner folds, with gamma in {self.gamma} and C in {self.C} for each"
         )
-        self.search_ = choose(Grid({"width": self.width, "rank": self.rank}), score, criterion).account()
-        self.svm_ = machine(**self.search_["chosen"])
+        self.search_ = choose(Grid({"width": self.width, "rank": self.rank}), score, criterion).summary()
+        self.svm_ = fitted_svm(**self.search_["chosen"])
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -123,20 +125,23 @@ class CovJHSVM(ClassifierMixin, Estimator):
             t[np.linspace(0, len(t) - 1, min(len(t), self.max_frames)).round().astype(int)] for t in series
         ]
 
+    @property
+    def best_params_(self) -> Settings:
+        return super().best_params_ | self.svm_.best_params_
+
+    @property
+    def best_score_(self) -> float | None:
+        return self.svm_.best_score_
+
     def fit_summary(self) -> dict[str, Any]:
         inner = self.svm_.fit_summary()
         searched = self.search_["validation_score"] is not None
         return {
-            "chosen": {**self.search_["chosen"], **inner["chosen"]},
+            "chosen": self.best_params_,
             "search": self.search_["search"] if searched else inner["search"],
-            "validation_score": inner["validation_score"],
+            "validation_score": self.best_score_,
             "edges": [*self.search_["edges"], *inner["edges"]],
         }
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
 
 
 def divergences(X: list[Array], Y: list[Array] | None, kernel: Kernel, ranks: list[int]) -> Array:

@@ -1,63 +1,138 @@
 """Minimum distance to mean (Barachant et al., 2012)."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import ClassifierMixin
+from scipy.special import softmax
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Estimator
+from eigenmetric.estimators.classifiers.base import BaseClassifier
 from eigenmetric.geometry.distances import pairwise_distances
-from eigenmetric.geometry.means import affine_invariant_mean
+from eigenmetric.geometry.means import MeanMetric, frechet_mean
 from eigenmetric.geometry.parallel import serial_blas
-from eigenmetric.geometry.validation import Form, as_spectra
+from eigenmetric.geometry.spectra import Spectra, from_logarithms
+from eigenmetric.geometry.validation import Form
 from eigenmetric.progress import progress
 
 
-class MDM(ClassifierMixin, Estimator):
-    """Label a matrix by the nearest class mean. Means and distances are affine-invariant.
+class MDM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseClassifier):
+    """Minimum distance to mean: label an SPD matrix by the class whose mean is nearest [1]_.
 
     Parameters
     ----------
-    input : "log" where X holds matrix logarithms.
+    metric : {"affine-invariant", "log-euclidean", "euclidean"}, default="affine-invariant"
+        The metric of the means and of the distances. pyRiemann's "riemann", "logeuclid" and "euclid" mean the
+        same.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
 
     Attributes
     ----------
-    log_means_ : (classes, d, d), the logarithm of each class's mean.
+    covmeans_ : ndarray of shape (n_classes, n_channels, n_channels)
+        The mean of each class.
+    log_means_ : ndarray of shape (n_classes, n_channels, n_channels)
+        Their logarithms.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    KNN : Classify by the nearest samples.
+    AutoClassifier : Usually more accurate, with calibrated probabilities.
+
+    References
+    ----------
+    .. [1] A. Barachant, S. Bonnet, M. Congedo and C. Jutten, "Multiclass brain-computer interface
+       classification by Riemannian geometry", IEEE Transactions on Biomedical Engineering 59(4), 920–928,
+       2012.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import MDM, Covariances
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = MDM(metric="riemann").fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model.transform(X[40:]).shape
+    (20, 2)
     """
 
-    def __init__(self, *, input: Form = "spd"):
+    def __init__(self, metric: MeanMetric = "affine-invariant", *, input: Form = "spd"):
+        self.metric = metric
         self.input = input
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Find the mean of each class. ``groups`` is accepted and not needed."""
-        self._check_settings()
-        spectra = as_spectra(X, self.input)
-        codes, _ = self._start_fit(spectra, len(spectra), y, groups)
+    @property
+    def covmeans_(self) -> Array:
+        """The mean of each class."""
+        return from_logarithms(self.log_means_).matrices()
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.classes_)
+
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
         classes = progress(range(len(self.classes_)), "Class means")
-        means = [affine_invariant_mean(spectra[codes == code]) for code in classes]
+        means = [frechet_mean(spectra[codes == code], self.metric) for code in classes]
         self.log_means_ = np.concatenate([mean.compose(mean.log_values) for mean in means])
-        return self
+
+    def transform(self, X: Any) -> Array:
+        """Measure the distance to the mean of each class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        return self._distances(X)
 
     def decision_function(self, X: Any) -> Array:
-        """(n, classes): minus the distance to each mean. For two classes (n,), the lead of the second."""
+        """Score each class by how near its mean is.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
+            Minus the distance to each mean. For two classes, how much nearer the second is.
+        """
         distances = self._distances(X)
         return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
 
+    def predict_proba(self, X: Any) -> Array:
+        """Give each class a share that falls with the distance to its mean, as pyRiemann does.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            The softmax of minus the squared distances. They are not calibrated.
+        """
+        return softmax(-(self._distances(X) ** 2), axis=1)
+
     def predict(self, X: Any) -> Array:
-        """The class of the nearest mean. Ties go to the first class."""
         nearest = self._distances(X).argmin(axis=1)
         return self.classes_[nearest]
 
     @serial_blas()
     def _distances(self, X: Any) -> Array:
-        self._check_fitted_on(X)
-        spectra = as_spectra(X, self.input)
+        spectra = self._queries(X)
         # The kernel takes its second stack eight at a time, which a few means would not fill.
-        return pairwise_distances(self.log_means_, spectra, "affine-invariant", input="log").T
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
+        return pairwise_distances(self.log_means_, spectra, self.metric, input="log").T

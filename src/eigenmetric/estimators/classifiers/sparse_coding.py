@@ -1,26 +1,26 @@
 """Classification by sparse coding under the Stein kernel (Harandi et al., ECCV 2012)."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import ClassifierMixin
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Count, Estimator, Natural, Positive
-from eigenmetric.estimators.tuning.grid import Settings, Several
-from eigenmetric.estimators.tuning.search import search_by_predictions
+from eigenmetric.estimators.base import Count, Seed, draw_seed
+from eigenmetric.estimators.classifiers.base import BaseClassifier
+from eigenmetric.estimators.tuning.grid import Positives, Settings
+from eigenmetric.estimators.tuning.search import SearchMixin, search_by_predictions
 from eigenmetric.geometry.distances import pairwise_distances
 from eigenmetric.geometry.kernels.lasso import sparse_codes
 from eigenmetric.geometry.parallel import map_blocks, serial_blas
 from eigenmetric.geometry.ranking import smallest
 from eigenmetric.geometry.spectra import Spectra
-from eigenmetric.geometry.validation import Form, as_spectra
+from eigenmetric.geometry.validation import Form
 
 _SCALE_SAMPLES = 128
 
 
-class SparseCoding(ClassifierMixin, Estimator):
+class SparseCoding(SearchMixin, BaseClassifier):
     """Write a matrix as a sparse sum of training samples, and take the class whose part comes closest.
 
     With the kernel exp(−gamma · S / mean training S), for the Stein divergence S, the code c minimises
@@ -37,12 +37,12 @@ class SparseCoding(ClassifierMixin, Estimator):
 
     def __init__(
         self,
-        gamma: Positive | Several[Positive] = (0.3, 1.0, 3.0),
-        penalty: Positive | Several[Positive] = (0.001, 0.01, 0.1),
+        gamma: Positives = (0.3, 1.0, 3.0),
+        penalty: Positives = (0.001, 0.01, 0.1),
         *,
         n_atoms: Count = 50,
         input: Form = "spd",
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ):
         self.gamma = gamma
         self.penalty = penalty
@@ -50,13 +50,9 @@ class SparseCoding(ClassifierMixin, Estimator):
         self.input = input
         self.random_state = random_state
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Store the training samples and choose the settings. The search holds out whole ``groups``."""
-        self._check_settings()
-        self.samples_ = as_spectra(X, self.input)
-        self.codes_, group_codes = self._start_fit(X, len(self.samples_), y, groups)
-        some = np.random.default_rng(self.random_state).permutation(len(self.codes_))[:_SCALE_SAMPLES]
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
+        self.samples_, self.codes_, seed = spectra, codes, draw_seed(self.random_state)
+        some = np.random.default_rng(seed).permutation(len(self.codes_))[:_SCALE_SAMPLES]
         squared = pairwise_distances(self.samples_[some], metric="stein") ** 2
         self.scale_ = float(squared.sum() / (squared.size - len(squared))) or 1.0
 
@@ -64,16 +60,11 @@ class SparseCoding(ClassifierMixin, Estimator):
             return self._label(self.samples_[held_out], self.samples_[train], self.codes_[train], candidates)
 
         grid = {"gamma": self.gamma, "penalty": self.penalty}
-        self.search_ = search_by_predictions(grid, predict, self.codes_, group_codes, self.random_state)
-        return self
+        self.search_ = search_by_predictions(grid, predict, codes, groups, seed)
 
     @serial_blas()
     def predict(self, X: Any) -> Array:
-        """The class with the least residual."""
-        self._check_fitted_on(X)
-        (codes,) = self._label(
-            as_spectra(X, self.input), self.samples_, self.codes_, [self.search_["chosen"]]
-        )
+        (codes,) = self._label(self._queries(X), self.samples_, self.codes_, [self.best_params_])
         return self.classes_[codes]
 
     def _label(
@@ -100,11 +91,3 @@ class SparseCoding(ClassifierMixin, Estimator):
             return np.stack([labels[settings["gamma"], settings["penalty"]] for settings in candidates])
 
         yield from np.hstack(map_blocks(label, len(queries), max(1, 200_000 // atoms.shape[1] ** 2)))
-
-    def fit_summary(self) -> dict[str, Any]:
-        return dict(self.search_)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags

@@ -9,24 +9,22 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Natural, Positive
+from eigenmetric.estimators.base import Seed, draw_seed
 from eigenmetric.estimators.classifiers.base import Distance, DistanceClassifier
 from eigenmetric.estimators.tuning.folds import Fold, validation_folds
-from eigenmetric.estimators.tuning.grid import Grid, Settings, Several, listed, steadiest_of_best
+from eigenmetric.estimators.tuning.grid import Grid, Positives, Settings, listed, steadiest_of_best
 from eigenmetric.estimators.tuning.search import search
 from eigenmetric.estimators.tuning.weights import ClassWeight, weights_of
 from eigenmetric.geometry.parallel import map_blocks, serial_blas
 from eigenmetric.geometry.validation import Form
 from eigenmetric.progress import progress
 
-Positives = Positive | Several[Positive]
-
 _STEPS_PER_SAMPLE = 50
 """Where classes overlap, a large C takes libsvm minutes, and only fits the noise."""
 
 
 class SVM(DistanceClassifier):
-    """One-against-one SVM with the kernel exp(-gamma · d² / mean training d²).
+    """One-vs-one support vector machine with the kernel exp(-gamma · d² / mean training d²).
 
     A tuple of values for ``gamma`` or ``C`` is searched by accuracy on up to five inner folds, which hold
     out whole groups where ``groups`` is given. Of equal scores, the one with the better neighbours in
@@ -35,16 +33,59 @@ class SVM(DistanceClassifier):
 
     Parameters
     ----------
-    gamma, C : the kernel's inverse width and the penalty on slack.
-    class_weight : "balanced" makes all classes count alike; a mapping gives a weight to some labels.
-        Weights count in the fit and in the search. Without them, a rare class may never be predicted.
-    metric, input : as for ``KNN``.
-    random_state : seeds the inner folds.
+    gamma : float or tuple of float, default=(0.01, 0.1, 0.3, 1.0, 3.0)
+        The kernel's inverse width.
+    C : float or tuple of float, default=(1.0, 10.0, 1e3, 1e5)
+        The penalty on slack.
+    class_weight : "balanced", dict or None, default=None
+        "balanced" makes all classes count alike, and a dict gives a weight to some labels. Weights count in
+        the fit and in the search. Without them, a rare class may never be predicted.
+    metric : str, default="log-euclidean"
+        A metric of ``pairwise_distances``, under our name or pyRiemann's; or "precomputed", where ``X`` holds
+        the distances to the training samples. Under "log-euclidean" and "euclidean", ``X`` may also hold
+        vectors of shape (n_samples, n_features), whose distance is Euclidean.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the inner folds. An int gives the same result at every fit.
 
     Attributes
     ----------
-    gamma_, C_ : the values in use.
-    validation_score_ : their accuracy on the inner folds, or None where nothing was searched.
+    gamma_, C_ : float
+        The values in use.
+    best_params_ : dict
+        The same, by name.
+    best_score_, validation_score_ : float or None
+        Their accuracy on the inner folds, or None where nothing was validated.
+    search_ : dict
+        The same as "chosen" and "validation_score". "search" is a sentence that states the search, and
+        "edges" lists the settings that did best at an end of their range.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels or features seen in ``fit``.
+
+    See Also
+    --------
+    KNN : Classify by the nearest samples, under the same metrics.
+
+    References
+    ----------
+    .. [1] S. Jayasumana, R. Hartley, M. Salzmann, H. Li and M. Harandi, "Kernel methods on the Riemannian
+       manifold of symmetric positive definite matrices", CVPR, 2013.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import SVM, Covariances
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = SVM(gamma=0.3, C=(1.0, 10.0)).fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model.best_params_["gamma"], model.best_score_
+    (0.3, 1.0)
     """
 
     def __init__(
@@ -55,7 +96,7 @@ class SVM(DistanceClassifier):
         class_weight: ClassWeight = None,
         metric: Distance = "log-euclidean",
         input: Form = "spd",
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ):
         self.gamma = gamma
         self.C = C
@@ -64,11 +105,35 @@ class SVM(DistanceClassifier):
         self.input = input
         self.random_state = random_state
 
+    @property
+    def best_params_(self) -> Settings:
+        """The ``gamma`` and ``C`` in use."""
+        return {"gamma": self.gamma_, "C": self.C_}
+
+    @property
+    def best_score_(self) -> float | None:
+        """Their accuracy on the inner folds, or None where nothing was searched."""
+        return self.validation_score_
+
     @serial_blas()
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Choose ``gamma`` and ``C``, then fit on all the samples. Memory grows as n².
+        """Choose ``gamma`` and ``C``, then fit on all the samples. Memory grows with their number squared.
 
-        A sample's weight multiplies its ``C``, and one of 0 leaves it out.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels), or of two axes
+            The training samples: SPD matrices, vectors or distances, as ``metric`` says.
+        y : array-like of shape (n_samples,)
+            The class of each sample.
+        groups : array-like of shape (n_samples,), default=None
+            The subject or site of each sample. The search holds out whole groups.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A factor on ``C`` for each sample. A weight of 0 leaves the sample out.
+
+        Returns
+        -------
+        self : object
+            The fitted classifier.
         """
         samples, codes, group_codes = self._training_data(X, y, groups)
         weights = weights_of(self.classes_, codes, self.class_weight, sample_weight)
@@ -80,19 +145,30 @@ class SVM(DistanceClassifier):
         squared /= self.scale_
         self._search(squared, codes, weights, group_codes)
         squared *= -self.gamma_
-        machine = _solve(np.exp(squared, out=squared), codes, weights, self.C_)
+        svc = _solve(np.exp(squared, out=squared), codes, weights, self.C_)
         # scikit-learn flips libsvm's sign for two classes.
         sign = -1.0 if len(self.classes_) == 2 else 1.0
-        self.support_ = self._keep(samples, used[machine.support_])
-        self.n_support_ = machine.n_support_
-        self.dual_coef_ = sign * machine.dual_coef_
-        self.intercept_ = sign * machine.intercept_
+        self.support_ = self._keep(samples, used[svc.support_])
+        self.n_support_ = svc.n_support_
+        self.dual_coef_ = sign * svc.dual_coef_
+        self.intercept_ = sign * svc.intercept_
         return self
 
     @serial_blas()
     def decision_function(self, X: Any) -> Array:
-        """For two classes (n,), the margin in favour of the second. Else (n, classes): the duels that each
-        class won, plus less than a third of a vote that grows with its summed margins and breaks ties."""
+        """Score each class by the one-vs-one machines.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, ...)
+            Samples of the same kind and size as in ``fit``.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
+            The votes of each class, plus less than a third of a vote that grows with its summed margins and
+            breaks ties. For two classes, the margin in favour of the second.
+        """
         queries = self._queries(X)
         blocks = (
             self._squared(queries[at : at + 2048], self.support_) for at in range(0, len(queries), 2048)
@@ -100,7 +176,6 @@ class SVM(DistanceClassifier):
         return np.concatenate([self._decide(squared) for squared in blocks])
 
     def predict(self, X: Any) -> Array:
-        """The class that ``decision_function`` favours."""
         scores = self.decision_function(X)
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
 
@@ -115,9 +190,10 @@ class SVM(DistanceClassifier):
             ]
             return np.sum(counts, axis=0).ravel()
 
-        folds = validation_folds(codes, groups, self.random_state) if len(grid.candidates) > 1 else []
-        choice = search(grid, count_hits, folds, groups, prefer=steadiest_of_best, weights=weights)
-        self.search_ = choice.account()
+        seed = draw_seed(self.random_state)
+        folds = validation_folds(codes, groups, seed) if len(grid.candidates) > 1 else []
+        result = search(grid, count_hits, folds, groups, prefer=steadiest_of_best, weights=weights)
+        self.search_ = result.summary()
         self.gamma_, self.C_ = (float(value) for value in self.search_["chosen"].values())
         self.validation_score_ = self.search_["validation_score"]
 
@@ -134,10 +210,10 @@ class SVM(DistanceClassifier):
             margins = parts[first, second - 1] + parts[second, first] + self.intercept_[:, None]
             if k == 2:
                 return -margins[0]
-            duels = np.zeros((k, k, len(kernel)))
-            duels[first, second], duels[second, first] = margins, -margins
-            total = duels.sum(axis=1)
-            return ((duels > 0).sum(axis=1) + total / (3 * (np.abs(total) + 1))).T
+            one_vs_one = np.zeros((k, k, len(kernel)))
+            one_vs_one[first, second], one_vs_one[second, first] = margins, -margins
+            total = one_vs_one.sum(axis=1)
+            return ((one_vs_one > 0).sum(axis=1) + total / (3 * (np.abs(total) + 1))).T
 
         return np.concatenate(map_blocks(decide, len(squared), max(1, 1_000_000 // (k * k))))
 
@@ -173,11 +249,11 @@ def _count_correct(
                 counts.append(counts[-1])
                 continue
             most_steps = _STEPS_PER_SAMPLE * len(train) if counts else -1
-            machine = _solve(kernel, codes[train], weights[train], C, most_steps)
-            if machine.fit_status_:
+            svc = _solve(kernel, codes[train], weights[train], C, most_steps)
+            if svc.fit_status_:
                 return counts + [0.0] * (len(penalties) - len(counts))
-            solved_at, largest = C, (np.abs(machine.dual_coef_) / weights[train][machine.support_]).max()
-            counts.append(weights[held_out] @ (machine.predict(test_kernel) == codes[held_out]))
+            solved_at, largest = C, (np.abs(svc.dual_coef_) / weights[train][svc.support_]).max()
+            counts.append(weights[held_out] @ (svc.predict(test_kernel) == codes[held_out]))
         return counts
 
     with warnings.catch_warnings():

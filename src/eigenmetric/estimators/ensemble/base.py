@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Estimator, Natural
-from eigenmetric.estimators.ensemble.last_steps import Lesson
-from eigenmetric.estimators.ensemble.members import Blueprint, fit_members
+from eigenmetric.estimators.base import SampleEstimator, Seed
+from eigenmetric.estimators.ensemble.last_steps import TrainingTargets
+from eigenmetric.estimators.ensemble.members import MemberSpec, fit_members
 from eigenmetric.estimators.ensemble.views import Views, views_of
 from eigenmetric.estimators.preprocessing.recentring import mean_whitener
 from eigenmetric.geometry.parallel import map_blocks, serial_blas
 from eigenmetric.geometry.spectra import Spectra
-from eigenmetric.geometry.validation import Form, as_spectra
+from eigenmetric.geometry.validation import Form
 
 
-class Blend(Estimator):
-    """A subclass's ``fit`` sets ``intercept_`` and ``search_``, and calls ``_keep``."""
+class Ensemble(SampleEstimator):
+    """A subclass's ``_learn`` sets ``intercept_`` and ``search_``, and calls ``_keep``."""
 
     intercept_: Array
     search_: str
 
-    def __init__(self, *, input: Form = "spd", random_state: Natural = 0) -> None:
+    def __init__(self, *, input: Form = "spd", random_state: Seed = 0) -> None:
         self.input = input
         self.random_state = random_state
 
@@ -31,21 +31,23 @@ class Blend(Estimator):
         return views_of(spectra, self.whitener_)
 
     def _keep(
-        self, blueprints: Sequence[Blueprint], shares: Array, factors: Array, views: Views, lesson: Lesson
+        self,
+        specs: Sequence[MemberSpec],
+        shares: Array,
+        factors: Array,
+        views: Views,
+        targets: TrainingTargets,
     ) -> None:
-        """Fit on all the samples those members that have a say."""
+        """Fit on all the samples those members that have a weight."""
         total = shares.sum() or 1.0
-        self.weights_ = {
-            blueprint.name: float(share / total) for blueprint, share in zip(blueprints, shares, strict=True)
-        }
+        self.weights_ = {spec.name: float(share / total) for spec, share in zip(specs, shares, strict=True)}
         used = np.flatnonzero(factors)
         self.factors_ = factors[used]
-        self.members_ = fit_members([blueprints[index] for index in used.tolist()], views, lesson)
+        self.members_ = fit_members([specs[index] for index in used.tolist()], views, targets)
 
     @serial_blas()
-    def _blended(self, X: Any) -> Array:
-        self._check_fitted_on(X)
-        spectra = as_spectra(X, self.input)
+    def _combined_scores(self, X: Any) -> Array:
+        spectra = self._queries(X)
 
         def of_block(rows: slice) -> Array:
             views = views_of(spectra[rows], self.whitener_)
@@ -58,7 +60,7 @@ class Blend(Estimator):
 
     @property
     def main_metric(self) -> str:
-        """The metric whose members have the most weight together."""
+        """The name of the metric whose members have the most weight together."""
         totals: dict[str, float] = {}
         for name, weight in self.weights_.items():
             totals[_metric_of(name)] = totals.get(_metric_of(name), 0.0) + weight
@@ -66,19 +68,25 @@ class Blend(Estimator):
 
     @serial_blas()
     def embed(self, X: Any) -> Array:
-        """Vectors whose distances are those of that metric."""
-        views = views_of(as_spectra(X, self.input), self.whitener_)
+        """Map each matrix to a vector, under ``main_metric``.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+
+        Returns
+        -------
+        X_new : ndarray of shape (n_samples, n_features_new)
+            Vectors whose Euclidean distances are those of that metric.
+        """
+        views = views_of(self._queries(X), self.whitener_)
         used = [_metric_of(name) for name, weight in self.weights_.items() if weight]
         return self.members_[used.index(self.main_metric)].metric.embed(views) if used else views.tangent
 
     def fit_summary(self) -> dict[str, Any]:
         heaviest = max(self.weights_, key=self.weights_.__getitem__)
         return {"search": self.search_, "chosen": f"most weight on {heaviest}", "weights": self.weights_}
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
 
 
 def _metric_of(name: str) -> str:

@@ -1,23 +1,28 @@
 """A classifier that needs no settings."""
 
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import ClassifierMixin
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.base import draw_seed
+from eigenmetric.estimators.classifiers.base import BaseClassifier
 from eigenmetric.estimators.ensemble import metrics
-from eigenmetric.estimators.ensemble.base import Blend
-from eigenmetric.estimators.ensemble.last_steps import Lesson, discriminant, kernel_ridge
-from eigenmetric.estimators.ensemble.members import Blueprint, described, held_out_scores, weighing_folds
-from eigenmetric.estimators.ensemble.stacking import Weighing, weigh_classifiers
+from eigenmetric.estimators.ensemble.base import Ensemble
+from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, discriminant, kernel_ridge
+from eigenmetric.estimators.ensemble.members import (
+    MemberSpec,
+    describe_stacking,
+    held_out_scores,
+    stacking_folds,
+)
+from eigenmetric.estimators.ensemble.stacking import StackingWeights, stack_classifiers
 from eigenmetric.estimators.ensemble.views import Views
-from eigenmetric.estimators.tuning.folds import Fold, separating_groups
+from eigenmetric.estimators.tuning.folds import Fold, usable_groups
 from eigenmetric.estimators.tuning.weights import balancing
-from eigenmetric.geometry.parallel import serial_blas
-from eigenmetric.geometry.validation import as_spectra
+from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.progress import progress
 
 _LDA = partial(discriminant, whitening=None)
@@ -27,80 +32,112 @@ _LOCAL = partial(kernel_ridge, gamma=3.0, penalty=0.3)
 _CLOSE = partial(kernel_ridge, gamma=1.0, penalty=0.01)
 _SHARP = partial(kernel_ridge, gamma=1.0, penalty=0.1, power=0.5)
 
-BLUEPRINTS = (
-    Blueprint("tangent space, LDA", metrics.tangent, _LDA),
-    Blueprint("tangent space, local kernel", metrics.tangent, _LOCAL),
-    Blueprint("tangent space, close fit", metrics.tangent, _CLOSE),
-    Blueprint("telling axes, nearest mean", metrics.telling_axes, _MEAN),
-    Blueprint("telling axes, smooth kernel", metrics.telling_axes, _SMOOTH),
-    Blueprint("telling axes, sharp kernel", metrics.telling_axes, _SHARP),
-    Blueprint("telling entries, nearest mean", metrics.telling_entries, _MEAN),
-    Blueprint("telling entries, sharp kernel", metrics.telling_entries, _SHARP),
-    Blueprint("spatial filters, LDA", metrics.spatial_filters, _LDA),
-    Blueprint("shape, smooth kernel", metrics.shape, _SMOOTH),
-    Blueprint("variances, smooth kernel", metrics.variances, _SMOOTH),
-    Blueprint("correlations, smooth kernel", metrics.correlations, _SMOOTH),
+# The names are keys of ``weights_`` in stored models, where "telling" stands for discriminant.
+MEMBERS = (
+    MemberSpec("tangent space, LDA", metrics.tangent, _LDA),
+    MemberSpec("tangent space, local kernel", metrics.tangent, _LOCAL),
+    MemberSpec("tangent space, close fit", metrics.tangent, _CLOSE),
+    MemberSpec("telling axes, nearest mean", metrics.discriminant_axes, _MEAN),
+    MemberSpec("telling axes, smooth kernel", metrics.discriminant_axes, _SMOOTH),
+    MemberSpec("telling axes, sharp kernel", metrics.discriminant_axes, _SHARP),
+    MemberSpec("telling entries, nearest mean", metrics.discriminant_entries, _MEAN),
+    MemberSpec("telling entries, sharp kernel", metrics.discriminant_entries, _SHARP),
+    MemberSpec("spatial filters, LDA", metrics.spatial_filters, _LDA),
+    MemberSpec("shape, smooth kernel", metrics.shape, _SMOOTH),
+    MemberSpec("variances, smooth kernel", metrics.variances, _SMOOTH),
+    MemberSpec("correlations, smooth kernel", metrics.correlations, _SMOOTH),
 )
 
 
-class AutoClassifier(ClassifierMixin, Blend):
-    """Calibrated probabilities from a blend of twelve classifiers, each a metric with a last step.
+class AutoClassifier(BaseClassifier, Ensemble):
+    """Classify SPD matrices by a stacked ensemble that needs no settings and gives calibrated probabilities.
 
-    The members are calibrated and weighed on folds of the training data, which hold out whole ``groups``
-    where those are given. All classes count alike, however many samples they have: the probabilities are
-    those for equally common classes. Nothing depends on the unit of the input or the order of the channels.
+    Each of its twelve members is a metric followed by a linear or a kernel classifier. They are calibrated
+    and weighted on folds of the training data, which hold out whole ``groups`` where those are given. All
+    classes count alike, however many samples they have: the probabilities are those for equally common
+    classes. Nothing depends on the unit of the input or the order of the channels.
 
     Parameters
     ----------
-    input : "log" where X holds matrix logarithms.
-    random_state : seeds the folds.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the inner folds. An int gives the same result at every fit.
 
     Attributes
     ----------
-    classes_ : the sorted labels, in the order of the columns of ``predict_proba``.
-    weights_ : by name, each member's share in the blend.
-    search_ : a sentence that says how they were found.
+    weights_ : dict of str to float
+        Each member's share in the ensemble, by its name.
+    search_ : str
+        A sentence that says how the weights were found.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    AutoRegressor : The same for numbers.
+    Align : Put it first where new samples come from new subjects.
+
+    References
+    ----------
+    .. [1] D. H. Wolpert, "Stacked generalization", Neural Networks 5(2), 241–259, 1992.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import AutoClassifier, Covariances
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = AutoClassifier().fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model.predict_proba(X[40:]).shape
+    (20, 2)
     """
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn from (n, d, d) matrices, their labels and, if known, their subjects or sites."""
-        self._check_settings()
-        spectra = as_spectra(X, self.input)
-        codes, groups = self._start_fit(spectra, len(spectra), y, groups)
-        views, groups = self._training_views(spectra), separating_groups(codes, groups)
-        folds, log_sizes = weighing_folds(codes, groups, self.random_state), np.log(np.bincount(codes))
-        weighing = _weighing(views, codes, folds, log_sizes)
-        self.search_ = described(folds, groups)
-        self.intercept_ = weighing.bias * log_sizes
-        self._keep(BLUEPRINTS, weighing.shares, weighing.factors, views, _lesson(codes))
-        return self
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
+        views, groups = self._training_views(spectra), usable_groups(codes, groups)
+        folds = stacking_folds(codes, groups, draw_seed(self.random_state))
+        log_sizes = np.log(np.bincount(codes))
+        stack = _stack(views, codes, folds, log_sizes)
+        self.search_ = describe_stacking(folds, groups)
+        self.intercept_ = stack.bias * log_sizes
+        self._keep(MEMBERS, stack.shares, stack.factors, views, _training_targets(codes))
 
     def predict_proba(self, X: Any) -> Array:
-        """(n, classes): the probability of each class, were all classes equally common."""
-        return softmax(self._blended(X), axis=1)
+        """Estimate the probability of each class, were all classes equally common.
 
-    def predict(self, X: Any) -> Array:
-        """The class with the largest entry of ``predict_proba``."""
-        probabilities = self.predict_proba(X)
-        return self.classes_[probabilities.argmax(axis=1)]
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``. They are calibrated for samples like the held-out ones.
+        """
+        return softmax(self._combined_scores(X), axis=1)
 
 
-def _lesson(codes: Array) -> Lesson:
+def _training_targets(codes: Array) -> TrainingTargets:
     classes, codes = np.unique(codes, return_inverse=True)
-    return Lesson(codes, np.eye(len(classes))[codes] - 1 / len(classes), balancing(codes))
+    return TrainingTargets(codes, np.eye(len(classes))[codes] - 1 / len(classes), balancing(codes))
 
 
-def _weighing(views: Views, codes: Array, folds: list[Fold], log_sizes: Array) -> Weighing:
+def _stack(views: Views, codes: Array, folds: list[Fold], log_sizes: Array) -> StackingWeights:
     if not folds:
-        shares = np.full(len(BLUEPRINTS), 1 / len(BLUEPRINTS))
-        return Weighing(shares, shares, 0.0)
+        shares = np.full(len(MEMBERS), 1 / len(MEMBERS))
+        return StackingWeights(shares, shares, 0.0)
     scores = []
     for train, held_out in progress(folds, "AutoClassifier"):
-        found = held_out_scores(BLUEPRINTS, views[train], _lesson(codes[train]), views[held_out])
+        found = held_out_scores(MEMBERS, views[train], _training_targets(codes[train]), views[held_out])
         # A class that the training part lacks gets the lowest score.
         of_all = np.repeat(found.min(axis=2, keepdims=True), len(log_sizes), axis=2)
         of_all[:, :, np.unique(codes[train])] = found
         scores.append(of_all)
     rows = np.concatenate([held_out for _, held_out in folds])
-    return weigh_classifiers(np.concatenate(scores, axis=1), codes[rows], log_sizes)
+    return stack_classifiers(np.concatenate(scores, axis=1), codes[rows], log_sizes)

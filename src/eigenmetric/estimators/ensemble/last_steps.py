@@ -1,4 +1,4 @@
-"""The last steps of a blend. Each is fitted in closed form, and gives a point a score for each target."""
+"""The last steps of an ensemble. Each is fitted in closed form, and gives a point a score for each target."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,7 +8,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.metrics import NOISE, class_means
-from eigenmetric.estimators.tuning.folds import thinned_evenly
+from eigenmetric.estimators.tuning.folds import balanced_subsample
 
 _MOST_EXACT, _LANDMARKS = 5000, 3000
 """Above the first number of samples, a kernel rests on the second: its memory then stops growing."""
@@ -16,14 +16,18 @@ _BLOCK = 1024
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """What a member learns from, besides the samples."""
+class TrainingTargets:
+    """The training labels, in the forms that the members need."""
 
     codes: Array
     """Classes from 0, without gaps. Numbers are divided into levels."""
-    targets: Array
+    values: Array
     """(n, k), centred: what a ridge is to predict."""
     weights: Array
+
+
+Lesson = TrainingTargets
+"""The name under which ``evaluation.planes`` imports it."""
 
 
 class LastStep(Protocol):
@@ -75,13 +79,13 @@ class KernelScorer:
         return np.concatenate([self.similarity.of(block) @ self.coefficients for block in blocks])
 
 
-def discriminant(points: Array, lesson: Lesson, whitening: float | None) -> LastStep:
+def discriminant(points: Array, targets: TrainingTargets, whitening: float | None) -> LastStep:
     """The nearest class mean, after damping the scatter S within the classes by (I + c·S)^(−½).
 
     c is ``whitening`` · tr S / tr S². None takes Ledoit and Wolf's shrinkage, which gives the usual LDA.
     """
-    means = class_means(points, lesson.codes)
-    residuals = points - means[lesson.codes]
+    means = class_means(points, targets.codes)
+    residuals = points - means[targets.codes]
     centre = means.mean(axis=0)
     means -= centre
     n, p = residuals.shape
@@ -108,25 +112,27 @@ def discriminant(points: Array, lesson: Lesson, whitening: float | None) -> Last
     return LinearScorer(centre, directions / unit, -lengths_of_means / 2 / unit)
 
 
-def kernel_ridge(points: Array, lesson: Lesson, gamma: float, penalty: float, power: float = 1.0) -> LastStep:
+def kernel_ridge(
+    points: Array, targets: TrainingTargets, gamma: float, penalty: float, power: float = 1.0
+) -> LastStep:
     """Weighted ridge regression under the kernel 1 + exp(−(gamma · d² / mean d²)^power)."""
     centre = points.mean(axis=0)
     sharpness = gamma / max(2 * float(points.var(axis=0).sum()), NOISE)
     exact = len(points) <= _MOST_EXACT
-    landmarks = points if exact else points[thinned_evenly(lesson.codes, _LANDMARKS, 0)]
+    landmarks = points if exact else points[balanced_subsample(targets.codes, _LANDMARKS, 0)]
     similarity = Similarity(centre, (landmarks - centre).astype(np.float32), sharpness, power)
     kernel = similarity.of(centre + similarity.landmarks)
     if exact:
-        return KernelScorer(similarity, _solve(kernel, penalty / lesson.weights, lesson.targets))
+        return KernelScorer(similarity, _solve(kernel, penalty / targets.weights, targets.values))
     kernel *= penalty
-    pulls = np.zeros((len(landmarks), lesson.targets.shape[1]))
+    right_side = np.zeros((len(landmarks), targets.values.shape[1]))
     for start in range(0, len(points), _BLOCK):
         rows = slice(start, start + _BLOCK)
-        roots = np.sqrt(lesson.weights[rows, None])
+        roots = np.sqrt(targets.weights[rows, None])
         block = similarity.of(points[rows]) * roots
         kernel += block.T @ block
-        pulls += block.T @ (lesson.targets[rows] * roots)
-    return KernelScorer(similarity, _solve(kernel, 1e-10 * kernel.diagonal().mean(), pulls))
+        right_side += block.T @ (targets.values[rows] * roots)
+    return KernelScorer(similarity, _solve(kernel, 1e-10 * kernel.diagonal().mean(), right_side))
 
 
 def _solve(matrix: Array, diagonal: Array | float, right: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The members of a blend, each a metric with a last step: how they are fitted, and tried on folds."""
+"""The members of an ensemble, each a metric with a last step: how they are fitted, and tried on folds."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.ensemble.last_steps import LastStep, Lesson
-from eigenmetric.estimators.ensemble.metrics import BlendMetric
+from eigenmetric.estimators.ensemble.last_steps import LastStep, TrainingTargets
+from eigenmetric.estimators.ensemble.metrics import MemberMetric
 from eigenmetric.estimators.ensemble.views import Views
 from eigenmetric.estimators.tuning.folds import Fold, inner_folds
 from eigenmetric.geometry.parallel import map_blocks
@@ -17,39 +17,41 @@ _ENOUGH_HELD_OUT = 2000
 
 
 @dataclass(frozen=True)
-class Blueprint:
-    """How to make a member."""
+class MemberSpec:
+    """A member before it is fitted: its name, and the functions that fit its metric and its last step."""
 
     name: str
-    metric: Callable[[Views, Array], BlendMetric]
-    last_step: Callable[[Array, Lesson], LastStep]
+    metric: Callable[[Views, Array], MemberMetric]
+    last_step: Callable[[Array, TrainingTargets], LastStep]
 
 
 @dataclass(frozen=True)
 class Member:
-    """A fitted one."""
+    """A fitted member."""
 
-    metric: BlendMetric
+    metric: MemberMetric
     scorer: LastStep
 
     def scores(self, views: Views) -> Array:
         return self.scorer.scores(self.metric.embed(views))
 
 
-def fit_members(blueprints: Sequence[Blueprint], views: Views, lesson: Lesson) -> list[Member]:
-    return map_blocks(lambda which: _fit(blueprints[which.start], views, lesson), len(blueprints), 1)
+def fit_members(specs: Sequence[MemberSpec], views: Views, targets: TrainingTargets) -> list[Member]:
+    return map_blocks(lambda which: _fit(specs[which.start], views, targets), len(specs), 1)
 
 
-def held_out_scores(blueprints: Sequence[Blueprint], train: Views, lesson: Lesson, held_out: Views) -> Array:
+def held_out_scores(
+    specs: Sequence[MemberSpec], train: Views, targets: TrainingTargets, held_out: Views
+) -> Array:
     """(members, held-out samples, k). Each member is dropped as soon as it has scored."""
 
     def of_member(which: slice) -> Array:
-        return _fit(blueprints[which.start], train, lesson).scores(held_out)
+        return _fit(specs[which.start], train, targets).scores(held_out)
 
-    return np.stack(map_blocks(of_member, len(blueprints), 1))
+    return np.stack(map_blocks(of_member, len(specs), 1))
 
 
-def weighing_folds(codes: Array, groups: Array | None, seed: int) -> list[Fold]:
+def stacking_folds(codes: Array, groups: Array | None, seed: int) -> list[Fold]:
     """The folds on which members are weighed. A sample whose class the training part lacks is left out."""
     folds: list[Fold] = []
     for train, held_out in inner_folds(codes, groups, 5 if len(codes) <= 600 else 3, seed):
@@ -59,7 +61,7 @@ def weighing_folds(codes: Array, groups: Array | None, seed: int) -> list[Fold]:
     return folds
 
 
-def described(folds: list[Fold], groups: Array | None) -> str:
+def describe_stacking(folds: list[Fold], groups: Array | None) -> str:
     """The sentence for ``search_``."""
     if not folds:
         return "Too few samples to hold any out, so all members count alike."
@@ -70,6 +72,6 @@ def described(folds: list[Fold], groups: Array | None) -> str:
     )
 
 
-def _fit(blueprint: Blueprint, views: Views, lesson: Lesson) -> Member:
-    metric = blueprint.metric(views, lesson.codes)
-    return Member(metric, blueprint.last_step(metric.embed(views), lesson))
+def _fit(spec: MemberSpec, views: Views, targets: TrainingTargets) -> Member:
+    metric = spec.metric(views, targets.codes)
+    return Member(metric, spec.last_step(metric.embed(views), targets))

@@ -1,4 +1,4 @@
-"""The metrics of a blend. Each is learned in closed form, and maps a sample's views to a point."""
+"""The metrics of an ensemble. Each is learned in closed form, and maps a sample's views to a point."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -14,7 +14,7 @@ NOISE = 1e-12
 """A variance of views below this is rounding."""
 
 
-class BlendMetric(Protocol):
+class MemberMetric(Protocol):
     def embed(self, views: Views) -> Array:
         """(n, p): points whose Euclidean distances are those of the metric."""
 
@@ -70,23 +70,23 @@ def class_means(points: Array, codes: Array) -> Array:
     return np.add.reduceat(ordered, np.cumsum(counts) - counts) / counts[:, None]
 
 
-def tangent(views: Views, codes: Array) -> BlendMetric:
+def tangent(views: Views, codes: Array) -> MemberMetric:
     return OneView("tangent")
 
 
-def correlations(views: Views, codes: Array) -> BlendMetric:
+def correlations(views: Views, codes: Array) -> MemberMetric:
     return OneView("correlations")
 
 
-def variances(views: Views, codes: Array) -> BlendMetric:
+def variances(views: Views, codes: Array) -> MemberMetric:
     return OneView("variances")
 
 
-def shape(views: Views, codes: Array) -> BlendMetric:
+def shape(views: Views, codes: Array) -> MemberMetric:
     return WithoutPower()
 
 
-def telling_entries(views: Views, codes: Array) -> BlendMetric:
+def discriminant_entries(views: Views, codes: Array) -> MemberMetric:
     """Weigh each entry by how far the classes differ in it, measured in its spread within them."""
     means = class_means(views.tangent, codes)
     within = (views.tangent - means[codes]).var(axis=0)
@@ -97,7 +97,7 @@ def telling_entries(views: Views, codes: Array) -> BlendMetric:
     return OneView("tangent", weights / weights.max())
 
 
-def telling_axes(views: Views, codes: Array) -> BlendMetric:
+def discriminant_axes(views: Views, codes: Array) -> MemberMetric:
     """Weigh the directions in which the classes differ: W = (Σ D²)^¼ over their contrasts D.
 
     Classes often differ in a few sources, so that a contrast has a low rank, while its noise has not.
@@ -108,7 +108,7 @@ def telling_axes(views: Views, codes: Array) -> BlendMetric:
     return WeightedAxes(vectors * (values / values[-1]) ** 0.25)
 
 
-def spatial_filters(views: Views, codes: Array) -> BlendMetric:
+def spatial_filters(views: Views, codes: Array) -> MemberMetric:
     """The eigenvectors along which a class lies furthest from the others: four a class, from 8 to 64."""
     contrasts = _contrasts(views, codes)
     # The contrast of the second of two classes repeats that of the first.

@@ -1,4 +1,4 @@
-"""From the members' scores on held-out samples to their weights in a blend."""
+"""From the members' scores on held-out samples to their weights in an ensemble."""
 
 from dataclasses import dataclass
 
@@ -8,14 +8,14 @@ from scipy.optimize import minimize, nnls
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.tuning.weights import balancing, smoothed_labels
 
-_PULL = 50.0
+_PENALTY = 50.0
 """How strongly the members' shares are drawn towards one another, against the sum of the samples' losses."""
 _LEAST_SHARPNESS = 0.02
 """A member that fails in validation keeps this much, so that its classes still have an order."""
 
 
 @dataclass(frozen=True)
-class Weighing:
+class StackingWeights:
     """logits = Σ factor · scores + bias · log(class size)"""
 
     shares: Array
@@ -24,7 +24,7 @@ class Weighing:
     bias: float
 
 
-def weigh_classifiers(scores: Array, codes: Array, log_sizes: Array) -> Weighing:
+def stack_classifiers(scores: Array, codes: Array, log_sizes: Array) -> StackingWeights:
     """Minimise the log-loss, in which all classes count alike. ``scores`` is (members, samples, classes).
 
     Each member is first calibrated alone, so that equal shares mean equal say. The term in ``log_sizes``
@@ -43,18 +43,18 @@ def weigh_classifiers(scores: Array, codes: Array, log_sizes: Array) -> Weighing
         of_member[:] = np.tensordot(alone[member], terms, 1)
 
     pull = np.eye(n_members + 1) * 0.1
-    pull[:-1, :-1] += _PULL * (np.eye(n_members) - 1 / n_members)
+    pull[:-1, :-1] += _PENALTY * (np.eye(n_members) - 1 / n_members)
     start = np.append(np.full(n_members, 1 / n_members), 0.0)
     together = _softmax_fit(np.concatenate([scores, sizes]), codes, pull, start, 0.0)
     shares = together[:-1]
-    return Weighing(shares, shares * alone[:, 0] / spreads, float(shares @ alone[:, 1] + together[-1]))
+    return StackingWeights(shares, shares * alone[:, 0] / spreads, float(shares @ alone[:, 1] + together[-1]))
 
 
-def weigh_regressors(predictions: Array, targets: Array) -> Array:
+def stack_regressors(predictions: Array, targets: Array) -> Array:
     """The shares, none below 0, with the least squared error. Both arrays are less the training mean."""
     n_members = len(predictions)
     error = np.sqrt(np.mean((predictions - targets) ** 2, axis=1).min())
-    pull = error * np.vstack([np.sqrt(_PULL) * (np.eye(n_members) - 1 / n_members), np.ones(n_members)])
+    pull = error * np.vstack([np.sqrt(_PENALTY) * (np.eye(n_members) - 1 / n_members), np.ones(n_members)])
     wanted = np.concatenate([targets, np.zeros(n_members), [error]])
     return nnls(np.vstack([predictions.T, pull]), wanted)[0]
 

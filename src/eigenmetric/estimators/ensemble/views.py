@@ -1,4 +1,4 @@
-"""The vectors that are taken of each matrix without labels. All the metrics of a blend start from these."""
+"""Several vectors for each matrix, made without labels, from which all metrics of an ensemble start."""
 
 from dataclasses import dataclass
 

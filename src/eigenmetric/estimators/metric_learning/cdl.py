@@ -11,41 +11,84 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.estimators.base import Count, Natural, Positive
+from eigenmetric.estimators.base import Seed, draw_seed
 from eigenmetric.estimators.metric_learning.embedding import Embedding
-from eigenmetric.estimators.tuning.grid import Settings, Several
-from eigenmetric.estimators.tuning.search import nearest_codes, search_by_predictions
+from eigenmetric.estimators.tuning.grid import Counts, Positives, Settings
+from eigenmetric.estimators.tuning.search import SearchMixin, nearest_codes, search_by_predictions
 from eigenmetric.geometry.distances import embed
 from eigenmetric.geometry.span import span_of
 from eigenmetric.geometry.validation import Form
 
 
-class CDL(Embedding):
-    """Kernel LDA or kernel PLS with the log-Euclidean kernel. A tuple is searched on inner folds.
+class CDL(SearchMixin, Embedding):
+    """Covariance discriminative learning: kernel LDA or kernel PLS with the kernel tr(log X log Y).
+
+    A tuple for ``ridge`` or ``n_components`` is searched by accuracy on inner folds.
 
     Parameters
     ----------
-    variant : "lda" gives at most one vector entry fewer than there are classes, for nearest neighbours.
-        "pls" gives a score for each of ``classes_``, and the largest is the prediction.
-    ridge : for "lda", what is added to the total scatter, as a multiple of its mean eigenvalue.
-    n_components : for "pls", the number of latent directions, or the rank of the data if that is lower.
-    input : "log" where X holds matrix logarithms.
-    random_state : seeds the inner folds.
+    variant : {"lda", "pls"}, default="lda"
+        "lda" gives vectors of at most n_classes − 1 entries, for nearest neighbours. "pls" gives a score for
+        each of ``classes_``, and the largest is the prediction.
+    ridge : float or tuple of float, default=(1e-4, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4)
+        For "lda": what is added to the total scatter, as a multiple of its mean eigenvalue.
+    n_components : int or tuple of int, default=(2, 4, 8, 16, 32, 64, 128, 256)
+        For "pls": the number of latent directions, or the rank of the data if that is lower.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the inner folds. An int gives the same result at every fit.
 
     Attributes
     ----------
-    components_, intercept_ : the map is z → components_ @ z + intercept_, for the log-vector z.
-    search_ : the chosen settings, and how they were chosen.
+    components_ : ndarray of shape (n_features_new, n_channels * (n_channels + 1) / 2)
+        The map is z → components_ @ z + intercept_, for the vector z of log X.
+    intercept_ : ndarray of shape (n_features_new,)
+        Its constant term.
+    best_params_ : dict
+        The value in use of each setting that can be searched.
+    best_score_ : float or None
+        Their accuracy on the inner folds, or None where nothing was validated.
+    search_ : dict
+        The same as "chosen" and "validation_score". "search" is a sentence that states the search, and
+        "edges" lists the settings that did best at an end of their range.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    RSRML : Reduce the matrices to smaller matrices.
+
+    References
+    ----------
+    .. [1] R. Wang, H. Guo, L. S. Davis and Q. Dai, "Covariance discriminative learning: a natural and
+       efficient approach to image set classification", CVPR, 2012.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from eigenmetric import CDL, KNN, Covariances
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = make_pipeline(CDL(), KNN()).fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model[0].transform(X).shape
+    (60, 1)
     """
 
     def __init__(
         self,
         variant: Literal["lda", "pls"] = "lda",
         *,
-        ridge: Positive | Several[Positive] = (1e-4, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4),
-        n_components: Count | Several[Count] = (2, 4, 8, 16, 32, 64, 128, 256),
+        ridge: Positives = (1e-4, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4),
+        n_components: Counts = (2, 4, 8, 16, 32, 64, 128, 256),
         input: Form = "spd",
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ):
         self.variant = variant
         self.ridge = ridge
@@ -73,20 +116,17 @@ class CDL(Embedding):
                     yield (queries @ W + one_hot[train].mean(axis=0)).argmax(axis=1)
 
         grid = {"ridge": self.ridge} if lda else {"n_components": self.n_components}
-        score = "1-NN accuracy" if lda else "accuracy"
-        self.search_ = search_by_predictions(grid, predict, codes, groups, self.random_state, score)
+        seed, score = draw_seed(self.random_state), "1-NN accuracy" if lda else "accuracy"
+        self.search_ = search_by_predictions(grid, predict, codes, groups, seed, score)
         if not lda:
             # Each inner fold has a lower rank than the whole, so the count is cut only here.
             self.search_["chosen"] = {"n_components": min(*self.search_["chosen"].values(), len(span.axes))}
-        (W,) = solve(span.coordinates, one_hot, [self.search_["chosen"]])
+        (W,) = solve(span.coordinates, one_hot, [self.best_params_])
         self.components_ = W.T @ span.axes
         self.intercept_ = (0.0 if lda else one_hot.mean(axis=0)) - self.components_ @ span.centre
 
     def _embed(self, samples: Array) -> Array:
         return samples @ self.components_.T + self.intercept_
-
-    def fit_summary(self) -> dict[str, Any]:
-        return dict(self.search_)
 
 
 def _discriminants(points: Array, one_hot: Array, candidates: list[Settings]) -> Iterator[Array]:

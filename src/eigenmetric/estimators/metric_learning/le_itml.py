@@ -8,11 +8,11 @@ from pydantic import Field
 from scipy.linalg import solve_triangular
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Count, Natural, Positive
+from eigenmetric.estimators.base import Count, Seed, draw_seed
 from eigenmetric.estimators.metric_learning.constraints import Constraints, draw_pairs
 from eigenmetric.estimators.metric_learning.embedding import Embedding
-from eigenmetric.estimators.tuning.grid import Settings, Several
-from eigenmetric.estimators.tuning.search import search_by_predictions
+from eigenmetric.estimators.tuning.grid import Positives, Settings, Several
+from eigenmetric.estimators.tuning.search import SearchMixin, search_by_predictions
 from eigenmetric.geometry.distances import embed
 from eigenmetric.geometry.span import span_of
 from eigenmetric.geometry.validation import Form
@@ -23,7 +23,7 @@ Percentile = Annotated[float, Field(ge=0, le=50)]
 _BLOCK = 64
 
 
-class LEITML(Embedding):
+class LEITML(SearchMixin, Embedding):
     """Learn a Mahalanobis metric on log-vectors from pairs that should be near and pairs that should be far.
 
     ITML that starts at the identity changes the metric only within the span of the training samples, so it
@@ -33,28 +33,72 @@ class LEITML(Embedding):
 
     Parameters
     ----------
-    eta : the weight of the constraints against staying near the log-Euclidean metric (ITML's γ).
-    percentile : the bounds are this percentile of the pairs' squared distances, and 100 minus it.
-    n_partners : each sample is paired with this many of its own class, and as many of others.
-    n_sweeps : how often each pair is projected onto.
-    input : "log" where X holds matrix logarithms.
-    random_state : seeds the pairs and the inner folds.
+    eta : float or tuple of float, default=(0.01, 0.1, 1.0, 10.0)
+        The weight of the constraints against staying near the log-Euclidean metric: ITML's γ.
+    percentile : float or tuple of float, default=5.0
+        The bounds are this percentile of the pairs' squared distances, and 100 minus it.
+    n_partners : int, default=3
+        Each sample is paired with this many of its own class, and as many of others.
+    n_sweeps : int, default=3
+        The number of passes over the pairs.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the pairs and the inner folds. An int gives the same result at every fit.
 
     Attributes
     ----------
-    axes_, gains_ : the map stretches each of the (r, p) axes by its gain, and keeps all other directions.
-    search_ : the chosen settings, and how they were chosen.
+    axes_ : ndarray of shape (rank, n_channels * (n_channels + 1) / 2)
+        The directions that the map stretches. It keeps all others.
+    gains_ : ndarray of shape (rank,)
+        The factor along each of them.
+    best_params_ : dict
+        The value in use of each setting that can be searched.
+    best_score_ : float or None
+        Their accuracy on the inner folds, or None where nothing was validated.
+    search_ : dict
+        The same as "chosen" and "validation_score". "search" is a sentence that states the search, and
+        "edges" lists the settings that did best at an end of their range.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    LEML : The same constraints, with far fewer parameters.
+
+    References
+    ----------
+    .. [1] R. Vemulapalli and D. W. Jacobs, "Riemannian metric learning for symmetric positive definite
+       matrices", arXiv:1501.02393, 2015.
+    .. [2] J. Davis, B. Kulis, P. Jain, S. Sra and I. Dhillon, "Information-theoretic metric learning", ICML,
+       2007.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from eigenmetric import KNN, LEITML, Covariances
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = make_pipeline(LEITML(), KNN()).fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model[0].transform(X).shape
+    (60, 10)
     """
 
     def __init__(
         self,
-        eta: Positive | Several[Positive] = (0.01, 0.1, 1.0, 10.0),
+        eta: Positives = (0.01, 0.1, 1.0, 10.0),
         percentile: Percentile | Several[Percentile] = 5.0,
         *,
         n_partners: Count = 3,
         n_sweeps: Count = 3,
         input: Form = "spd",
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ):
         self.eta = eta
         self.percentile = percentile
@@ -67,7 +111,7 @@ class LEITML(Embedding):
         return embed(X, "log-euclidean", self.input)
 
     def _learn(self, samples: Array, codes: Array, groups: Array | None) -> None:
-        span = span_of(samples)
+        span, seed = span_of(samples), draw_seed(self.random_state)
         if not len(span.axes):
             self._nothing_to_learn("all samples are equal.")
 
@@ -75,18 +119,18 @@ class LEITML(Embedding):
             # What a query has outside this span adds the same to all its distances.
             inner = span_of(span.coordinates[train])
             known, queries = inner.coordinates, inner.locate(span.coordinates[held_out])
-            for metric in self._metrics(known, codes[train], candidates):
+            for metric in self._metrics(known, codes[train], candidates, seed):
                 mapped = known @ metric
                 yield codes[train][((mapped * known).sum(axis=1) - 2 * queries @ mapped.T).argmin(axis=1)]
 
         grid = {"eta": self.eta, "percentile": self.percentile}
-        self.search_ = search_by_predictions(grid, predict, codes, groups, self.random_state, "1-NN accuracy")
-        (metric,) = self._metrics(span.coordinates, codes, [self.search_["chosen"]])
+        self.search_ = search_by_predictions(grid, predict, codes, groups, seed, "1-NN accuracy")
+        (metric,) = self._metrics(span.coordinates, codes, [self.best_params_], seed)
         values, vectors = np.linalg.eigh(metric)
         self.axes_, self.gains_ = vectors.T @ span.axes, np.sqrt(np.maximum(values, 0.0))
 
-    def _metrics(self, points: Array, codes: Array, candidates: list[Settings]) -> Iterator[Array]:
-        pairs, signs, squared = draw_pairs(points, codes, self.n_partners, self.random_state)
+    def _metrics(self, points: Array, codes: Array, candidates: list[Settings], seed: int) -> Iterator[Array]:
+        pairs, signs, squared = draw_pairs(points, codes, self.n_partners, seed)
         for settings in candidates:
             tails = [settings["percentile"], 100 - settings["percentile"]]
             near, far = np.percentile(squared, tails) if len(pairs) else (1.0, 1.0)

@@ -1,57 +1,34 @@
 """Linear projections of vectors, or of the log-vectors of SPD matrices: PCA and shrinkage LDA."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.estimators.base import Count, Estimator
-from eigenmetric.geometry.parallel import serial_blas
+from eigenmetric.estimators.base import Count, PositiveShare
+from eigenmetric.estimators.metric_learning.embedding import Embedding
 from eigenmetric.geometry.span import span_of
 from eigenmetric.geometry.validation import Form, as_points
-
-PositiveShare = Annotated[float, Field(gt=0, le=1)]
 
 _EPS = float(np.finfo(np.float64).eps)
 
 
-class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
-    """The map x → ``components_`` (x − ``mean_``). Subclasses write ``_fit_points``."""
+class Projection(Embedding):
+    """The map x → ``components_`` (x − ``mean_``). Subclasses write ``_learn``."""
 
-    input: Form
     mean_: Array
     components_: Array
+    _input_ndim = (2, 3)
 
     @property
     def _n_features_out(self) -> int:
         return len(self.components_)
 
-    def _fit_points(self, X: Any, points: Array, y: Any, groups: Any) -> None:
-        raise NotImplementedError
+    def _prepare(self, X: Any) -> Array:
+        return as_points(X, self.input)
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """Learn from (n, p) vectors, or from the log-vectors of (n, d, d) matrices."""
-        self._check_settings()
-        self._fit_points(X, as_points(X, self.input), y, groups)
-        return self
-
-    @serial_blas()
-    def transform(self, X: Any) -> Array:
-        """(n, r): the projected samples."""
-        points = as_points(X, self.input)
-        self._check_fitted_on(X)
-        return (points - self.mean_) @ self.components_.T
-
-    @serial_blas()
-    def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> Array:
-        """``fit``, then ``transform``, with each matrix decomposed once."""
-        self._check_settings()
-        points = as_points(X, self.input)
-        self._fit_points(X, points, y, groups)
+    def _embed(self, points: Array) -> Array:
         return (points - self.mean_) @ self.components_.T
 
 
@@ -65,12 +42,16 @@ class PrincipalComponents(Projection):
     input : "log" where X holds matrix logarithms. Vectors are taken as they are.
     """
 
+    _requires_y = False
+
     def __init__(self, n_components: Count | PositiveShare = 100, input: Form = "spd") -> None:
         self.n_components = n_components
         self.input = input
 
-    def _fit_points(self, X: Any, points: Array, y: Any, groups: Any) -> None:
-        self._note_shape(X)
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        return super().fit(X, y, groups)
+
+    def _learn(self, points: Array, codes: Array, groups: Array | None) -> None:
         self.mean_ = points.mean(axis=0)
         _, axes = principal_axes(points - self.mean_)
         self.rank_ = len(axes)
@@ -83,11 +64,6 @@ class PrincipalComponents(Projection):
 
     def fit_summary(self) -> dict[str, Any]:
         return {"n_components": len(self.components_), "rank": self.rank_}
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = False
-        return tags
 
 
 class ShrinkageLDA(Projection):
@@ -107,8 +83,7 @@ class ShrinkageLDA(Projection):
         self.shrinkage = shrinkage
         self.input = input
 
-    def _fit_points(self, X: Any, points: Array, y: Any, groups: Any) -> None:
-        codes, _ = self._start_fit(X, len(points), y, groups)
+    def _learn(self, points: Array, codes: Array, groups: Array | None) -> None:
         n, p = points.shape
         self.mean_ = points.mean(axis=0)
         centred = points - self.mean_

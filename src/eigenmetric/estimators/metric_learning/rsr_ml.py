@@ -2,38 +2,36 @@
 
 from collections.abc import Iterator
 from math import ceil
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import laplacian
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.estimators.base import Count, Natural
+from eigenmetric.estimators.base import Count, PositiveShare, Seed, draw_seed
 from eigenmetric.estimators.metric_learning.base import MatrixLearner
 from eigenmetric.estimators.metric_learning.descent import Descent, descend
-from eigenmetric.estimators.tuning.grid import Settings, Several, listed
-from eigenmetric.estimators.tuning.search import search_by_predictions
-from eigenmetric.geometry.distances import pairwise_distances
+from eigenmetric.estimators.tuning.grid import Counts, Settings, Several, listed
+from eigenmetric.estimators.tuning.search import SearchMixin, search_by_predictions
+from eigenmetric.geometry.distances import canonical_metric, pairwise_distances
 from eigenmetric.geometry.euclidean import map_distance_blocks
 from eigenmetric.geometry.factors import congruence
 from eigenmetric.geometry.means import inverse_root, log_euclidean_mean
 from eigenmetric.geometry.pair_gradients import affine_invariant_sum, stein_sum
-from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.ranking import smallest
 from eigenmetric.geometry.spectra import Spectra, unvectorize
 from eigenmetric.geometry.validation import Form
 
-Size = Count | Annotated[float, Field(gt=0, le=1)]
+Size = Count | PositiveShare
 Graph = tuple[Array, Array]
 """Pairs (P, 2) and their affinities G."""
 
 _SUMS = {"stein": stein_sum, "affine-invariant": affine_invariant_sum}
 
 
-class RSRML(MatrixLearner):
+class RSRML(SearchMixin, MatrixLearner):
     """Learn X → WᵀXW, to a smaller size, that draws neighbours of one class together and others apart.
 
     W minimises Σ G_ij δ²(WᵀXᵢW, WᵀXⱼW), where G is +1 between a sample and its nearest of the same class,
@@ -42,34 +40,81 @@ class RSRML(MatrixLearner):
 
     Parameters
     ----------
-    n_components : the size of the output. A fraction is that share of d, rounded up. "auto" searches
-        0.7 d, or 36 if that is less, and a half and a quarter of it: a step's cost grows with the
-        cube of the size.
-    n_within, n_between : how many neighbours of the same class, and of other classes, each sample has.
-    metric : the distance δ. The affine-invariant solver starts from the Stein solution.
-    max_iter : the most steps under the Stein divergence. A third as many affine-invariant ones may follow.
-    input, output : "log" where matrices come, or should go, as logarithms.
-    random_state : seeds the inner folds.
+    n_components : int, float, tuple of those, or "auto", default="auto"
+        The size of the output. A float is that share of n_channels, rounded up. "auto" searches 0.7 of
+        n_channels, or 36 if that is less, and a half and a quarter of it: a step's cost grows with the cube
+        of the size.
+    n_within : int or tuple of int, default=5
+        How many neighbours of the same class each sample has.
+    n_between : int or tuple of int, default=(1, 3, 6)
+        How many neighbours of other classes each sample has.
+    metric : {"stein", "affine-invariant"}, default="stein"
+        The distance δ. pyRiemann's "logdet" and "riemann" mean the same. The affine-invariant solver starts
+        from the Stein solution.
+    max_iter : int, default=15
+        The most steps under the Stein divergence. A third as many affine-invariant ones may follow.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    output : {"spd", "log"}, default="spd"
+        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the inner folds. An int gives the same result at every fit.
 
     Attributes
     ----------
-    components_ : (d, r) W, with orthonormal columns.
-    history_, stop_reason_ : the objective under ``metric`` at the start and after each step, and why the
-        solver stopped.
-    search_ : the chosen settings, and how they were chosen.
+    components_ : ndarray of shape (n_channels, n_components)
+        W, with orthonormal columns.
+    history_ : ndarray of shape (n_steps + 1,)
+        The objective under ``metric`` at the start and after each step.
+    stop_reason_ : str
+        Why the solver stopped.
+    best_params_ : dict
+        The value in use of each setting that can be searched.
+    best_score_ : float or None
+        Their accuracy on the inner folds, or None where nothing was validated.
+    search_ : dict
+        The same as "chosen" and "validation_score". "search" is a sentence that states the search, and
+        "edges" lists the settings that did best at an end of their range.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    CDL : Reduce the matrices to short vectors.
+
+    References
+    ----------
+    .. [1] M. Harandi, M. Salzmann and R. Hartley, "From manifold to manifold: geometry-aware dimensionality
+       reduction for SPD matrices", ECCV, 2014.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from eigenmetric import KNN, RSRML, Covariances
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = make_pipeline(RSRML(n_components=2), KNN(metric="stein")).fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model[0].transform(X).shape
+    (60, 2, 2)
     """
 
     def __init__(
         self,
         n_components: Size | Several[Size] | Literal["auto"] = "auto",
         *,
-        n_within: Count | Several[Count] = 5,
-        n_between: Count | Several[Count] = (1, 3, 6),
-        metric: Literal["stein", "affine-invariant"] = "stein",
+        n_within: Counts = 5,
+        n_between: Counts = (1, 3, 6),
+        metric: Literal["stein", "affine-invariant", "logdet", "riemann"] = "stein",
         max_iter: Count = 15,
         input: Form = "spd",
         output: Form = "spd",
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ):
         self.n_components = n_components
         self.n_within = n_within
@@ -80,11 +125,8 @@ class RSRML(MatrixLearner):
         self.output = output
         self.random_state = random_state
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn W from (n, d, d) matrices and their labels. A search holds out whole ``groups``."""
-        spectra, codes, group_codes = self._training_data(X, y, groups)
-        sizes = self._sizes(spectra.d)
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
+        sizes, metric = self._sizes(spectra.d), canonical_metric(self.metric)
         # Neither distance changes when all samples are whitened, and the solver needs far fewer steps.
         whitener = inverse_root(log_euclidean_mean(spectra))
         whitened = congruence(spectra, whitener)
@@ -97,14 +139,13 @@ class RSRML(MatrixLearner):
 
         grid = {"n_components": sizes, "n_within": self.n_within, "n_between": self.n_between}
         self.search_ = search_by_predictions(
-            grid, predict, codes, group_codes, self.random_state, "Stein 1-NN accuracy"
+            grid, predict, codes, groups, draw_seed(self.random_state), "Stein 1-NN accuracy"
         )
-        ((W, graph, descent),) = self._solve(matrices, points, codes, [self.search_["chosen"]])
-        if self.metric != "stein":
-            W, descent = _minimise(matrices, graph, W, self.metric, ceil(self.max_iter / 3))
+        ((W, graph, descent),) = self._solve(matrices, points, codes, [self.best_params_])
+        if metric != "stein":
+            W, descent = _minimise(matrices, graph, W, metric, ceil(self.max_iter / 3))
         self.components_ = np.linalg.qr(whitener @ W)[0]
         self.history_, self.stop_reason_ = np.array(descent.history), descent.stop_reason
-        return self
 
     def _sizes(self, d: int) -> tuple[int, ...]:
         asked: Any = self.n_components

@@ -49,17 +49,51 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     Parameters
     ----------
-    rescale : whether to raise each domain to the power that gives it the training domains' spread.
-    input, output : whether matrices come and go as SPD matrices or as their logarithms.
+    rescale : bool, default=True
+        Whether to raise each domain's matrices to the power that gives it the training domains' spread [2]_.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    output : {"spd", "log"}, default="spd"
+        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
 
     Attributes
     ----------
-    domains_ : the names of the known domains, as text.
+    domains_ : list of str
+        The names of the known domains.
+    whitener_ : ndarray of shape (n_channels, n_channels)
+        The inverse square root of the training mean.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    AutoClassifier : A classifier to put after it.
+
+    References
+    ----------
+    .. [1] P. Zanini, M. Congedo, C. Jutten, S. Said and Y. Berthoumieu, "Transfer learning: a Riemannian
+       geometry framework with applications to brain-computer interfaces", IEEE Transactions on Biomedical
+       Engineering 65(5), 1107–1116, 2018.
+    .. [2] P. L. C. Rodrigues, C. Jutten and M. Congedo, "Riemannian Procrustes analysis: transfer learning
+       for brain-computer interfaces", IEEE Transactions on Biomedical Engineering 66(8), 2390–2401, 2019.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import Align, Covariances
+    >>> X = Covariances().fit_transform(np.random.default_rng(0).normal(size=(30, 4, 100)))
+    >>> both = np.concatenate([X, 100 * X])  # The same signals, through another amplifier.
+    >>> aligned = Align().fit_transform(both, domains=["ann"] * 30 + ["bob"] * 30)
+    >>> np.allclose(aligned[:30], aligned[30:])
+    True
     """
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"domains": True, "groups": UNUSED}
     __metadata_request__partial_fit: ClassVar[dict[str, bool]] = {"domains": True}
     __metadata_request__transform: ClassVar[dict[str, bool]] = {"domains": True}
+
+    _input_ndim = (3,)
+    _requires_y = False
 
     def __init__(self, *, rescale: bool = True, input: Form = "spd", output: Form = "spd") -> None:
         self.rescale = rescale
@@ -72,13 +106,28 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     @serial_blas()
     def fit(self, X: Any, y: Any = None, domains: Any = None) -> Self:
-        """Learn from (n, d, d) matrices and the domain of each. ``y`` is not read."""
+        """Find the mean and the spread of each domain.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+        y : None
+            Ignored.
+        domains : array-like of shape (n_samples,), default=None
+            The subject, session or site of each matrix. None makes them all one domain.
+
+        Returns
+        -------
+        self : object
+            The fitted transformer.
+        """
         self._check_settings()
         self._fit(as_spectra(X, self.input), domains)
         return self
 
     def _fit(self, spectra: Spectra, domains: Any) -> dict[str, Spectra]:
-        """It gives each domain's samples, whitened by their own mean."""
+        """Fit, and return each domain's samples whitened by their own mean."""
         members = _members(domains, len(spectra))
         self._note_shape(spectra)
         parts = list(members.values())
@@ -100,7 +149,22 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     @serial_blas()
     def partial_fit(self, X: Any, y: Any = None, domains: Any = None) -> Self:
-        """Add samples to their domains, even one at a time. No other domain changes."""
+        """Add samples to their domains, even one at a time. No other domain changes.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+        y : None
+            Ignored.
+        domains : array-like of shape (n_samples,), default=None
+            The subject, session or site of each matrix. None makes them all one domain.
+
+        Returns
+        -------
+        self : object
+            The fitted transformer.
+        """
         if not hasattr(self, "moments_"):
             return self.fit(X, y, domains)
         self._check_fitted_on(X)
@@ -112,7 +176,20 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     @serial_blas()
     def transform(self, X: Any, domains: Any = None) -> Array:
-        """The aligned matrices, whose mean in each domain is the identity."""
+        """Align a known domain by its stored mean and spread, and a new one by its samples in ``X``.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+        domains : array-like of shape (n_samples,), default=None
+            The subject, session or site of each matrix. None makes them all one domain.
+
+        Returns
+        -------
+        X_new : ndarray of shape (n_samples, n_channels, n_channels)
+            The aligned matrices, whose mean in each domain is the identity.
+        """
         self._check_fitted_on(X)
         spectra = as_spectra(X, self.input)
         members = _members(domains, len(spectra))
@@ -121,20 +198,35 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     @serial_blas()
     def fit_transform(self, X: Any, y: Any = None, domains: Any = None) -> Array:
-        """``fit``, then ``transform``."""
+        """Fit to the matrices and align them.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+        y : None
+            Ignored.
+        domains : array-like of shape (n_samples,), default=None
+            The subject, session or site of each matrix. None makes them all one domain.
+
+        Returns
+        -------
+        X_new : ndarray of shape (n_samples, n_channels, n_channels)
+            The aligned matrices, whose mean in each domain is the identity.
+        """
         self._check_settings()
         spectra = as_spectra(X, self.input)
         centred = self._fit(spectra, domains)
         return self._aligned(spectra, _members(domains, len(spectra)), centred)
 
     def _moments(self, spectra: Spectra, own_mean: Spectra | None = None) -> tuple[Moments, Spectra]:
-        """Of one domain; and its samples, whitened by their mean."""
+        """The moments of one domain, and its samples whitened by their mean."""
         mean = congruence(own_mean or affine_invariant_mean(spectra), self.whitener_)
         centred = congruence(spectra, self.whitener_ @ inverse_root(mean))
         return Moments(len(spectra), mean, _squared_length(centred)), centred
 
     def _aligned(self, spectra: Spectra, members: dict[str, Array], centred: dict[str, Spectra]) -> Array:
-        """``centred`` has what ``_moments`` gave for these samples, where that is at hand."""
+        """The output. ``centred`` holds the domains that ``_fit`` has just whitened, to spare that work."""
         out = Spectra(np.empty(spectra.shape[:2]), np.empty(spectra.shape), np.empty(spectra.shape[:2], bool))
         for name, rows in members.items():
             if name in self.moments_:
@@ -176,12 +268,6 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
                 stacklevel=4,
             )
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = False
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
-
 
 def _members(domains: Any, n: int) -> dict[str, Array]:
     """The rows of each domain, by its name as text. 7, 7.0 and "7" are one name."""
@@ -193,7 +279,7 @@ def _members(domains: Any, n: int) -> dict[str, Array]:
 
 
 def _for_each(work: Callable[[int], T], n_domains: int) -> list[T]:
-    """Domains side by side keep the threads busier than the few blocks of one."""
+    """``work`` for each domain in parallel, which keeps the threads busier than the blocks of one do."""
     return map_blocks(lambda places: work(places.start), n_domains, 1)
 
 

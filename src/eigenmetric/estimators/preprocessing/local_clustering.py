@@ -1,25 +1,20 @@
 """Local clustering coefficients of the graph that a connectivity matrix describes."""
 
-from typing import Annotated, Any
-
 import numpy as np
-from pydantic import Field
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.estimators.base import Natural
+from eigenmetric.estimators.base import PositiveShare, Seed, draw_seed
 from eigenmetric.estimators.classifiers.svm import SVM
 from eigenmetric.estimators.metric_learning.embedding import Embedding
 from eigenmetric.estimators.tuning.grid import Grid, Settings, Several
-from eigenmetric.estimators.tuning.search import choose
+from eigenmetric.estimators.tuning.search import SearchMixin, choose
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.geometry.validation import Form
 
-Density = Annotated[float, Field(gt=0, le=1)]
 
-
-class LocalClustering(Embedding):
+class LocalClustering(SearchMixin, Embedding):
     """Map a matrix to the weighted clustering coefficient (Onnela et al., 2005) of each of its d nodes.
 
     An edge weighs |X_ij| / √(X_ii X_jj): a correlation, or for an inverse covariance a partial one.
@@ -34,10 +29,10 @@ class LocalClustering(Embedding):
 
     def __init__(
         self,
-        density: Density | Several[Density] = (0.1, 0.3, 1.0),
+        density: PositiveShare | Several[PositiveShare] = (0.1, 0.3, 1.0),
         *,
         input: Form = "spd",
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ):
         self.density = density
         self.input = input
@@ -48,20 +43,17 @@ class LocalClustering(Embedding):
             raise InputError(f"Clustering needs triangles, so matrices of size 3 or more, not {samples.d}.")
 
         def score(candidates: list[Settings]) -> list[float | None]:
-            machine = SVM(gamma=(0.1, 1.0), C=(1.0, 10.0), random_state=self.random_state)
+            svm = SVM(gamma=(0.1, 1.0), C=(1.0, 10.0), random_state=draw_seed(self.random_state))
             return [
-                machine.fit(clustering_coefficients(samples, **settings), codes, groups).validation_score_
+                svm.fit(clustering_coefficients(samples, **settings), codes, groups).best_score_
                 for settings in candidates
             ]
 
         criterion = "an SVM's accuracy on up to five inner folds"
-        self.search_ = choose(Grid({"density": self.density}), score, criterion).account()
+        self.search_ = choose(Grid({"density": self.density}), score, criterion).summary()
 
     def _embed(self, samples: Spectra) -> Array:
-        return clustering_coefficients(samples, **self.search_["chosen"])
-
-    def fit_summary(self) -> dict[str, Any]:
-        return dict(self.search_)
+        return clustering_coefficients(samples, **self.best_params_)
 
 
 def clustering_coefficients(spectra: Spectra, density: float) -> Array:

@@ -12,7 +12,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.estimators.base import Estimator
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.spectra import unvectorize, vectorize
-from eigenmetric.geometry.validation import Form, as_logs, exponentiate
+from eigenmetric.geometry.validation import Form, as_logs, exponentiate, refuse_masked
 from eigenmetric.notes import listing
 
 
@@ -31,6 +31,9 @@ class RemoveCovariates(TransformerMixin, Estimator, auto_wrap_output_keys=None):
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"covariates": True, "groups": UNUSED}
     __metadata_request__transform: ClassVar[dict[str, bool]] = {"covariates": True}
+
+    _input_ndim = (3,)
+    _requires_y = False
 
     def __init__(self, *, input: Form = "spd", output: Form = "spd") -> None:
         self.input = input
@@ -65,12 +68,6 @@ class RemoveCovariates(TransformerMixin, Estimator, auto_wrap_output_keys=None):
     def fit_transform(self, X: Any, y: Any = None, covariates: Any = None) -> Array:
         return self.fit(X, y, covariates).transform(X, covariates)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = False
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
-
 
 def levels_of(table: Array) -> list[list[str]]:
     """For each column its sorted levels, or none if it holds numbers."""
@@ -95,4 +92,5 @@ def _table(covariates: Any, n: int) -> Array:
             "This model removes covariates, and needs a row of them for each sample. Use `eigenmetric "
             "predict`, or pass covariates=... under sklearn.set_config(enable_metadata_routing=True)."
         )
+    refuse_masked(covariates, "covariates")
     return np.asarray(covariates, dtype=object).reshape(n, -1)

@@ -37,7 +37,7 @@ def inner_folds(codes: Array, groups: Array | None, n_folds: int, seed: int = 0)
             yield train, rows
 
 
-def of_some_classes(codes: Array, seed: int) -> Array:
+def class_subsample(codes: Array, seed: int) -> Array:
     """The rows on which a classifier searches: all, or those of a random draw of the classes."""
     classes = np.random.default_rng(seed).permutation(codes.max() + 1)
     return np.flatnonzero(np.isin(codes, classes[:_MOST_CLASSES]))
@@ -49,7 +49,7 @@ def validation_folds(codes: Array, groups: Array | None, seed: int = 0) -> list[
     A larger set gives up whole classes first, down to ten: a kernel's best width depends on how densely
     a class is sampled far more than on the number of classes.
     """
-    rows = of_some_classes(codes, seed)
+    rows = class_subsample(codes, seed)
     if len(rows) > VALIDATION_SAMPLES:
         random = np.random.default_rng(seed)
         classes = random.permutation(codes.max() + 1)
@@ -72,7 +72,7 @@ def three_folds(codes: Array, groups: Array | None, seed: int) -> list[Fold]:
     return folds
 
 
-def separating_groups(codes: Array, groups: Array | None) -> Array | None:
+def usable_groups(codes: Array, groups: Array | None) -> Array | None:
     """``groups``, or None where most samples have nobody of their class in another group."""
     if groups is None:
         return None
@@ -80,7 +80,7 @@ def separating_groups(codes: Array, groups: Array | None) -> Array | None:
     return groups if spread[codes].mean() >= 0.5 else None
 
 
-def thinned_evenly(codes: Array, most: int, seed: int) -> Array:
+def balanced_subsample(codes: Array, most: int, seed: int) -> Array:
     """All the rows, or ``most`` of them: the largest classes are thinned first."""
     random = np.random.default_rng(seed)
     members = [random.permutation(np.flatnonzero(codes == code)) for code in range(codes.max() + 1)]

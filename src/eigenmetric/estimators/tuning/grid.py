@@ -9,11 +9,16 @@ from pydantic import Field
 from scipy.ndimage import uniform_filter
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.base import Count, NonNegative, Positive
 
 T = TypeVar("T")
 
 Several = Annotated[tuple[T, ...], Field(min_length=1)]
 """The type of a setting's values, where they are searched."""
+Positives = Positive | Several[Positive]
+NonNegatives = NonNegative | Several[NonNegative]
+Counts = Count | Several[Count]
+
 Settings = dict[str, Any]
 Preference = Callable[[Array], int]
 """From scores with an axis for each setting, all NaN if there are none, to the flat index of the winner."""

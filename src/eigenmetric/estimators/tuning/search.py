@@ -20,20 +20,47 @@ Predictor = Callable[[Array, Array, list[Settings]], Iterable[Array]]
 
 
 @dataclass(frozen=True)
-class Choice:
+class SearchResult:
     """The outcome of a search."""
 
     chosen: Settings
-    sentence: str
+    description: str
+    """A sentence that says what was searched, and by which score."""
     scores: list[float]
     """Of each candidate of the grid. Empty where nothing was validated."""
     edges: list[str] = field(default_factory=list)
     """Where a wider range might have done better."""
 
-    def account(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, Any]:
         """The form in which estimators keep it as ``search_``, and the report gets it."""
-        best = max(self.scores, default=None)
-        return {"chosen": self.chosen, "search": self.sentence, "validation_score": best, "edges": self.edges}
+        return {
+            "chosen": self.chosen,
+            "search": self.description,
+            "validation_score": max(self.scores, default=None),
+            "edges": self.edges,
+        }
+
+
+class SearchMixin:
+    """scikit-learn's names for the outcome of a search, which ``fit`` keeps as ``search_``.
+
+    They are properties, so a model that an earlier release stored has them too.
+    """
+
+    search_: dict[str, Any]
+
+    @property
+    def best_params_(self) -> Settings:
+        """The value in use of each setting that can be searched."""
+        return dict(self.search_["chosen"])
+
+    @property
+    def best_score_(self) -> float | None:
+        """Their score on the inner folds, or None where nothing was validated."""
+        return self.search_["validation_score"]
+
+    def fit_summary(self) -> dict[str, Any]:
+        return dict(self.search_)
 
 
 def choose(
@@ -41,16 +68,16 @@ def choose(
     score: Callable[[list[Settings]], Sequence[float | None]],
     criterion: str,
     prefer: Preference = middle_of_best,
-) -> Choice:
+) -> SearchResult:
     """The candidate with the best ``score``, which gives None where the data allows no validation."""
     if len(grid.candidates) == 1:
-        return Choice(grid.candidates[0], "Every setting was fixed.", [])
+        return SearchResult(grid.candidates[0], "Every setting was fixed.", [])
     scores = np.array(score(grid.candidates), dtype=float)
     if np.isnan(scores).any():
         chosen = grid.candidates[prefer(np.full(grid.shape, np.nan))]
-        return Choice(chosen, "Too few samples to validate on, so no setting was searched.", [])
+        return SearchResult(chosen, "Too few samples to validate on, so no setting was searched.", [])
     chosen = grid.candidates[prefer(scores.reshape(grid.shape))]
-    return Choice(chosen, f"{_ranges(grid)}, by {criterion}.", scores.tolist(), grid.edges(scores))
+    return SearchResult(chosen, f"{_ranges(grid)}, by {criterion}.", scores.tolist(), grid.edges(scores))
 
 
 def search(
@@ -61,7 +88,7 @@ def search(
     measure: str = "accuracy",
     prefer: Preference = middle_of_best,
     weights: Array | None = None,
-) -> Choice:
+) -> SearchResult:
     """``choose``, by the share of hits on ``folds``. ``measure`` names that share.
 
     With ``weights``, ``count_hits`` must count each hit by its sample's weight.
@@ -91,19 +118,19 @@ def search_by_predictions(
     measure: str = "accuracy",
     weights: Array | None = None,
 ) -> dict[str, Any]:
-    """The account of the usual ``search``: right predictions on ``three_folds``, a thread for each."""
-    worth = np.ones(len(codes)) if weights is None else weights
+    """The summary of the usual ``search``: right predictions on ``three_folds``, a thread for each."""
+    weights = np.ones(len(codes)) if weights is None else weights
 
     def count_hits(candidates: list[Settings], folds: list[Fold]) -> Array:
         def of_fold(which: slice) -> list[float]:
             train, held_out = folds[which.start]
             predictions = predict(train, held_out, candidates)
-            return [worth[held_out] @ (found == codes[held_out]) for found in predictions]
+            return [weights[held_out] @ (found == codes[held_out]) for found in predictions]
 
         return np.sum(map_blocks(of_fold, len(folds), 1), axis=0)
 
     folds = three_folds(codes, groups, seed)
-    return search(Grid(settings), count_hits, folds, groups, measure, weights=worth).account()
+    return search(Grid(settings), count_hits, folds, groups, measure, weights=weights).summary()
 
 
 def nearest_codes(queries: Array, points: Array, codes: Array) -> Array:

@@ -1,13 +1,17 @@
 """How this package compiles a kernel."""
 
+import pickle
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.registry import cpu_target
+from numba.core.serialize import dumps
 
 Kernel = Callable[..., Any]
 
@@ -31,9 +35,9 @@ def compiled(function: Kernel) -> Kernel:
 
 
 def compiled_loosely(function: Kernel) -> Kernel:
-    """The same, with leave to reorder sums, which vectorises them. All values must be finite.
+    """The same, but sums may be reordered, which vectorises them. All values must be finite.
 
-    Write a square as a product. Numba compiles ``**`` once in a process, with or without this leave, so the
+    Write a square as a product. Numba compiles ``**`` once in a process, with or without reordering, so the
     rounding would depend on which kernel came first.
     """
     return _compile(function, fastmath=True)
@@ -41,8 +45,41 @@ def compiled_loosely(function: Kernel) -> Kernel:
 
 def _compile(function: Kernel, fastmath: bool) -> Kernel:
     function.__qualname__ += f"_{_SHARED:08x}_{_processor():08x}"
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:
-        return njit(**options)(function)
+    kernel: Any = njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    with suppress(RuntimeError):  # No folder can be written.
+        kernel._cache = _SelfRepairingCache(function)
+    return kernel
+
+
+class _ChecksummedCode(CompileResultCacheImpl):
+    """Machine code with a checksum: Numba would run damaged code, and crash or compute nonsense."""
+
+    def reduce(self, cres: Any) -> tuple[int, bytes]:
+        code = dumps(super().reduce(cres))
+        return zlib.crc32(code), code
+
+    def rebuild(self, target_context: Any, payload: tuple[int, bytes]) -> Any:
+        checksum, code = payload
+        return super().rebuild(target_context, pickle.loads(code)) if zlib.crc32(code) == checksum else None
+
+
+class _SelfRepairingCache(FunctionCache):
+    """Numba's cache on disk, in which a damaged file counts as missing and is written again.
+
+    Unpickling a damaged file can raise any exception.
+    """
+
+    _impl_class = _ChecksummedCode
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            self.flush()  # Saving reads the index, so start an empty one.
+            super().save_overload(sig, data)

@@ -1,5 +1,6 @@
 """α-CML: learn one power for each eigenvalue, so that log-Euclidean neighbours share a class."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any, Literal, Self
@@ -9,7 +10,6 @@ from sklearn.base import clone
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.base import Count, NonNegative, Positive
-from eigenmetric.estimators.metric_learning.alpha_cml.course import measure_step
 from eigenmetric.estimators.metric_learning.alpha_cml.max_margin import (
     LineSearch,
     Loss,
@@ -18,10 +18,11 @@ from eigenmetric.estimators.metric_learning.alpha_cml.max_margin import (
     solve,
 )
 from eigenmetric.estimators.metric_learning.alpha_cml.neighbours import solve_neighbours
+from eigenmetric.estimators.metric_learning.alpha_cml.step_scores import measure_step
 from eigenmetric.estimators.metric_learning.alpha_cml.triplets import mine_folds, mine_triplets
 from eigenmetric.estimators.metric_learning.base import MatrixLearner
 from eigenmetric.estimators.metric_learning.spectral.soft_solver import NO_NEIGHBORS
-from eigenmetric.estimators.tuning.folds import separating_groups
+from eigenmetric.estimators.tuning.folds import usable_groups
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.geometry.validation import Form
@@ -35,39 +36,92 @@ _NO_TRIPLETS = (
 class AlphaCML(MatrixLearner):
     """Map X = U diag(λ) Uᵀ to X(α) = U diag(λ^α) Uᵀ, with α from Algorithm 1 of the α-CML paper.
 
-    The defaults follow the paper, errors included: its objective also falls when distances merely shrink,
+    The defaults follow the paper, flaws included: its objective also falls when distances merely shrink,
     and never sees the triplets that start satisfied. So it can lower accuracy as well as raise it.
     ``stop="accuracy"`` guards against that, and ``objective="neighbours"`` replaces the objective.
 
     Parameters
     ----------
-    n_neighbors : the paper's t: how many neighbours in its own class each sample makes triplets with.
-    penalty : the paper's λ, the weight of the hinge loss against the margin r.
-    objective : "triplets" is the paper's. "neighbours" learns the same powers so that a soft nearest
-        neighbour has the right class. Of the solver's settings it takes only ``scale`` and ``max_iter``.
-    stop : "objective" keeps the last step. "accuracy" keeps the step, or the start, at which 1-NN on the
-        training data does best, leaving out one sample or one group at a time.
-    loss : whether λ multiplies the "sum" of the hinge losses or their "mean".
-    scale : a factor on all matrices, applied first; α depends on the units. "auto" makes the geometric
-        mean of the training eigenvalues 1, and so the result independent of them.
-    line_search : whether a step is judged "after" or "before" the projection to rank one.
-    n_rounds : how often to mine triplets and solve. Each further round mines under the α learned so far.
-    max_iter, tol : a round ends after ``max_iter`` steps, or once a step changes the objective by less
-        than the share ``tol``.
-    max_triplets : beyond this many, each pair of anchor and positive keeps only its nearest negatives.
-    input, output : whether matrices come and go as SPD matrices ("spd") or as their logarithms ("log").
+    n_neighbors : int, default=3
+        The paper's t: how many neighbours in its own class each sample makes triplets with.
+    penalty : float, default=1.0
+        The paper's λ: the weight of the hinge loss against the margin r.
+    objective : {"triplets", "neighbours"}, default="triplets"
+        "triplets" is the paper's. "neighbours" learns the same powers so that a soft nearest neighbour has
+        the right class. Of the solver's settings it takes only ``scale`` and ``max_iter``.
+    stop : {"objective", "accuracy"}, default="objective"
+        "objective" keeps the last step. "accuracy" keeps the step, or the start, at which 1-NN on the
+        training data does best, leaving out one sample or one group at a time. Only this uses ``groups``.
+    loss : {"sum", "mean"}, default="sum"
+        Whether λ multiplies the sum of the hinge losses or their mean.
+    scale : float or "auto", default=1.0
+        A factor on all matrices, applied first, since α depends on the units. "auto" makes the geometric mean
+        of the training eigenvalues 1, and so the result independent of them.
+    line_search : {"after", "before"}, default="after"
+        Whether a step is judged after or before the projection to rank one.
+    n_rounds : int, default=1
+        How often to mine triplets and solve. Each further round mines under the α learned so far.
+    max_iter : int, default=100
+        The most steps in a round.
+    tol : float, default=1e-5
+        A round ends once a step changes the objective by less than this share.
+    max_triplets : int, default=1_000_000
+        Beyond this many, each pair of anchor and positive keeps only its nearest negatives.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    output : {"spd", "log"}, default="spd"
+        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
 
     Attributes
     ----------
-    alpha_ : (d,) the powers, largest eigenvalue first. Their root mean square is 1 and their sum is not
-        negative. All ones is the log-Euclidean metric. Tied eigenvalues take the mean of their powers.
-    log_scale_ : the natural logarithm of the factor that ``scale`` gave.
-    margin_, objective_ : r, and the objective at the start of each round and after each step, both for α
-        of unit length. Under "neighbours", r is 0 and the objective starts after the first step.
-    n_triplets_, n_iter_, stop_reason_ : the triplets of the first round, the steps of all rounds, and why
-        the last one ended.
-    accuracy_, triplet_loss_, best_step_ : with ``stop="accuracy"``: that accuracy and the mined triplets'
-        hinge loss at r = 0, at the start and after each step; and the step that was kept.
+    alpha_ : ndarray of shape (n_channels,)
+        The powers, largest eigenvalue first. Their root mean square is 1 and their sum is not negative. All
+        ones is the log-Euclidean metric. Tied eigenvalues take the mean of their powers.
+    log_scale_ : float
+        The natural logarithm of the factor that ``scale`` gave.
+    margin_ : float
+        The margin r, for α of unit length. It is 0 under "neighbours".
+    objective_ : list of float
+        The objective for α of unit length, at the start of each round and after each step. Under "neighbours"
+        it starts after the first step.
+    n_triplets_ : int
+        The number of triplets in the first round.
+    n_iter_ : int
+        The number of steps in all rounds.
+    stop_reason_ : str
+        Why the last round ended.
+    accuracy_, triplet_loss_ : list of float
+        With ``stop="accuracy"``: that accuracy, and the mined triplets' hinge loss at r = 0, at the start and
+        after each step.
+    best_step_ : int
+        With ``stop="accuracy"``: the step that was kept.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    SpectralMetric : A richer map of the eigenvalues, under a smooth loss.
+    AutoMetric : Learn a metric only where validation shows a gain.
+
+    References
+    ----------
+    .. [1] L. Zhou, L. Wang, J. Zhang, Y. Shi and Y. Gao, "Revisiting metric learning for SPD matrix based
+       visual representation", CVPR, 2017.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import KNN, AlphaCML
+    >>> random, y = np.random.default_rng(0), np.arange(80) % 2
+    >>> series = random.normal(size=(80, 4, 400))
+    >>> series[:, 0] *= np.exp(random.uniform(1, 8, size=(80, 1)))  # The largest eigenvalue is noise,
+    >>> series[y == 1, 3] *= 0.75  # and the smallest shows the class.
+    >>> X = series @ series.mT / 400
+    >>> Z = AlphaCML().fit(X[:60], y[:60]).transform(X)
+    >>> KNN().fit(Z[:60], y[:60]).score(Z[60:], y[60:]) > KNN().fit(X[:60], y[:60]).score(X[60:], y[60:])
+    True
     """
 
     def __init__(
@@ -101,34 +155,42 @@ class AlphaCML(MatrixLearner):
         self.input = input
         self.output = output
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn α from (n, d, d) matrices and their labels.
-
-        Only ``stop="accuracy"`` makes use of ``groups``.
-        """
-        spectra, codes, group_codes = self._training_data(X, y, groups)
-        self._learn([self], spectra, codes, group_codes, [np.arange(len(codes))], None)
-        return self
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
+        self._learn_folds([self], spectra, codes, groups, [np.arange(len(codes))], None)
 
     @serial_blas()
     def fit_folds(
-        self, spectra: Spectra, y: Any, groups: Any, folds: list[Array], triplets: list[Array] | None = None
+        self, X: Any, y: Any, groups: Any, trains: Sequence[Array], triplets: Sequence[Array] | None = None
     ) -> list[Self]:
-        """A clone fitted on each fold of training indices, as by ``fit``, with the common work shared.
+        """Fit a clone on each of several training parts, and do the work that they share only once.
 
-        ``triplets`` are those of ``mine_folds`` with this estimator's ``n_neighbors`` and ``max_triplets``.
+        Parameters
+        ----------
+        X, y, groups : array-like
+            All the samples, as for ``fit``.
+        trains : sequence of ndarray of int
+            The indices of each training part.
+        triplets : sequence of ndarray of shape (n_triplets, 3), default=None
+            Those of each part, if ``mine_folds`` has mined them with this estimator's settings.
+
+        Returns
+        -------
+        models : list of AlphaCML
+            For each part, what ``fit`` gives, up to rounding.
         """
         blank = clone(self)
         everything = copy(blank)
-        _, codes, group_codes = everything._training_data(spectra, y, groups)
+        spectra, codes, group_codes = everything._training_data(X, y, groups)
+        folds = list(trains)
         models = [copy(blank) for _ in folds]
         for model, fold in zip(models, folds, strict=True):
             model._start_fit(spectra, len(fold), everything.classes_[codes[fold]], None)
-        self._learn(models, spectra, codes, group_codes, folds, triplets)
+        self._learn_folds(
+            models, spectra, codes, group_codes, folds, None if triplets is None else list(triplets)
+        )
         return models
 
-    def _learn(
+    def _learn_folds(
         self,
         models: list[Self],
         spectra: Spectra,
@@ -150,8 +212,8 @@ class AlphaCML(MatrixLearner):
             self._fit_neighbours(models, spectra, codes, folds)
         for model, fold, mined in zip(models, folds, triplets, strict=True):
             if self.stop == "accuracy":
-                apart = None if groups is None else separating_groups(codes[fold], groups[fold])
-                model._keep_best_step(spectra[fold], codes[fold], apart, mined)
+                of_fold = None if groups is None else usable_groups(codes[fold], groups[fold])
+                model._keep_best_step(spectra[fold], codes[fold], of_fold, mined)
             del model._path
 
     def _run_algorithm_1(
@@ -210,7 +272,7 @@ class AlphaCML(MatrixLearner):
         self.margin_, self.stop_reason_ = solution.margin, solution.stop_reason
 
     def _keep_best_step(self, spectra: Spectra, codes: Array, groups: Array | None, triplets: Array) -> None:
-        """Of equally accurate steps, the earliest."""
+        """Keep the α with the best leave-one-out accuracy: of equally good ones, the earliest."""
         self.triplet_loss_, self.accuracy_ = [], []
         for alpha in progress(self._path, "Accuracy of each step"):
             points = spectra.embed(spectra.average_ties(alpha) * (spectra.log_values + self.log_scale_))

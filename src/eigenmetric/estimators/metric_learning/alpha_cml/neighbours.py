@@ -19,7 +19,7 @@ from eigenmetric.geometry.spectra import Spectra
 
 _LISTED = 64
 """How many neighbours a sample picks from. Further ones have next to no probability."""
-_PULL = 1.0
+_PENALTY = 1.0
 """Towards equal powers, against the sum of the samples' losses. It only keeps the minimum finite."""
 _FEWEST_FOLDS, _MOST_SAMPLES, _MOST_ENTRIES = 16, 256, 40_000_000
 """So many folds of so few samples share the forms of all pairs, if those take no more numbers than that."""
@@ -54,7 +54,7 @@ def _coordinates(spectra: Spectra, log_scale: float) -> Coordinates:
 def _solve(
     mine: Callable[[Array], tuple[Neighbors, Distances]], coordinates: Coordinates, max_iter: int
 ) -> Solution | None:
-    found = solve(mine, coordinates.size, _PULL, max_iter)
+    found = solve(mine, coordinates.size, _PENALTY, max_iter)
     if found is None:
         return None
     powers = [np.ones(coordinates.size), *(coordinates.map(u).alpha for u in found.path)]

@@ -1,18 +1,17 @@
 """Choose among readings of the α-CML paper, on the training data alone."""
 
 import warnings
-from typing import Any, Self
+from typing import Any
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError, suggest
-from eigenmetric.estimators.base import Natural, NothingToLearnWarning
+from eigenmetric.estimators.base import NothingToLearnWarning, Seed, draw_seed
 from eigenmetric.estimators.metric_learning.alpha_cml.learner import AlphaCML
 from eigenmetric.estimators.metric_learning.alpha_cml.triplets import mine_folds
 from eigenmetric.estimators.metric_learning.base import MatrixLearner
 from eigenmetric.estimators.tuning.folds import Fold, three_folds
 from eigenmetric.estimators.tuning.grid import Grid, Settings, Several, first_of_best
 from eigenmetric.estimators.tuning.search import nearest_codes, search
-from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.geometry.validation import Form
 from eigenmetric.progress import progress
@@ -30,6 +29,7 @@ class SelectedReading(MatrixLearner):
     Attributes
     ----------
     chosen_, learner_ : the winning settings, and ``AlphaCML`` fitted with them on all the training data.
+    best_params_, best_score_ : those settings again, and their validation accuracy or None.
     scores_ : the validation accuracy of each candidate; empty where nothing could be held out.
     """
 
@@ -37,7 +37,7 @@ class SelectedReading(MatrixLearner):
         self,
         candidates: Several[Settings] = ({},),
         *,
-        random_state: Natural = 0,
+        random_state: Seed = 0,
         input: Form = "spd",
         output: Form = "spd",
     ) -> None:
@@ -54,22 +54,26 @@ class SelectedReading(MatrixLearner):
                 raise InputError(f"A candidate has the unknown setting {key!r}. {suggest(key, known)}")
             AlphaCML(**candidate)._check_settings()
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Score each candidate on held-out parts of (n, d, d) matrices, and refit the best on all."""
-        spectra, codes, group_codes = self._training_data(X, y, groups)
-        folds = three_folds(codes, group_codes, self.random_state)
+    @property
+    def best_params_(self) -> Settings:
+        return dict(self.chosen_)
+
+    @property
+    def best_score_(self) -> float | None:
+        return max(self.scores_, default=None)
+
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
+        folds = three_folds(codes, groups, draw_seed(self.random_state))
 
         def count_hits(candidates: list[Settings], folds: list[Fold]) -> list[int]:
             return _count_hits([candidate["reading"] for candidate in candidates], spectra, codes, folds)
 
         grid = Grid({"reading": self.candidates})
-        choice = search(grid, count_hits, folds, group_codes, "1-NN accuracy", first_of_best)
-        self.chosen_ = dict(choice.chosen["reading"])
-        self.scores_, self.search_ = choice.scores, choice.sentence
+        result = search(grid, count_hits, folds, groups, "1-NN accuracy", first_of_best)
+        self.chosen_ = dict(result.chosen["reading"])
+        self.scores_, self.search_ = result.scores, result.description
         self.learner_ = AlphaCML(**self.chosen_).fit(spectra, self.classes_[codes])
         self.alpha_ = self.learner_.alpha_
-        return self
 
     def _map(self, spectra: Spectra) -> Array:
         return self.learner_._map(spectra)

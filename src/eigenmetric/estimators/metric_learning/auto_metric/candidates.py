@@ -47,50 +47,50 @@ class MetricCandidate(NamedTuple):
 def try_candidates(
     spectra: Spectra, codes: Array, groups: Array | None, whitener: Array, validation: Validation
 ) -> dict[MetricCandidate, Array]:
-    """Each candidate's credit for each scored sample. The unlearned metric comes first."""
+    """Each candidate's soft hit on each scored sample. The unlearned metric comes first."""
     frames = {False: spectra, True: recentre(spectra, whitener)}
-    credits: dict[MetricCandidate, Array] = {}
+    soft_hits: dict[MetricCandidate, Array] = {}
 
     def record(recentred: bool, bend: float | None, margins: Array) -> None:
-        for settings, credit in zip(SETTINGS, validation.credits(margins), strict=True):
-            credits[MetricCandidate(recentred, bend, *settings)] = credit
+        for settings, soft_hit in zip(SETTINGS, validation.soft_hits(margins), strict=True):
+            soft_hits[MetricCandidate(recentred, bend, *settings)] = soft_hit
 
     for recentred, bend in ((False, 0.0), (True, 0.0), (False, _BEND), (False, -_BEND)):
         points = power_map(frames[recentred], bend).embed(frames[recentred])
         record(recentred, bend, validation.margins(points, validation.folds))
 
     # The spectral map costs more than all the others, so it is tried in the better frame only.
-    logarithms = [candidate for candidate in credits if candidate.bend == 0]
-    recentred = _first_best({one: validation.score(credits[one]) for one in logarithms}).recentred
+    logarithms = [candidate for candidate in soft_hits if candidate.bend == 0]
+    recentred = _first_best({one: validation.score(soft_hits[one]) for one in logarithms}).recentred
     frame, n_folds = frames[recentred], len(validation.folds)
 
     def learn(rows: Array) -> Array:
-        mapping, _ = SpectralMetric()._learn(
+        mapping, _ = SpectralMetric()._learn_map(
             frame[rows], codes[rows], None if groups is None else groups[rows]
         )
         return mapping.embed(frame)
 
     n_parts = n_folds if (n_folds - 1) * len(frame) * frame.d**3 <= _MOST_WORK else 2
     record(recentred, None, validation.cross_fitted_margins(learn, n_parts))
-    return credits
+    return soft_hits
 
 
 def choose(
-    credits: dict[MetricCandidate, Array], validation: Validation
+    soft_hits: dict[MetricCandidate, Array], validation: Validation
 ) -> tuple[MetricCandidate, dict[str, float], str]:
     """The metric to use, the accuracies to show, and the reason."""
-    ranking = _ranking(credits, validation)
-    unlearned, best = next(iter(credits)), _first_best(ranking)
-    maps = dict.fromkeys(candidate[:2] for candidate in credits)
+    ranking = _ranking(soft_hits, validation)
+    unlearned, best = next(iter(soft_hits)), _first_best(ranking)
+    maps = dict.fromkeys(candidate[:2] for candidate in soft_hits)
     leaders = [_first_best({one: rank for one, rank in ranking.items() if one[:2] == key}) for key in maps]
-    right = {one: 1.0 * (credits[one] > 0.5) for one in (unlearned, *leaders, best)}
+    right = {one: 1.0 * (soft_hits[one] > 0.5) for one in (unlearned, *leaders, best)}
     scores = {one.name: validation.score(hits) for one, hits in right.items()}
 
     score, before, chance = scores[best.name], scores[UNLEARNED], 1 / validation.n_classes
-    luck = np.sqrt(chance * (1 - chance)) * np.linalg.norm(validation.weights)
+    chance_error = np.sqrt(chance * (1 - chance)) * np.linalg.norm(validation.weights)
     # Neighbours that are wrong far more often than chance mislead, and undoing that is a gain too.
-    floor = before if before < chance - 2 * luck else chance
-    if score < min(floor + _ABOVE_CHANCE * luck, 0.9):
+    floor = before if before < chance - 2 * chance_error else chance
+    if score < min(floor + _ABOVE_CHANCE * chance_error, 0.9):
         reason = f"The best candidate scores {score:.1%}, which is not clearly above chance ({chance:.1%})."
         return unlearned, scores, reason
     error = validation.standard_error(right[best] - right[unlearned])
@@ -100,9 +100,9 @@ def choose(
     return best, scores, f"It ranks first in validation, and scores {figures}."
 
 
-def _ranking(credits: dict[MetricCandidate, Array], validation: Validation) -> dict[MetricCandidate, float]:
+def _ranking(soft_hits: dict[MetricCandidate, Array], validation: Validation) -> dict[MetricCandidate, float]:
     """Scores made steadier: half a candidate's own, and half that of its discriminant over all the maps."""
-    alone = {one: validation.score(credit) for one, credit in credits.items()}
+    alone = {one: validation.score(soft_hit) for one, soft_hit in soft_hits.items()}
     shared = {key: np.mean([alone[one] for one in alone if one[2:] == key]) for key in SETTINGS}
     handicap = _HANDICAP * np.linalg.norm(validation.weights) / 2
     handicaps = {one: 0.0 if one.bend == 0 else handicap for one in alone}

@@ -1,11 +1,11 @@
 """A metric that needs no settings: candidates are validated on the training data, and the best is kept."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Natural
+from eigenmetric.estimators.base import Seed, draw_seed
 from eigenmetric.estimators.metric_learning.auto_metric.candidates import (
     UNLEARNED,
     MetricCandidate,
@@ -19,8 +19,8 @@ from eigenmetric.estimators.metric_learning.base import MatrixLearner
 from eigenmetric.estimators.metric_learning.spectral.learner import SpectralMetric
 from eigenmetric.estimators.metric_learning.spectral.mapping import SpectralMap
 from eigenmetric.estimators.preprocessing.recentring import mean_whitener, recentre
-from eigenmetric.estimators.tuning.folds import separating_groups
-from eigenmetric.geometry.parallel import map_blocks, serial_blas
+from eigenmetric.estimators.tuning.folds import usable_groups
+from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.geometry.spectra import Spectra, unvectorize
 from eigenmetric.geometry.validation import Form
 
@@ -29,7 +29,7 @@ class AutoMetric(MatrixLearner):
     """Choose a metric by how well the nearest neighbour does on folds of the training data.
 
     A candidate has three steps, each of which may be left out: whitening by the training mean; a power of
-    the matrix or ``SpectralMetric``'s map; and a discriminant, which blends the result with its projection
+    the matrix or ``SpectralMetric``'s map; and a discriminant, which mixes the result with its projection
     on the directions between the classes. The folds hold out whole ``groups`` where those are given. The
     log-Euclidean metric stays unless a candidate beats both it and chance.
 
@@ -37,56 +37,106 @@ class AutoMetric(MatrixLearner):
 
     Parameters
     ----------
-    input, output : whether matrices come and go as SPD matrices or as their logarithms.
-    random_state : seeds the folds.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    output : {"spd", "log"}, default="spd"
+        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the inner folds. An int gives the same result at every fit.
 
     Attributes
     ----------
-    chosen_ : the name of the metric. Under "log-euclidean", ``transform`` changes nothing.
-    reason_ : a sentence that says why.
-    scores_ : by name, the balanced accuracy in validation of the log-Euclidean metric, and of each map
-        with its best discriminant. The winner's is optimistic, since it was picked on the same folds.
-    search_ : a sentence that says how they were scored.
-    alpha_ : (d,) the powers of the spectral map, or None where that was not chosen.
+    chosen_ : str
+        The name of the metric. Under "log-euclidean", ``transform`` changes nothing.
+    reason_ : str
+        A sentence that says why it was chosen.
+    best_params_ : dict
+        That name, under the key "metric".
+    best_score_ : float or None
+        Its entry in ``scores_``, or None where nothing could be held out.
+    scores_ : dict of str to float
+        The balanced accuracy in validation of the log-Euclidean metric, and of each map with its best
+        discriminant. The winner's is optimistic, since it was picked on the same folds.
+    search_ : str
+        A sentence that says how they were scored.
+    alpha_ : ndarray of shape (n_channels,) or None
+        The powers of the spectral map, if that was chosen.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    SpectralMetric : One of its candidates.
+    AutoClassifier : The first choice where labels are wanted, and not a distance.
+
+    References
+    ----------
+    .. [1] V. Arsigny, P. Fillard, X. Pennec and N. Ayache, "Geometric means in a novel vector space structure
+       on symmetric positive-definite matrices", SIAM Journal on Matrix Analysis and Applications 29(1),
+       328–347, 2007.
+    .. [2] I. Dryden, A. Koloydenko and D. Zhou, "Non-Euclidean statistics for covariance matrices, with
+       applications to diffusion tensor imaging", Annals of Applied Statistics 3(3), 1102–1123, 2009.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from eigenmetric import KNN, AutoMetric, Covariances
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = make_pipeline(AutoMetric(), KNN()).fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model[0].chosen_  # No candidate can gain on that.
+    'log-euclidean'
     """
 
-    def __init__(self, *, input: Form = "spd", output: Form = "spd", random_state: Natural = 0) -> None:
+    def __init__(self, *, input: Form = "spd", output: Form = "spd", random_state: Seed = 0) -> None:
         self.input = input
         self.output = output
         self.random_state = random_state
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn from (n, d, d) matrices, their labels and, if known, their subjects or sites."""
-        spectra, codes, groups = self._training_data(X, y, groups)
-        whitener = mean_whitener(spectra)
-        rows = validation_rows(codes, self.random_state)
-        held_apart = None if groups is None else separating_groups(codes[rows], groups[rows])
-        validation = Validation(codes[rows], held_apart, self.random_state)
+    @property
+    def best_params_(self) -> dict[str, str]:
+        """The name of the chosen metric, under the key "metric"."""
+        return {"metric": self.chosen_}
+
+    @property
+    def best_score_(self) -> float | None:
+        """Its balanced accuracy on the inner folds, or None where nothing could be held out."""
+        return self.scores_.get(self.chosen_)
+
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
+        whitener, seed = mean_whitener(spectra), draw_seed(self.random_state)
+        rows = validation_rows(codes, seed)
+        fold_groups = None if groups is None else usable_groups(codes[rows], groups[rows])
+        validation = Validation(codes[rows], fold_groups, seed)
         self.scores_: dict[str, float] = {}
         if validation.n_classes < 2:
             chosen = MetricCandidate(False, 0.0)
             self.reason_ = "Fewer than two classes have a sample to spare for validation."
             self._nothing_to_learn(self.reason_.lower())
         else:
-            credits = try_candidates(spectra[rows], codes[rows], held_apart, whitener, validation)
-            chosen, self.scores_, self.reason_ = choose(credits, validation)
+            soft_hits = try_candidates(spectra[rows], codes[rows], fold_groups, whitener, validation)
+            chosen, self.scores_, self.reason_ = choose(soft_hits, validation)
         self.chosen_ = chosen.name
         self.search_ = (
             "Candidates are scored by the nearest neighbour, on folds of the training data"
-            f"{'' if held_apart is None else ' that hold out whole groups'}."
+            f"{'' if fold_groups is None else ' that hold out whole groups'}."
         )
         self.whitener_ = whitener if chosen.recentred else None
-        self._learn(chosen, recentre(spectra, self.whitener_), codes, groups)
-        return self
+        self._refit(chosen, recentre(spectra, self.whitener_), codes, groups)
 
-    def _learn(self, chosen: MetricCandidate, spectra: Spectra, codes: Array, groups: Array | None) -> None:
+    def _refit(self, chosen: MetricCandidate, spectra: Spectra, codes: Array, groups: Array | None) -> None:
         self.map_: PowerMap | SpectralMap | None = None
         self.alpha_ = self.centre_ = self.scale_ = self.discriminant_ = None
         if chosen.name == UNLEARNED:
             return
         if chosen.bend is None:
-            self.map_ = SpectralMetric()._learn(spectra, codes, groups)[0]
+            self.map_ = SpectralMetric()._learn_map(spectra, codes, groups)[0]
             self.alpha_ = self.map_.alpha
         else:
             self.map_ = power_map(spectra, chosen.bend)

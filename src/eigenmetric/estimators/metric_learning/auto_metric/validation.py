@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.metric_learning.auto_metric.discriminant import Scatter
-from eigenmetric.estimators.tuning.folds import inner_folds, thinned_evenly
+from eigenmetric.estimators.tuning.folds import balanced_subsample, inner_folds
 from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.geometry.span import span_of
 
@@ -26,7 +26,7 @@ _SOFTNESS = 0.2
 
 def validation_rows(codes: Array, seed: int) -> Array:
     """The samples to validate on. No class is given up: the best discriminant depends on their number."""
-    return thinned_evenly(codes, _MOST_SAMPLES, seed)
+    return balanced_subsample(codes, _MOST_SAMPLES, seed)
 
 
 class Validation:
@@ -88,7 +88,7 @@ class Validation:
             margins += self.margins(learn(np.setdiff1d(np.arange(len(self._codes)), hidden)), folds)
         return margins
 
-    def credits(self, margins: Array) -> Array:
+    def soft_hits(self, margins: Array) -> Array:
         """(settings, scored samples): near 1 where the nearest neighbour is right, and near 0 where not.
 
         A close call gets about a half, so a mean of these varies less than an accuracy does.

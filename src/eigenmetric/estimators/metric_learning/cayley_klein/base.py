@@ -9,17 +9,17 @@ The flat learners are the case of curvature 0, in which t has no effect.
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.estimators.base import Estimator, NonNegative, Positive, Share
+from eigenmetric.estimators.base import Seed, Share, draw_seed
 from eigenmetric.estimators.metric_learning.cayley_klein.starting_map import starting_map
 from eigenmetric.estimators.metric_learning.descent import Descent, descend
+from eigenmetric.estimators.metric_learning.embedding import Embedding
 from eigenmetric.estimators.tuning.folds import Fold, inner_folds
 from eigenmetric.estimators.tuning.grid import Grid, Settings, Several, first_of_best, listed
 from eigenmetric.estimators.tuning.search import search
@@ -37,8 +37,6 @@ from eigenmetric.geometry.validation import as_vectors
 from eigenmetric.progress import progress
 
 Geometry = Literal["elliptic", "hyperbolic", "mixed"]
-Positives = Positive | Several[Positive]
-NonNegatives = NonNegative | Several[NonNegative]
 Shares = Share | Several[Share]
 FoldCount = Annotated[int, Field(ge=2)]
 
@@ -50,14 +48,15 @@ WHITENINGS = (0.0, 0.3)
 _RETRIEVED = 5
 
 
-class VectorMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+class VectorMetricLearner(Embedding):
     """Subclasses write ``_loss`` and name in ``_searchable`` the settings that may be tuples."""
 
     max_iter: int
     tol: float
     n_folds: int
-    random_state: int
+    random_state: Seed
     _searchable: tuple[str, ...]
+    _input_ndim = (2,)
 
     def _loss(self, X: Array, codes: Array) -> Loss:
         raise NotImplementedError
@@ -76,12 +75,20 @@ class VectorMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
         """Whether ``transform`` has vectors to give. If not, use ``pairwise_distances``."""
         return self._geometry in ("flat", "elliptic")
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn from (n, p) vectors. Tuples of settings are searched, with ``groups`` held out whole."""
-        self._check_settings()
-        given, X = X, as_vectors(X)
-        codes, groups = self._start_fit(given, len(X), y, groups)
+    @property
+    def best_params_(self) -> Settings:
+        """The value in use of each setting that can be searched."""
+        return dict(self.chosen_)
+
+    @property
+    def best_score_(self) -> float | None:
+        """Their top-5 precision on the inner folds, or None where nothing was validated."""
+        return max((settings["score"] for settings in self.validation_scores_), default=None)
+
+    def _prepare(self, X: Any) -> Array:
+        return as_vectors(X)
+
+    def _learn(self, X: Array, codes: Array, groups: Array | None) -> None:
         self.reason_ = _why_nothing_to_learn(X, codes)
         if self.reason_:
             self._nothing_to_learn(self.reason_)
@@ -91,24 +98,33 @@ class VectorMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
         histories = [np.pad(d.history, (0, self.n_iter_ + 1 - len(d.history)), "edge") for d in descents]
         self.objective_ = np.sum(histories, axis=0)
         self.stop_reason_ = "; ".join(dict.fromkeys(descent.stop_reason for descent in descents))
-        return self
 
-    @serial_blas()
-    def transform(self, X: Any) -> Array:
-        """Vectors whose Euclidean distances rank as the learned ones: (n, p), or (n, p + 1) if elliptic."""
+    def _embed(self, X: Array) -> Array:
         if not self.gives_vectors:
             raise InputError(
                 f"No vectors rank as the {self._geometry} metric does, so there is no transform. "
                 'Pass pairwise_distances(X, Y) to a classifier with metric="precomputed".'
             )
-        X = self._checked(X, "X")
         (chart,) = self.charts_
         Z = chart.coordinates(X)
         return Z if self._geometry == "flat" else lift(Z, chart.curvature)
 
     @serial_blas()
     def pairwise_distances(self, X: Any, Y: Any = None) -> Array:
-        """(n, m): the learned distances from the rows of ``X`` to those of ``Y``, or of ``X`` itself."""
+        """Measure the learned distance between vectors.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples_X, n_features)
+            Vectors.
+        Y : array-like of shape (n_samples_Y, n_features), default=None
+            Other vectors. None compares ``X`` with itself.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_samples_X, n_samples_Y)
+            The distance from each row of ``X`` to each row of ``Y``.
+        """
         X = self._checked(X, "X")
         Y = None if Y is None else self._checked(Y, "Y")
         total = np.zeros((len(X), len(X if Y is None else Y)))
@@ -171,10 +187,10 @@ class VectorMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
                 hits += self._validate(candidates, X, codes, train, held_out)
             return hits
 
-        folds = list(inner_folds(codes, groups, self.n_folds, self.random_state))
-        choice = search(grid, count_hits, folds, groups, f"top-{_RETRIEVED} precision", first_of_best)
-        scored = zip(grid.candidates, choice.scores, strict=False)
-        self.chosen_, self.search_, self.edges_ = choice.chosen, choice.sentence, choice.edges
+        folds = list(inner_folds(codes, groups, self.n_folds, draw_seed(self.random_state)))
+        result = search(grid, count_hits, folds, groups, f"top-{_RETRIEVED} precision", first_of_best)
+        scored = zip(grid.candidates, result.scores, strict=False)
+        self.chosen_, self.search_, self.edges_ = result.chosen, result.description, result.edges
         self.validation_scores_ = [settings | {"score": score} for settings, score in scored]
 
     def _validate(

@@ -5,23 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Count, Natural, NonNegative, Positive
+from eigenmetric.estimators.base import Count, NonNegative, Positive, Seed
 from eigenmetric.estimators.metric_learning.cayley_klein.base import (
     CURVATURES,
     WHITENINGS,
     FoldCount,
     Geometry,
     Loss,
-    NonNegatives,
-    Positives,
     Shares,
     VectorMetricLearner,
 )
 from eigenmetric.estimators.metric_learning.cayley_klein.pair_sums import sum_over_pairs
-from eigenmetric.estimators.tuning.grid import Settings
+from eigenmetric.estimators.tuning.grid import NonNegatives, Positives, Settings
 from eigenmetric.geometry.cayley_klein import arc_slopes, arcs, squared_chord_of
 from eigenmetric.geometry.euclidean import nearest
 from eigenmetric.geometry.kernels.impostors import find_impostors, sum_hinges
+from eigenmetric.geometry.ranking import others_than_self
 
 _PENALTIES = (0.1, 0.03, 0.01)
 
@@ -38,26 +37,71 @@ class LMNN(VectorMetricLearner):
 
     Parameters
     ----------
-    n_neighbors : how many target neighbours a sample has: the nearest of its class before learning. A
-        small class gives as many as it has.
-    margin : how much farther than a target neighbour a sample of another class should be.
-    penalty : the pull towards the start.
-    whitening : how far the start goes from the Euclidean metric (0) towards the inverse covariance (1).
-    push_weight : the weight μ of the hinges.
-    squared : use d² for d, as Weinberger and Saul do.
-    max_iter, tol : L-BFGS ends after ``max_iter`` steps, or once its steps gain on average less than the
-        share ``tol`` of the objective.
-    n_folds, random_state : the number of inner folds, and their seed.
+    n_neighbors : int, default=3
+        How many target neighbours a sample has: the nearest of its class before learning. A small class gives
+        as many as it has.
+    margin : float or tuple of float, default=0.3
+        How much farther than a target neighbour a sample of another class should be.
+    penalty : float or tuple of float, default=(0.1, 0.03, 0.01)
+        The strength of the pull towards the starting metric.
+    whitening : float or tuple of float, default=(0.0, 0.3)
+        How far the starting metric goes from the Euclidean one (0) towards the inverse covariance (1).
+    push_weight : float, default=1.0
+        The weight μ of the hinge losses.
+    squared : bool, default=False
+        Whether to use d² for d, as Weinberger and Saul do.
+    max_iter : int, default=50
+        The most steps of L-BFGS.
+    tol : float, default=1e-4
+        The solver stops once its steps gain on average less than this share of the objective.
+    n_folds : int, default=3
+        The number of inner folds.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the inner folds. An int gives the same result at every fit.
 
     Attributes
     ----------
-    charts_ : the learned map z = A(x − m) + t, in a list, as ``matrix``, ``centre``, ``offset`` and
-        ``curvature``.
-    chosen_ : the value of each setting that can be searched.
-    search_ : a sentence that states the search.
-    validation_scores_ : each combination that was searched, with its top-5 precision as "score".
-    objective_, n_iter_, stop_reason_ : the objective at the start and after each step, the number of
-        steps, and why they ended.
+    charts_ : list of Chart
+        The learned map z = A(x − m) + t, as ``matrix``, ``centre``, ``offset`` and ``curvature``.
+    best_params_, chosen_ : dict
+        The value in use of each setting that can be searched.
+    best_score_ : float or None
+        Their top-5 precision on the inner folds, or None where nothing was validated.
+    validation_scores_ : list of dict
+        Each combination that was searched, with its top-5 precision as "score".
+    search_ : str
+        A sentence that states the search.
+    objective_ : ndarray of shape (n_iter_ + 1,)
+        The objective at the start and after each step.
+    n_iter_ : int
+        The number of steps taken.
+    stop_reason_ : str
+        Why the solver stopped.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of features seen in ``fit``.
+
+    See Also
+    --------
+    CayleyKleinLMNN : The same loss, with a curved distance.
+    MMC : Learn from all pairs.
+
+    References
+    ----------
+    .. [1] K. Q. Weinberger and L. K. Saul, "Distance metric learning for large margin nearest neighbor
+       classification", Journal of Machine Learning Research 10, 207–244, 2009.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import KNN, LMNN
+    >>> X, y = np.random.default_rng(0).normal(size=(90, 3)) * [0.1, 3, 3], np.arange(90) % 2
+    >>> X[:, 0] += y  # The class shows in the feature that varies least.
+    >>> learner = LMNN().fit(X[:60], y[:60])
+    >>> Z = learner.transform(X)
+    >>> KNN().fit(Z[:60], y[:60]).score(Z[60:], y[60:])
+    1.0
     """
 
     _searchable: tuple[str, ...] = ("margin", "penalty", "whitening")
@@ -74,7 +118,7 @@ class LMNN(VectorMetricLearner):
         max_iter: Count = 50,
         tol: NonNegative = 1e-4,
         n_folds: FoldCount = 3,
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.margin = margin
@@ -101,17 +145,79 @@ class CayleyKleinLMNN(LMNN):
 
     Parameters
     ----------
-    geometry : "elliptic", "hyperbolic", or "mixed": a weighted sum of the two, each learned alone. Only
-        the elliptic one has a ``transform``; all have ``pairwise_distances``.
-    curvature : the size of the curvature, 1/k²; 0 is flat.
-    elliptic_share : the weight of the elliptic distance when mixed.
-    n_neighbors, margin, penalty, whitening, push_weight, squared : as for ``LMNN``.
-    max_iter, tol, n_folds, random_state : as for ``LMNN``.
+    geometry : {"elliptic", "hyperbolic", "mixed"}, default="elliptic"
+        "mixed" is a weighted sum of the other two, each learned alone. All have ``pairwise_distances``, but
+        only the elliptic one has a ``transform``, which gives n_features + 1 columns.
+    curvature : float or tuple of float, default=(1.0, 3.0)
+        The size of the curvature, 1/k². 0 is flat.
+    elliptic_share : float or tuple of float, default=0.5
+        The weight of the elliptic distance under "mixed".
+    n_neighbors : int, default=3
+        How many target neighbours a sample has: the nearest of its class before learning. A small class gives
+        as many as it has.
+    margin : float or tuple of float, default=0.3
+        How much farther than a target neighbour a sample of another class should be.
+    penalty : float or tuple of float, default=(0.1, 0.03, 0.01)
+        The strength of the pull towards the starting metric.
+    whitening : float or tuple of float, default=(0.0, 0.3)
+        How far the starting metric goes from the Euclidean one (0) towards the inverse covariance (1).
+    push_weight : float, default=1.0
+        The weight μ of the hinge losses.
+    squared : bool, default=False
+        Whether to use d² for d, as Weinberger and Saul do.
+    max_iter : int, default=50
+        The most steps of L-BFGS.
+    tol : float, default=1e-4
+        The solver stops once its steps gain on average less than this share of the objective.
+    n_folds : int, default=3
+        The number of inner folds.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the inner folds. An int gives the same result at every fit.
 
     Attributes
     ----------
-    charts_ : as for ``LMNN``. When mixed there are two: the elliptic map, then the hyperbolic one.
-    chosen_, search_, validation_scores_, objective_, n_iter_, stop_reason_ : as for ``LMNN``.
+    charts_ : list of Chart
+        The learned map z = A(x − m) + t, as ``matrix``, ``centre``, ``offset`` and ``curvature``. Under
+        "mixed" there are two: the elliptic map, then the hyperbolic one.
+    best_params_, chosen_ : dict
+        The value in use of each setting that can be searched.
+    best_score_ : float or None
+        Their top-5 precision on the inner folds, or None where nothing was validated.
+    validation_scores_ : list of dict
+        Each combination that was searched, with its top-5 precision as "score".
+    search_ : str
+        A sentence that states the search.
+    objective_ : ndarray of shape (n_iter_ + 1,)
+        The objective at the start and after each step.
+    n_iter_ : int
+        The number of steps taken.
+    stop_reason_ : str
+        Why the solver stopped.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of features seen in ``fit``.
+
+    See Also
+    --------
+    LMNN : The flat case, and the loss.
+
+    References
+    ----------
+    .. [1] Y. Bi, B. Fan and F. Wu, "Beyond Mahalanobis metric: Cayley-Klein metric learning", CVPR, 2015.
+    .. [2] K. Q. Weinberger and L. K. Saul, "Distance metric learning for large margin nearest neighbor
+       classification", Journal of Machine Learning Research 10, 207–244, 2009.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import KNN, CayleyKleinLMNN
+    >>> X, y = np.random.default_rng(0).normal(size=(90, 3)) * [0.1, 3, 3], np.arange(90) % 2
+    >>> X[:, 0] += y  # The class shows in the feature that varies least.
+    >>> learner = CayleyKleinLMNN(curvature=1.0).fit(X[:60], y[:60])
+    >>> D = learner.pairwise_distances(X, X[:60])
+    >>> KNN(metric="precomputed").fit(D[:60], y[:60]).score(D[60:], y[60:])
+    1.0
     """
 
     _searchable = ("curvature", "elliptic_share", "margin", "penalty", "whitening")
@@ -131,7 +237,7 @@ class CayleyKleinLMNN(LMNN):
         max_iter: Count = 50,
         tol: NonNegative = 1e-4,
         n_folds: FoldCount = 3,
-        random_state: Natural = 0,
+        random_state: Seed = 0,
     ) -> None:
         super().__init__(
             n_neighbors=n_neighbors,
@@ -157,9 +263,7 @@ def target_neighbours(X: Array, codes: Array, k: int) -> Array:
         members = np.flatnonzero(codes == code)
         count = min(k, len(members) - 1)
         found, _ = nearest(X[members], X[members], count + 1)
-        # Among equal points a sample need not be its own first neighbour.
-        itself_last = np.argsort(found == np.arange(len(members))[:, None], axis=1, kind="stable")
-        targets[members, :count] = members[np.take_along_axis(found, itself_last[:, :count], axis=1)]
+        targets[members, :count] = members[np.take_along_axis(found, others_than_self(found), axis=1)]
     return targets
 
 

@@ -2,26 +2,30 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
-from sklearn.base import ClassifierMixin
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.base import Count, Estimator, NonNegative
+from eigenmetric.estimators.base import Count, NonNegative
+from eigenmetric.estimators.classifiers.base import BaseClassifier
 from eigenmetric.estimators.metric_learning.spectral.mapping import Coordinates, SpectralMap
 from eigenmetric.estimators.metric_learning.spectral.soft_neighbors import Neighbors, Pairs, find_neighbors
-from eigenmetric.estimators.metric_learning.spectral.soft_solver import NO_NEIGHBORS, Distances, solve
-from eigenmetric.estimators.tuning.folds import separating_groups
+from eigenmetric.estimators.metric_learning.spectral.soft_solver import (
+    Distances,
+    SoftNeighborEstimator,
+    solve,
+)
+from eigenmetric.estimators.tuning.folds import usable_groups
 from eigenmetric.geometry.euclidean import squared_distances
 from eigenmetric.geometry.parallel import map_blocks, serial_blas
 from eigenmetric.geometry.ranking import smallest
 from eigenmetric.geometry.spectra import Spectra
-from eigenmetric.geometry.validation import Form, as_spectra
+from eigenmetric.geometry.validation import Form
 
 
-class ClassSpecificAlpha(ClassifierMixin, Estimator):
+class ClassSpecificAlpha(BaseClassifier, SoftNeighborEstimator):
     """Classify by soft nearest neighbours, measuring the distance to a sample with the powers of its class.
 
     For a training sample Y of class c, d(X, Y) = ‖log X(α_c, b_c) − log Y(α_c, b_c)‖, with the map of
@@ -30,15 +34,62 @@ class ClassSpecificAlpha(ClassifierMixin, Estimator):
 
     Parameters
     ----------
-    n_neighbors : how many neighbours have a say, in the loss and in a prediction.
-    specificity : how far a class may stray from the shared powers, relative to how far those may move.
-        0 gives all classes the same.
-    penalty, offsets, smoothness, across_groups, max_iter, input : as for ``SpectralMetric``.
+    n_neighbors : int, default=32
+        How many neighbours count, in the loss and in a prediction.
+    specificity : float, default=0.3
+        How far a class may stray from the shared powers, relative to how far those may move. 0 gives all
+        classes the same.
+    penalty : float, default=1.0
+        The strength of the pull towards the unlearned metric, against the sum of the samples' losses.
+    offsets : bool, default=True
+        Whether to learn the offsets b. Otherwise b = 0.
+    smoothness : float, default=1.0
+        The penalty on differences between neighbouring entries of α, and of b. 0 for none.
+    across_groups : bool, default=True
+        Whether to take a sample's neighbours from other groups only, where ``groups`` are given.
+    max_iter : int, default=9
+        The most steps of L-BFGS.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
 
     Attributes
     ----------
-    alpha_ : (classes, d) the powers, in the order of ``classes_``, largest eigenvalue first.
-    objective_, n_iter_, stop_reason_ : the objective after each step, their number, and why they ended.
+    alpha_ : ndarray of shape (n_classes, n_channels)
+        The powers, in the order of ``classes_``, largest eigenvalue first.
+    objective_ : list of float
+        The objective after each step.
+    n_iter_ : int
+        The number of steps taken.
+    stop_reason_ : str
+        Why the solver stopped.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    SpectralMetric : One map for all classes.
+
+    References
+    ----------
+    .. [1] L. Zhou, L. Wang, J. Zhang, Y. Shi and Y. Gao, "Revisiting metric learning for SPD matrix based
+       visual representation", CVPR, 2017.
+    .. [2] J. Goldberger, S. Roweis, G. Hinton and R. Salakhutdinov, "Neighbourhood components analysis",
+       NIPS, 2004.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import ClassSpecificAlpha, Covariances
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = ClassSpecificAlpha().fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model.alpha_.shape
+    (2, 4)
     """
 
     def __init__(
@@ -62,32 +113,33 @@ class ClassSpecificAlpha(ClassifierMixin, Estimator):
         self.max_iter = max_iter
         self.input = input
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn from (n, d, d) matrices, their labels and, if known, their subjects or sites."""
-        self._check_settings()
-        spectra = as_spectra(X, self.input)
-        codes, groups = self._start_fit(spectra, len(spectra), y, groups)
-        groups = separating_groups(codes, groups) if self.across_groups else None
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
+        groups = usable_groups(codes, groups) if self.across_groups else None
         coordinates = Coordinates(spectra, self.offsets, self.smoothness, congruence=False)
         problem = ClassMaps(spectra, codes, coordinates, self.specificity)
         mine = partial(problem.mine, groups=groups, k=self.n_neighbors)
         solution = solve(mine, problem.size, self.penalty, self.max_iter)
-        if solution is None:
-            self._nothing_to_learn(NO_NEIGHBORS)
         self.maps_ = problem.maps(solution.coordinates if solution else np.zeros(problem.size))
         self.points_, self.codes_ = problem.own_points(self.maps_), codes
         self.sharpness_ = solution.sharpness if solution else None
         self.alpha_ = np.array([mapping.alpha for mapping in self.maps_])
-        self.objective_ = solution.objective if solution else []
-        self.n_iter_ = len(self.objective_)
-        self.stop_reason_ = solution.stop_reason if solution else "nothing to learn"
-        return self
+        self._record(solution)
 
     @serial_blas()
     def predict_proba(self, X: Any) -> Array:
-        """(n, classes): the probability that the soft nearest neighbour is of each class."""
-        self._check_fitted_on(X)
+        """Estimate the probability that the soft nearest neighbour is of each class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels)
+            SPD matrices.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        spectra = self._queries(X)
         k = 1 if self.sharpness_ is None else min(self.n_neighbors, len(self.codes_))
 
         def vote(_: slice, squared: Array) -> Array:
@@ -97,21 +149,7 @@ class ClassSpecificAlpha(ClassifierMixin, Estimator):
             np.add.at(votes, (np.arange(len(index))[:, None], self.codes_[index]), picks)
             return votes / votes.sum(axis=1, keepdims=True)
 
-        return np.vstack(_scan(as_spectra(X, self.input), self.maps_, self.points_, self.codes_, vote))
-
-    def predict(self, X: Any) -> Array:
-        """The most probable class; of equals, the first in ``classes_``."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
-    def fit_summary(self) -> dict[str, Any]:
-        return {"objective": self.objective_, "n_iter": self.n_iter_, "stop_reason": self.stop_reason_}
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        tags.input_tags.three_d_array = True
-        return tags
+        return np.vstack(_scan(spectra, self.maps_, self.points_, self.codes_, vote))
 
 
 class ClassMaps:

@@ -1,7 +1,7 @@
 """α-CML's map, learned under a smooth loss."""
 
 from functools import partial
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -11,15 +11,18 @@ from eigenmetric.estimators.base import Count, NonNegative
 from eigenmetric.estimators.metric_learning.base import MatrixLearner
 from eigenmetric.estimators.metric_learning.spectral.mapping import Coordinates, SpectralMap
 from eigenmetric.estimators.metric_learning.spectral.shared_map import SharedMap
-from eigenmetric.estimators.metric_learning.spectral.soft_solver import NO_NEIGHBORS, SoftSolution, solve
+from eigenmetric.estimators.metric_learning.spectral.soft_solver import (
+    SoftNeighborEstimator,
+    SoftSolution,
+    solve,
+)
 from eigenmetric.estimators.preprocessing.recentring import mean_whitener, recentre
-from eigenmetric.estimators.tuning.folds import separating_groups
-from eigenmetric.geometry.parallel import serial_blas
+from eigenmetric.estimators.tuning.folds import usable_groups
 from eigenmetric.geometry.spectra import Spectra, unvectorize
 from eigenmetric.geometry.validation import Form
 
 
-class SpectralMetric(MatrixLearner):
+class SpectralMetric(MatrixLearner, SoftNeighborEstimator):
     """Learn log X ↦ Wᵀ U diag(α∘e + b) Uᵀ W, so that a soft nearest neighbour has the right class.
 
     X = U diag(exp e) Uᵀ, with e largest first and measured from a level that the training data
@@ -28,22 +31,71 @@ class SpectralMetric(MatrixLearner):
 
     Parameters
     ----------
-    n_neighbors : the length of each sample's list of neighbours.
-    penalty : the pull towards the unlearned metric. It weighs against the sum of the samples' losses.
-    offsets : learn b. Otherwise b = 0.
-    smoothness : the penalty on differences between neighbouring entries of α, and of b. 0 for none.
-    congruence : learn W together with α. Otherwise W = I.
-    recentre : first whiten every matrix by the training mean.
-    across_groups : where ``groups`` are given, take a sample's neighbours from other groups only.
-    max_iter : the most steps of L-BFGS.
-    input, output : whether matrices come and go as SPD matrices or as their logarithms.
+    n_neighbors : int, default=32
+        How many of its nearest samples each sample picks its neighbour from.
+    penalty : float, default=1.0
+        The strength of the pull towards the unlearned metric, against the sum of the samples' losses.
+    offsets : bool, default=True
+        Whether to learn the offsets b. Otherwise b = 0.
+    smoothness : float, default=1.0
+        The penalty on differences between neighbouring entries of α, and of b. 0 for none.
+    congruence : bool, default=True
+        Whether to learn W together with α. Otherwise W = I.
+    recentre : bool, default=False
+        Whether to whiten every matrix by the training mean first.
+    across_groups : bool, default=True
+        Whether to take a sample's neighbours from other groups only, where ``groups`` are given.
+    max_iter : int, default=9
+        The most steps of L-BFGS.
+    input : {"spd", "log"}, default="spd"
+        Whether ``X`` holds SPD matrices or their logarithms.
+    output : {"spd", "log"}, default="spd"
+        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
 
     Attributes
     ----------
-    alpha_ : (d,) one power for each eigenvalue, largest first. All ones is no change.
-    map_ : α, b and W, as ``alpha``, ``offsets`` and ``congruence``.
-    whitener_ : (d, d) the inverse square root of the training mean, or None.
-    objective_, n_iter_, stop_reason_ : the objective after each step, their number, and why they ended.
+    alpha_ : ndarray of shape (n_channels,)
+        One power for each eigenvalue, largest first. All ones is no change.
+    map_ : SpectralMap
+        α, b and W, as ``alpha``, ``offsets`` and ``congruence``.
+    whitener_ : ndarray of shape (n_channels, n_channels) or None
+        With ``recentre``, the inverse square root of the training mean.
+    objective_ : list of float
+        The objective after each step.
+    n_iter_ : int
+        The number of steps taken.
+    stop_reason_ : str
+        Why the solver stopped.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    AlphaCML : Learn the powers alone, as in [1]_.
+    AutoMetric : Use this map only where validation shows a gain.
+
+    References
+    ----------
+    .. [1] L. Zhou, L. Wang, J. Zhang, Y. Shi and Y. Gao, "Revisiting metric learning for SPD matrix based
+       visual representation", CVPR, 2017.
+    .. [2] J. Goldberger, S. Roweis, G. Hinton and R. Salakhutdinov, "Neighbourhood components analysis",
+       NIPS, 2004.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from eigenmetric import KNN, Covariances, SpectralMetric
+    >>> series, y = np.random.default_rng(0).normal(size=(60, 4, 100)), np.arange(60) % 2
+    >>> series[y == 1, 0] *= 2  # Class 1 has more power in the first channel.
+    >>> X = Covariances().fit_transform(series)
+    >>> model = make_pipeline(SpectralMetric(), KNN()).fit(X[:40], y[:40])
+    >>> model.score(X[40:], y[40:])
+    1.0
+    >>> model[0].alpha_.shape
+    (4,)
     """
 
     def __init__(
@@ -71,25 +123,17 @@ class SpectralMetric(MatrixLearner):
         self.input = input
         self.output = output
 
-    @serial_blas()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn from (n, d, d) matrices, their labels and, if known, their subjects or sites."""
-        spectra, codes, groups = self._training_data(X, y, groups)
+    def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
         self.whitener_ = mean_whitener(spectra) if self.recentre else None
-        self.map_, solution = self._learn(recentre(spectra, self.whitener_), codes, groups)
-        if solution is None:
-            self._nothing_to_learn(NO_NEIGHBORS)
+        self.map_, solution = self._learn_map(recentre(spectra, self.whitener_), codes, groups)
         self.alpha_ = self.map_.alpha
-        self.objective_ = solution.objective if solution else []
-        self.n_iter_ = len(self.objective_)
-        self.stop_reason_ = solution.stop_reason if solution else "nothing to learn"
-        return self
+        self._record(solution)
 
-    def _learn(
+    def _learn_map(
         self, spectra: Spectra, codes: Array, groups: Array | None
     ) -> tuple[SpectralMap, SoftSolution | None]:
         coordinates = Coordinates(spectra, self.offsets, self.smoothness, self.congruence)
-        groups = separating_groups(codes, groups) if self.across_groups else None
+        groups = usable_groups(codes, groups) if self.across_groups else None
         mine = partial(SharedMap(spectra, coordinates).mine, codes=codes, groups=groups, k=self.n_neighbors)
         solution = solve(mine, coordinates.size, self.penalty, self.max_iter) if np.ptp(codes) else None
         u = solution.coordinates if solution else np.zeros(coordinates.size)
@@ -101,9 +145,4 @@ class SpectralMetric(MatrixLearner):
         return logs
 
     def fit_summary(self) -> dict[str, Any]:
-        return {
-            "alpha": self.alpha_.tolist(),
-            "objective": self.objective_,
-            "n_iter": self.n_iter_,
-            "stop_reason": self.stop_reason_,
-        }
+        return {"alpha": self.alpha_.tolist(), **super().fit_summary()}

@@ -18,7 +18,7 @@ from eigenmetric.geometry.ranking import smallest
 Scan = Callable[[Callable[[slice, Array], Any]], list[Any]]
 """Calls a function on each block of rows and their squared distances to all samples; lists the results."""
 
-_DOUBT = 1e-2
+_PROBABILITY_FLOOR = 1e-2
 """Added to each probability, so that a mislabelled sample has a bounded say."""
 _DENSE = 0.25
 """From this share of all pairs on, a matrix product is quicker than a loop over the edges."""
@@ -84,10 +84,14 @@ def soft_neighbor_loss(squared: Array, neighbors: Neighbors, sharpness: float) -
     picks = np.exp(logits - top, where=valid, out=np.zeros_like(logits))
     picks /= np.maximum(picks.sum(axis=1, keepdims=True), 1.0)
     right = (picks * neighbors.same).sum(axis=1)
-    by_logit = picks * (right[:, None] - neighbors.same) * (weights / (right + _DOUBT))[:, None]
+    by_logit = picks * (right[:, None] - neighbors.same) * (weights / (right + _PROBABILITY_FLOOR))[:, None]
     by_sharpness = float((by_logit * logits).sum())
     by_squared = (-sharpness * by_logit - valid * (by_sharpness / valid.sum())) / mean
-    return float(-weights @ np.log((right + _DOUBT) / (1 + _DOUBT))), by_squared, by_sharpness
+    return (
+        float(-weights @ np.log((right + _PROBABILITY_FLOOR) / (1 + _PROBABILITY_FLOOR))),
+        by_squared,
+        by_sharpness,
+    )
 
 
 class Pairs:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.base import Estimator
 from eigenmetric.estimators.metric_learning.spectral.soft_neighbors import (
     Neighbors,
     natural_sharpness,
@@ -33,6 +35,20 @@ class SoftSolution:
     """β / mean d²: what turns a squared distance into a logit."""
     objective: list[float]
     stop_reason: str
+
+
+class SoftNeighborEstimator(Estimator):
+    """An estimator that is fitted by ``solve``, and keeps a record of how that went."""
+
+    def _record(self, solution: SoftSolution | None) -> None:
+        if solution is None:
+            self._nothing_to_learn(NO_NEIGHBORS)
+        self.objective_ = solution.objective if solution else []
+        self.n_iter_ = len(self.objective_)
+        self.stop_reason_ = solution.stop_reason if solution else "nothing to learn"
+
+    def fit_summary(self) -> dict[str, Any]:
+        return {"objective": self.objective_, "n_iter": self.n_iter_, "stop_reason": self.stop_reason_}
 
 
 def objective(

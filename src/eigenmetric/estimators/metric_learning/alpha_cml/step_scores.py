@@ -1,4 +1,4 @@
-"""What one step of a solver has reached: the paper's objective, and the accuracy that it should serve."""
+"""The scores of one step of α-CML: the paper's objective, and the nearest neighbour's accuracy."""
 
 import numpy as np
 

@@ -8,7 +8,7 @@ from synthetic import wishart_classes
 
 from eigenmetric import AutoClassifier, AutoRegressor, load, save
 from eigenmetric.estimators.ensemble import last_steps
-from eigenmetric.estimators.ensemble.last_steps import Lesson, discriminant, kernel_ridge
+from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, discriminant, kernel_ridge
 from eigenmetric.estimators.tangent_ridge import TangentRidge
 
 
@@ -95,21 +95,21 @@ def test_the_discriminant_is_lda_with_the_shrinkage_of_ledoit_and_wolf(p):
     points = random.normal(size=(40, p)) * np.geomspace(1, 9, p) + codes[:, None]
     means = np.array([points[codes == code].mean(axis=0) for code in (0, 1)])
     expected = np.linalg.solve(ledoit_wolf(points - means[codes])[0], means[1] - means[0])
-    found = discriminant(points, Lesson(codes, None, None), None).coefficients[:, 1]
+    found = discriminant(points, TrainingTargets(codes, None, None), None).coefficients[:, 1]
     np.testing.assert_allclose(found / np.linalg.norm(found), expected / np.linalg.norm(expected), atol=1e-9)
 
 
 def test_kernel_ridge_is_that_of_scikit_learn_and_landmarks_come_close(monkeypatch):
     random = np.random.default_rng(0)
     points, weights = random.normal(size=(300, 3)), random.uniform(0.5, 2, 300)
-    lesson = Lesson(np.arange(300) % 2, np.sin(points[:, :1]), weights)
+    targets = TrainingTargets(np.arange(300) % 2, np.sin(points[:, :1]), weights)
     squared = np.square(points[:, None] - points).sum(axis=2)
     kernel = 1 + np.exp(-squared / squared.mean())
-    expected = KernelRidge(0.5, kernel="precomputed").fit(kernel, lesson.targets, weights).predict(kernel)
-    np.testing.assert_allclose(kernel_ridge(points, lesson, 1.0, 0.5).scores(points), expected, atol=1e-4)
+    expected = KernelRidge(0.5, kernel="precomputed").fit(kernel, targets.values, weights).predict(kernel)
+    np.testing.assert_allclose(kernel_ridge(points, targets, 1.0, 0.5).scores(points), expected, atol=1e-4)
     monkeypatch.setattr(last_steps, "_MOST_EXACT", 200)
     monkeypatch.setattr(last_steps, "_LANDMARKS", 100)
-    scorer = kernel_ridge(points, lesson, 1.0, 0.5)
+    scorer = kernel_ridge(points, targets, 1.0, 0.5)
     assert len(scorer.coefficients) == 100
     assert np.sqrt(np.mean((scorer.scores(points) - expected) ** 2)) < 0.02 * expected.std()
 
@@ -143,10 +143,10 @@ def test_without_a_signal_the_regressor_stays_near_the_mean():
 @pytest.mark.parametrize(
     ("y", "cause"),
     [
-        ([1, np.nan, 2], "missing at sample 1"),
-        ([2, 2, 2], "one value only"),
-        (list("abc"), "must hold numbers"),
-        ([1, 2], "2 entries"),
+        ([1, np.nan, 2], "^y .*sample 1"),
+        ([2, 2, 2], r"^y .*\(2\)"),
+        (list("abc"), "^y .*'a'"),
+        ([1, 2], "^y .*2.*3"),
     ],
 )
 def test_faulty_targets_are_named(y, cause):

@@ -1,0 +1,184 @@
+"""The descriptor of a run, for time series, as a scikit-learn transformer."""
+
+import warnings
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+
+from eigenmetric.arrays import Array
+from eigenmetric.errors import InputError
+from eigenmetric.estimators.base import Count, Estimator, NonNegative, Positive
+from eigenmetric.features.describe import describe
+from eigenmetric.features.descriptor import Descriptor, KernelWidth, LassoPenalty, Shrinkage
+from eigenmetric.geometry.validation import refuse_masked
+from eigenmetric.study import Study, metadata_table
+
+
+class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Estimate a covariance matrix, or another SPD matrix, from each multichannel time series.
+
+    The settings are those of the config key ``descriptor``, and the matrices are the ones that a run makes.
+    Each depends on its own series alone, so ``transform`` also works without ``fit``. Unlike pyRiemann's
+    class of this name, it shrinks by default.
+
+    Parameters
+    ----------
+    representation : {"auto", "covariance", "correlation", "kernel", "inverse-covariance"}, default="auto"
+        The kind of matrix. "auto" is the covariance, with the divisor n_times − 1. "kernel" is a Gaussian
+        kernel between the channels [2]_.
+    features : {"auto", "none", "motion", "differences"}, default="auto"
+        What is taken at each time point. "auto" and "none" take the channels. "motion" adds their central
+        differences, and "differences" takes the backward and forward differences instead.
+    shrinkage : str, float or None, default="auto"
+        What makes a matrix positive definite: "ledoit-wolf" [1]_; "scaled-ledoit-wolf", which shrinks the
+        correlations, and so suits channels in any units; "graphical-lasso"; a share s below 1, which gives (1
+        − s) X + s · trace(X) / d · I; or "none" or None. "auto" is "scaled-ledoit-wolf", or "ledoit-wolf" for
+        a correlation or a kernel.
+    ridge : float, default=0.0
+        Added to the diagonal, after shrinkage and before inversion.
+    lasso_penalty : float, default=0.1
+        The graphical lasso's penalty, on the scale of correlations.
+    kernel_width : float, default=2.6
+        The kernel's σ, as a multiple of the mean distance between channels.
+    normalise : bool, default=False
+        Whether to centre each time point over its features, and then scale each feature to unit length.
+    drop_channels : tuple of int, default=()
+        The channels to leave out, counted from 1.
+    bands : tuple of (float, float), default=()
+        Frequency bands in Hz. Each gives a matrix, and these are joined along the diagonal.
+    sampling_rate : float, default=None
+        In Hz. Only ``bands`` needs it.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of channels seen in ``fit``.
+
+    See Also
+    --------
+    read_study : Read files into series and matrices.
+    TangentSpace : Turn the matrices into vectors.
+
+    References
+    ----------
+    .. [1] O. Ledoit and M. Wolf, "A well-conditioned estimator for large-dimensional covariance matrices",
+       Journal of Multivariate Analysis 88(2), 365–411, 2004.
+    .. [2] L. Wang, J. Zhang, L. Zhou, C. Tang and W. Li, "Beyond covariance: feature representation with
+       nonlinear kernel matrices", ICCV, 2015.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import Covariances
+    >>> epochs = np.random.default_rng(0).normal(size=(10, 4, 256))
+    >>> Covariances().fit_transform(epochs).shape
+    (10, 4, 4)
+    >>> Covariances(bands=((8, 13), (13, 30)), sampling_rate=128).fit_transform(epochs).shape
+    (10, 8, 8)
+    """
+
+    _input_ndim = (3,)
+    _requires_y = False
+
+    def __init__(
+        self,
+        *,
+        representation: Literal["auto", "covariance", "correlation", "kernel", "inverse-covariance"] = "auto",
+        features: Literal["auto", "none", "motion", "differences"] | None = "auto",
+        shrinkage: Shrinkage | None = "auto",
+        ridge: NonNegative = 0.0,
+        lasso_penalty: LassoPenalty = 0.1,
+        kernel_width: KernelWidth = 2.6,
+        normalise: bool = False,
+        drop_channels: tuple[Count, ...] = (),
+        bands: tuple[tuple[Positive, Positive], ...] = (),
+        sampling_rate: Positive | None = None,
+    ) -> None:
+        self.representation = representation
+        self.features = features
+        self.shrinkage = shrinkage
+        self.ridge = ridge
+        self.lasso_penalty = lasso_penalty
+        self.kernel_width = kernel_width
+        self.normalise = normalise
+        self.drop_channels = drop_channels
+        self.bands = bands
+        self.sampling_rate = sampling_rate
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Check the settings, and note the number of channels. Nothing is learned.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_times), or list of arrays
+            Time series. In a list, each has the shape (n_channels, n_times), and their lengths may differ.
+        y, groups : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The transformer.
+        """
+        self._descriptor()
+        self.n_features_in_ = _time_first(X)[0].shape[1]
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """Estimate the matrix of each series.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_times), or list of arrays
+            Time series. In a list, each has the shape (n_channels, n_times), and their lengths may differ.
+
+        Returns
+        -------
+        X_new : ndarray of shape (n_samples, n_rows, n_rows)
+            Symmetric matrices, with a row for each kept channel: twice as many under "motion" and
+            "differences", and that many for each of the ``bands``.
+        """
+        descriptor, series = self._descriptor(), _time_first(X)
+        n_channels = series[0].shape[1]
+        if n_channels != getattr(self, "n_features_in_", n_channels):
+            raise InputError(
+                f"X has {n_channels} channels, but Covariances was fitted on {self.n_features_in_}. "
+                "Give the same channels, in the shape (n_samples, n_channels, n_times)."
+            )
+        table = metadata_table(id=np.arange(len(series)), label=np.full(len(series), ""))
+        described = describe(Study("series", series, table, sampling_rate=self.sampling_rate), descriptor)
+        for note in described.notes:
+            warnings.warn(str(note), stacklevel=2)
+        return described.X
+
+    def _descriptor(self) -> Descriptor:
+        settings = self._typed_settings()
+        if settings.pop("sampling_rate") is None and settings["bands"]:
+            raise InputError("Covariances: bands needs the sampling rate. Pass sampling_rate, in Hz.")
+        return Descriptor(**settings).resolved("series")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+
+def _time_first(X: Any) -> list[Array]:
+    """The series as (time, channel) arrays, which is how ``describe`` takes them."""
+    refuse_masked(X)
+    series = [np.asarray(one).T for one in X] if np.iterable(X) else []
+    if not series:
+        raise InputError("X holds no series. Pass an array of shape (n_samples, n_channels, n_times).")
+    for index, one in enumerate(series):
+        if one.ndim != 2:
+            raise InputError(
+                f"X: sample {index} has shape {one.T.shape}, but a series has (n_channels, n_times). "
+                "For a single series, pass X[None]."
+            )
+        if one.shape[1] != series[0].shape[1]:
+            raise InputError(
+                f"X: sample {index} has {one.shape[1]} channels, but sample 0 has {series[0].shape[1]}. "
+                "Give each series the same channels, in the shape (n_channels, n_times)."
+            )
+    return series
