@@ -93,6 +93,7 @@ def options():
 
 
 @pytest.mark.parametrize("name", ALL)
+@pytest.mark.slow
 def test_the_defaults_classify_and_survive_save_and_load(name, tmp_path):
     X, labels = data(name), np.array(["<b>", "=1+1", "é"])[Y]
     model = before_knn(getattr(eigenmetric, name)()).fit(X[:24], labels[:24])
@@ -123,6 +124,7 @@ def test_the_checks_of_scikit_learn_that_need_no_data(name):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", [KNN(3), SVM(gamma=(0.1, 1.0), C=10.0)], ids=["KNN", "SVM"])
+@pytest.mark.slow
 def test_all_the_checks_of_scikit_learn_where_vectors_are_taken(estimator):
     """The tests of the vector learners do the same for them."""
     unlike_repeats = {"check_sample_weight_equivalence_on_dense_data": "as for scikit-learn's SVC"}
@@ -130,6 +132,7 @@ def test_all_the_checks_of_scikit_learn_where_vectors_are_taken(estimator):
 
 
 @pytest.mark.parametrize("name", ALL)
+@pytest.mark.slow
 def test_a_fit_depends_on_its_arguments_alone_and_leaves_them_whole(name):
     X = data(name).copy()
     X.setflags(write=False)
@@ -155,6 +158,7 @@ def test_joblib(name):
 
 
 @pytest.mark.parametrize("name", ALL)
+@pytest.mark.slow
 def test_a_grid_search(name):
     estimator = quick(name)
     values = {"random_state": [2, 3], "n_neighbors": [2, 3], "metric": ["riemann", "euclid"]}
@@ -164,6 +168,7 @@ def test_a_grid_search(name):
 
 
 @pytest.mark.parametrize("name", ALL)
+@pytest.mark.slow
 def test_cross_validation_routes_groups_to_fit(name, monkeypatch):
     estimator, seen = quick(name), []
     start = type(estimator)._start_fit
@@ -191,6 +196,7 @@ def test_before_the_classifiers_of_pyriemann(name):
 
 
 @pytest.mark.parametrize(("name", "key", "value"), list(options()))
+@pytest.mark.slow
 def test_each_value_of_each_option_fits(name, key, value):
     X = eigenmetric.pairwise_distances(MATRICES) if value == "precomputed" else data(name)
     estimator = quick(name, **{key: value}).fit(X, Y)
@@ -199,6 +205,7 @@ def test_each_value_of_each_option_fits(name, key, value):
 
 
 @pytest.mark.parametrize("name", ALL)
+@pytest.mark.slow
 def test_other_containers_and_types_give_the_clean_result(name):
     whole = np.round(1000 * data(name))
     clean = apply(quick(name).fit(whole, Y), whole)
@@ -288,6 +295,7 @@ def test_predict_is_the_largest_probability_where_classes_overlap(name):
 
 
 @pytest.mark.parametrize("name", SEEDED)
+@pytest.mark.slow
 def test_a_random_state_is_drawn_from_once_and_none_draws_from_numpys_own(name):
     X, random = data(name), np.random.RandomState(5)
     expected = apply(quick(name, random_state=random.randint(2**31 - 1)).fit(X, Y), X)
@@ -395,6 +403,7 @@ def test_which_estimators_offer_each_protocol_of_the_workflow(protocol, expected
     assert [name for name in ALL + WITHOUT_CLASSES if isinstance(fitted(name), protocol)] == expected
 
 
+@pytest.mark.slow
 def test_two_processes_on_one_and_two_threads_agree_to_the_last_bit():
     code = (
         "from estimators.test_conventions import *; "
@@ -409,6 +418,7 @@ def test_two_processes_on_one_and_two_threads_agree_to_the_last_bit():
 
 
 @pytest.mark.parametrize("name", ["KNN", "SVM", "LMNN", "MMC", "CayleyKleinLMNN", "CayleyKleinMMC"])
+@pytest.mark.slow
 def test_the_columns_of_a_data_frame_must_keep_their_order(name, tmp_path):
     frame, y = (
         pd.DataFrame(np.random.default_rng(0).normal(size=(24, 3)), columns=list("abc")),

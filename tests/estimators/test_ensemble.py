@@ -56,6 +56,7 @@ def test_groups_keep_it_from_trusting_what_only_tells_subjects_apart():
     assert sure[0] < 0.68 and sure[1] > sure[0] + 0.1
 
 
+@pytest.mark.slow
 def test_five_hundred_classes_of_two_samples():
     X, y = wishart_classes(3, n_classes=500, d=6, separation=1.0)
     model = AutoClassifier().fit(X[:1000], y[:1000])

@@ -85,6 +85,7 @@ def test_only_cropping_first_keeps_other_tiles_out_of_a_tile(brick, features, cr
 
 
 @pytest.mark.parametrize(("side", "tolerance"), [(40, 1e-4), (128, 1e-2), (256, 1e-2)])
+@pytest.mark.slow
 def test_gist_equals_the_plain_recipe(brick, side, tolerance):
     expected = plain_gist(brick[:side, :side])
     assert np.linalg.norm(gist(brick[:side, :side]) - expected) < tolerance * np.linalg.norm(expected)

@@ -17,6 +17,7 @@ print(pair_distances(points, np.arange(50), np.arange(50, 100)).tolist())
 """
 
 
+@pytest.mark.slow
 def test_a_kernel_rounds_alike_whatever_was_compiled_before_it(tmp_path):
     first, after = (
         subprocess.check_output(

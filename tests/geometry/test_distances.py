@@ -222,6 +222,7 @@ def test_bad_arguments_are_named(arguments, message):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME names the user's cache on Linux")
 @pytest.mark.parametrize("user_cache", [True, False])
+@pytest.mark.slow
 def test_kernels_run_from_an_install_that_cannot_be_written(tmp_path, user_cache):
     for name in ("compiler.py", "lanes.py"):
         shutil.copy(Path(compiler.__file__).with_name(name), tmp_path)

@@ -71,6 +71,7 @@ def test_installing_has_built_the_kernel():
 
 
 @pytest.mark.parametrize("d", [1, 2, 3, 4, 5, 8, 13, 22, 43, 90, 161])
+@pytest.mark.slow
 def test_it_is_as_accurate_as_lapack(kernel, d):
     for seed in range(20 if d < 30 else 2):
         S = of_every_kind(d, seed)

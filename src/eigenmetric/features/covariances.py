@@ -32,9 +32,9 @@ class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # t
         differences, and "differences" takes the backward and forward differences instead.
     shrinkage : str, float or None, default="auto"
         What makes a matrix positive definite: "ledoit-wolf" [1]_; "scaled-ledoit-wolf", which shrinks the
-        correlations, and so suits channels in any units; "graphical-lasso"; a share s below 1, which gives (1
-        − s) X + s · trace(X) / d · I; or "none" or None. "auto" is "scaled-ledoit-wolf", or "ledoit-wolf" for
-        a correlation or a kernel.
+        correlations, and so suits channels in any units; "graphical-lasso"; a share s below 1, which gives
+        (1 − s) X + s · trace(X) / d · I; or "none" or None. "auto" is "scaled-ledoit-wolf", or
+        "ledoit-wolf" for a correlation or a kernel.
     ridge : float, default=0.0
         Added to the diagonal, after shrinkage and before inversion.
     lasso_penalty : float, default=0.1

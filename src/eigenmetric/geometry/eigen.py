@@ -10,7 +10,7 @@ from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 
 
 def solver_for(d: int) -> Eigensolver | None:
-    """The one that decomposes matrices of this size, or None where LAPACK does."""
+    """The native solver for matrices of this size, or None where LAPACK does."""
     return next((solver for solver in eigensolvers() if 0 < d <= solver.largest), None)
 
 

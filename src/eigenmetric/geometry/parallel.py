@@ -29,7 +29,7 @@ def _blas() -> ThreadpoolController:
 
 
 def _unseen_allowance() -> int:
-    """Of a BLAS that threadpoolctl cannot see, such as Apple's Accelerate."""
+    """The number of threads allowed to a BLAS that threadpoolctl cannot see, such as Apple's Accelerate."""
     limits = [os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")]
     return min((int(limit) for limit in limits if limit.isdecimal()), default=0) or os.cpu_count() or 1
 

@@ -19,6 +19,7 @@ def their_logistic(C, points):
     return LogisticRegression(C=C / points.var(axis=0).sum(), tol=1e-9, max_iter=5000)
 
 
+@pytest.mark.slow
 def test_mdm_agrees_with_pyriemann_on_real_matrices():
     X, y = texture_covariances()
     expected = TheirMDM().fit(X[:45], y[:45]).predict(X[45:])

@@ -42,6 +42,7 @@ def test_a_large_set_is_validated_on_whole_classes():
 
 
 @pytest.mark.parametrize("classifier", [SVM, Logistic])
+@pytest.mark.slow
 def test_balanced_weights_find_a_rare_class(classifier):
     X, y, _ = subjects(1, 1600, effect=1.12)
     train = np.flatnonzero((np.arange(1600) < 800) & ((y == 0) | (np.arange(1600) < 80)))

@@ -154,6 +154,7 @@ def test_ranks_that_are_tied_in_every_sample_share_one_power():
 
 @pytest.mark.parametrize("settings", READINGS, ids=str)
 @pytest.mark.parametrize("make", [lambda: wishart_classes(10), tied_classes], ids=["distinct", "tied"])
+@pytest.mark.slow
 def test_folds_that_share_their_work_equal_plain_fits(make, settings):
     X, y = make()
     folds = leave_one_out(len(y))[:6]
@@ -166,6 +167,7 @@ def test_folds_that_share_their_work_equal_plain_fits(make, settings):
 
 
 @pytest.mark.parametrize("settings", [{}, {"scale": "auto", "n_rounds": 2}], ids=str)
+@pytest.mark.slow
 def test_a_test_sample_and_its_label_do_not_reach_the_model_of_their_fold(settings):
     X, y = wishart_classes(8)
     changed_X, changed_y = X.copy(), y.copy()

@@ -113,6 +113,7 @@ def test_the_direct_solver_lowers_the_same_objective_further_and_keeps_its_last_
 
 
 @pytest.mark.parametrize("scale", [1.0, 30.0])
+@pytest.mark.slow
 def test_many_folds_in_lockstep_equal_plain_fits_and_see_no_test_sample(scale):
     X, y = told_by_the_smallest(40)
     X[5] = X[3]

@@ -71,6 +71,7 @@ def test_changes_nothing_where_the_classes_are_far_apart():
     assert model.chosen_ == "log-euclidean" and model.best_score_ == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_what_only_tells_the_groups_apart_is_not_learned():
     random, groups = np.random.default_rng(0), np.repeat(np.arange(16), 8)
     e = random.normal(size=(128, 12)) * np.r_[[2.0] * 4, [0.05] * 8]
@@ -89,6 +90,7 @@ def test_groups_that_cannot_be_held_out_are_ignored(one_for_each_class):
 
 
 @pytest.mark.parametrize("candidate", [None, *CANDIDATES], ids=str)
+@pytest.mark.slow
 def test_units_channel_order_and_form_change_no_distance_even_at_ties(candidate, monkeypatch):
     if candidate:
         force(monkeypatch, candidate)
@@ -143,6 +145,7 @@ def test_degenerate_data_gives_spd_matrices(X, y):
     assert as_spectra(AutoMetric().fit_transform(X, y)).shape == X.shape
 
 
+@pytest.mark.slow
 def test_threads_change_nothing():
     X, y = mixed_sources(150, d=12)
     results = []

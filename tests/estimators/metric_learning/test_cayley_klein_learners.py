@@ -91,6 +91,7 @@ def test_mmc_loss_is_the_ratio_of_mean_distances(curvature):
 @CURVATURES
 @pytest.mark.parametrize("learner", [LMNN(push_weight=0.7), LMNN(squared=True), MMC()], ids=str)
 @pytest.mark.usefixtures("every_path")
+@pytest.mark.slow
 def test_gradient_matches_finite_differences_even_with_equal_points(learner, curvature):
     for seed in range(2):
         X, y = uneven(seed)
@@ -289,6 +290,7 @@ def test_one_and_two_threads_give_the_same_bits(learner):
 
 
 @pytest.mark.parametrize("learner", [FIXED[2], FIXED[5]], ids=["LMNN", "MMC"])
+@pytest.mark.slow
 def test_memory_stays_below_one_table_of_all_pairs(learner):
     clone(learner).fit(*planted())
     X, y = planted(3000)

@@ -41,6 +41,7 @@ def test_planted_structure_is_found(name):
 
 
 @pytest.mark.parametrize("name", METHODS)
+@pytest.mark.slow
 def test_neither_threads_units_logarithms_nor_saving_change_a_prediction(name, tmp_path):
     X, y = wishart_classes(15, 4)
     model = clone(METHODS[name])
@@ -68,6 +69,7 @@ AWKWARD = {
 @pytest.mark.filterwarnings("error", "ignore::eigenmetric.estimators.base.NothingToLearnWarning")
 @pytest.mark.parametrize("case", AWKWARD)
 @pytest.mark.parametrize("name", METHODS)
+@pytest.mark.slow
 def test_the_defaults_bear_awkward_data(name, case):
     X, y = AWKWARD[case]
     predicted = clone(METHODS[name]).fit(X, y).predict(X)

@@ -135,6 +135,7 @@ def test_refuses_a_list_of_one():
         SpectralMetric(n_neighbors=1).fit(*wishart_classes())
 
 
+@pytest.mark.slow
 def test_threads_change_nothing():
     X, y = wishart_classes(30, d=110, n_classes=3)
     results = []

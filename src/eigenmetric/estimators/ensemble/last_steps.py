@@ -32,7 +32,7 @@ Lesson = TrainingTargets
 
 class LastStep(Protocol):
     def scores(self, points: Array) -> Array:
-        """(n, k)"""
+        """(n, k): a score for each of the k classes, or scales of the target."""
 
 
 @dataclass(frozen=True)

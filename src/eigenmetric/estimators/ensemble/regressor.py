@@ -136,7 +136,7 @@ class AutoRegressor(RegressorMixin, Ensemble):
 
 
 def _training_targets(images: Array) -> TrainingTargets:
-    """From the targets on one or more scales, (n, scales)."""
+    """What the members learn from, given the targets on one or more scales, (n, scales)."""
     return TrainingTargets(
         levels(images[:, 0], _N_LEVELS), images - images.mean(axis=0), np.ones(len(images))
     )

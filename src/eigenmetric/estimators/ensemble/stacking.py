@@ -19,7 +19,7 @@ class StackingWeights:
     """logits = Σ factor · scores + bias · log(class size)"""
 
     shares: Array
-    """Of each member, once its scores are calibrated."""
+    """The weight of each member, once its scores are calibrated."""
     factors: Array
     bias: float
 
@@ -27,8 +27,8 @@ class StackingWeights:
 def stack_classifiers(scores: Array, codes: Array, log_sizes: Array) -> StackingWeights:
     """Minimise the log-loss, in which all classes count alike. ``scores`` is (members, samples, classes).
 
-    Each member is first calibrated alone, so that equal shares mean equal say. The term in ``log_sizes``
-    undoes the lean of members towards the large classes, which shows on held-out samples alone.
+    Each member is first calibrated alone, so that equal shares count alike. The term in ``log_sizes``
+    undoes the bias of members towards the large classes, which shows on held-out samples alone.
     """
     n_members, n, n_classes = scores.shape
     scores = scores - scores.mean(axis=2, keepdims=True)
@@ -36,16 +36,16 @@ def stack_classifiers(scores: Array, codes: Array, log_sizes: Array) -> Stacking
     scores /= spreads[:, None, None]
     sizes = np.broadcast_to(log_sizes - log_sizes.mean(), (1, n, n_classes))
 
-    alone, slight_pull = np.empty((n_members, 2)), np.diag([0.01, 0.1])
+    alone, slight_penalty = np.empty((n_members, 2)), np.diag([0.01, 0.1])
     for member, of_member in enumerate(scores):
         terms = np.concatenate([of_member[None], sizes])
-        alone[member] = _softmax_fit(terms, codes, slight_pull, np.array([1.0, 0.0]), _LEAST_SHARPNESS)
+        alone[member] = _softmax_fit(terms, codes, slight_penalty, np.array([1.0, 0.0]), _LEAST_SHARPNESS)
         of_member[:] = np.tensordot(alone[member], terms, 1)
 
-    pull = np.eye(n_members + 1) * 0.1
-    pull[:-1, :-1] += _PENALTY * (np.eye(n_members) - 1 / n_members)
+    penalty = np.eye(n_members + 1) * 0.1
+    penalty[:-1, :-1] += _PENALTY * (np.eye(n_members) - 1 / n_members)
     start = np.append(np.full(n_members, 1 / n_members), 0.0)
-    together = _softmax_fit(np.concatenate([scores, sizes]), codes, pull, start, 0.0)
+    together = _softmax_fit(np.concatenate([scores, sizes]), codes, penalty, start, 0.0)
     shares = together[:-1]
     return StackingWeights(shares, shares * alone[:, 0] / spreads, float(shares @ alone[:, 1] + together[-1]))
 
@@ -54,12 +54,12 @@ def stack_regressors(predictions: Array, targets: Array) -> Array:
     """The shares, none below 0, with the least squared error. Both arrays are less the training mean."""
     n_members = len(predictions)
     error = np.sqrt(np.mean((predictions - targets) ** 2, axis=1).min())
-    pull = error * np.vstack([np.sqrt(_PENALTY) * (np.eye(n_members) - 1 / n_members), np.ones(n_members)])
+    penalty = error * np.vstack([np.sqrt(_PENALTY) * (np.eye(n_members) - 1 / n_members), np.ones(n_members)])
     wanted = np.concatenate([targets, np.zeros(n_members), [error]])
-    return nnls(np.vstack([predictions.T, pull]), wanted)[0]
+    return nnls(np.vstack([predictions.T, penalty]), wanted)[0]
 
 
-def _softmax_fit(terms: Array, codes: Array, pull: Array, start: Array, least: float) -> Array:
+def _softmax_fit(terms: Array, codes: Array, penalty: Array, start: Array, least: float) -> Array:
     """The a with the best softmax(Σ a · terms), drawn to ``start``. All but its last are ≥ ``least``."""
     n, n_classes = terms.shape[1:]
     weights = balancing(codes)[:, None]
@@ -72,7 +72,7 @@ def _softmax_fit(terms: Array, codes: Array, pull: Array, start: Array, least: f
         top = logits.max(axis=1, keepdims=True)
         odds = np.exp(logits - top)
         total = odds.sum(axis=1, keepdims=True)
-        drawn = pull @ (a - start)
+        drawn = penalty @ (a - start)
         value = np.vdot(weights, top + np.log(total)) - a @ of_truth + (a - start) @ drawn / 2
         return value / n, (flat @ (odds * (weights / total)).ravel() - of_truth + drawn) / n
 

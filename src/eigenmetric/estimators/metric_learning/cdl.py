@@ -50,8 +50,8 @@ class CDL(SearchMixin, Embedding):
     best_score_ : float or None
         Their accuracy on the inner folds, or None where nothing was validated.
     search_ : dict
-        The same as "chosen" and "validation_score". "search" is a sentence that states the search, and
-        "edges" lists the settings that did best at an end of their range.
+        The record of the search. "chosen" and "validation_score" hold its outcome, "search" is a sentence
+        that states it, and "edges" lists the settings that did best at an end of their range.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int

@@ -24,7 +24,7 @@ TRUSTED = 20
 """From this many samples on, a domain's own mean and spread are taken as they are."""
 _MOST_STRETCH = 3.0
 _UNNAMED = ""
-"""The one domain of samples that come without any."""
+"""The name of the domain where the caller gives no domains."""
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ Fold = tuple[Array, Array]
 """The indices of the samples to train on, and of those that are held out."""
 
 VALIDATION_SAMPLES = 1000
-"""So many held-out samples tell the candidates of a search apart."""
+"""This many held-out samples are enough to rank the candidates of a search."""
 _MOST_CLASSES = 128
-"""A classifier's search takes no more, since the cost of a fit grows with their number, or its square."""
+"""The most classes in a classifier's search: the cost of a fit grows with their number, or its square."""
 
 
 def inner_folds(codes: Array, groups: Array | None, n_folds: int, seed: int = 0) -> Iterator[Fold]:
@@ -73,7 +73,7 @@ def three_folds(codes: Array, groups: Array | None, seed: int) -> list[Fold]:
 
 
 def usable_groups(codes: Array, groups: Array | None) -> Array | None:
-    """``groups``, or None where most samples have nobody of their class in another group."""
+    """``groups`` if they can be held out: None where most samples have no classmate in another group."""
     if groups is None:
         return None
     spread = np.bincount(np.unique(np.c_[codes, groups], axis=0)[:, 0]) > 1

@@ -59,12 +59,12 @@ def listed(value: Any) -> tuple[Any, ...]:
 
 
 def first_of_best(scores: Array) -> int:
-    """The earliest, for values that come in order of preference."""
+    """Break a tie for the earliest candidate: for values that come in order of preference."""
     return int(np.nan_to_num(scores).argmax())
 
 
 def middle_of_best(scores: Array) -> int:
-    """The nearest to the middle of the grid, for values that span a range."""
+    """Break a tie for the candidate nearest to the middle of the grid: for values that span a range."""
     steps_from_middle = sum(
         np.abs(place - size // 2) for place, size in zip(np.indices(scores.shape), scores.shape, strict=True)
     )
@@ -72,7 +72,7 @@ def middle_of_best(scores: Array) -> int:
 
 
 def steadiest_of_best(scores: Array) -> int:
-    """The one with the best neighbours in the grid; without scores, the middle."""
+    """Break a tie for the candidate with the best neighbours in the grid. Without scores, take the middle."""
     if np.isnan(scores).all():
         return middle_of_best(scores)
     around = uniform_filter(scores, 3, mode="nearest").round(12)

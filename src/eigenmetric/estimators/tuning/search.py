@@ -27,9 +27,9 @@ class SearchResult:
     description: str
     """A sentence that says what was searched, and by which score."""
     scores: list[float]
-    """Of each candidate of the grid. Empty where nothing was validated."""
+    """The score of each candidate of the grid. Empty where nothing was validated."""
     edges: list[str] = field(default_factory=list)
-    """Where a wider range might have done better."""
+    """The settings that did best at an end of their range, where a wider one might have done better."""
 
     def summary(self) -> dict[str, Any]:
         """The form in which estimators keep it as ``search_``, and the report gets it."""
@@ -89,7 +89,7 @@ def search(
     prefer: Preference = middle_of_best,
     weights: Array | None = None,
 ) -> SearchResult:
-    """``choose``, by the share of hits on ``folds``. ``measure`` names that share.
+    """Choose the candidate with the largest share of hits on ``folds``. ``measure`` names that share.
 
     With ``weights``, ``count_hits`` must count each hit by its sample's weight.
     """
@@ -118,7 +118,7 @@ def search_by_predictions(
     measure: str = "accuracy",
     weights: Array | None = None,
 ) -> dict[str, Any]:
-    """The summary of the usual ``search``: right predictions on ``three_folds``, a thread for each."""
+    """Search by the accuracy of ``predict`` on ``three_folds``, and return the summary."""
     weights = np.ones(len(codes)) if weights is None else weights
 
     def count_hits(candidates: list[Settings], folds: list[Fold]) -> Array:

@@ -19,7 +19,7 @@ def balancing(codes: Array) -> Array:
 
 
 def smoothed_labels(codes: Array, n_classes: int) -> Array:
-    """(n, classes), nearly one-hot. By the rule of succession, n samples cannot rule an error out."""
+    """(n, classes): one-hot labels, smoothed by 1 / (n + 2), since n samples cannot rule an error out."""
     n = len(codes)
     wanted = np.full((n, n_classes), 1 / (n + 2) / n_classes)
     wanted[np.arange(n), codes] += 1 - 1 / (n + 2)

@@ -38,7 +38,7 @@ _SHARED_ENTRIES = 40_000_000
 
 @dataclass(frozen=True)
 class SolverSettings:
-    """As in ``AlphaCML``."""
+    """The settings of ``AlphaCML`` that Algorithm 1 takes."""
 
     penalty: float
     loss: Loss

@@ -20,7 +20,7 @@ from eigenmetric.geometry.spectra import Spectra
 _LISTED = 64
 """How many neighbours a sample picks from. Further ones have next to no probability."""
 _PENALTY = 1.0
-"""Towards equal powers, against the sum of the samples' losses. It only keeps the minimum finite."""
+"""The pull towards equal powers, against the summed losses. It only keeps the minimum finite."""
 _FEWEST_FOLDS, _MOST_SAMPLES, _MOST_ENTRIES = 16, 256, 40_000_000
 """So many folds of so few samples share the forms of all pairs, if those take no more numbers than that."""
 

@@ -25,7 +25,7 @@ _MOST_WORK = 4e8
 
 
 class MetricCandidate(NamedTuple):
-    """Recentre or not; a power with some ``bend``, or for None the spectral map; a discriminant."""
+    """A metric in three steps: recentring, a power (the spectral map if ``bend`` is None), a discriminant."""
 
     recentred: bool
     bend: float | None

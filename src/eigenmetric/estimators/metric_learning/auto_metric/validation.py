@@ -102,5 +102,5 @@ class Validation:
         return float(self.weights @ values)
 
     def standard_error(self, values: Array) -> float:
-        """Of ``score``, were the samples independent."""
+        """The standard error of ``score``, were the samples independent."""
         return float(np.linalg.norm(self.weights * (values - self.score(values))))

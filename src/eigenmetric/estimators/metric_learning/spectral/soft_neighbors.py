@@ -19,7 +19,7 @@ Scan = Callable[[Callable[[slice, Array], Any]], list[Any]]
 """Calls a function on each block of rows and their squared distances to all samples; lists the results."""
 
 _PROBABILITY_FLOOR = 1e-2
-"""Added to each probability, so that a mislabelled sample has a bounded say."""
+"""Added to each probability, so that a mislabelled sample has a bounded influence."""
 _DENSE = 0.25
 """From this share of all pairs on, a matrix product is quicker than a loop over the edges."""
 
@@ -40,7 +40,7 @@ class Neighbors:
 def find_neighbors(scan: Scan, codes: Array, groups: Array | None, k: int) -> Neighbors:
     """The ``k`` nearest samples outside each sample's group; at least one of its class, and one not.
 
-    Classmates that are listed although they are far would be a bait: any change of the metric brings them
+    Classmates that are listed although they are far would mislead: any change of the metric brings them
     nearer and moves the listed impostors away, while others take their places unseen.
     """
     n = len(codes)
