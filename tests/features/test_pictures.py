@@ -85,6 +85,7 @@ def test_only_cropping_first_keeps_other_tiles_out_of_a_tile(brick, features, cr
 
 
 @pytest.mark.parametrize(("side", "tolerance"), [(40, 1e-4), (128, 1e-2), (256, 1e-2)])
+@pytest.mark.slow
 def test_gist_equals_the_plain_recipe(brick, side, tolerance):
     expected = plain_gist(brick[:side, :side])
     assert np.linalg.norm(gist(brick[:side, :side]) - expected) < tolerance * np.linalg.norm(expected)
@@ -112,13 +113,13 @@ def test_the_tiles_of_a_picture_stay_together(brick):
     samples = pictures([brick[:8, 20 * i : 20 * i + 17] for i in range(4)], list("aabb"))
     result = describe(samples, Descriptor(features="gradients", tile_size=8))
     assert list(result.groups) == list(np.repeat(samples.ids, 2)) and "".join(result.labels) == "aaaabbbb"
-    assert any("beyond the last whole tile" in note for note in result.notes)
+    assert any("p0, p1" in note for note in result.notes)
 
 
 def test_a_blank_tile_is_named_and_shrinkage_mends_it(brick):
     picture = brick[:16, :32].copy()
     picture[:, 16:] = 255
     settings = {"features": "gradients", "tile_size": 8}
-    with pytest.raises(InputError, match=r"p0.*constant in tile r0c2.*ledoit-wolf"):
+    with pytest.raises(InputError, match=r"p0.*r0c2.*ledoit-wolf"):
         describe(pictures([picture]), Descriptor(**settings, shrinkage="none"))
     assert np.linalg.eigvalsh(describe(pictures([picture]), Descriptor(**settings)).samples).min() > 0

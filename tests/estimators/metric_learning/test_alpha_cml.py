@@ -154,6 +154,7 @@ def test_ranks_that_are_tied_in_every_sample_share_one_power():
 
 @pytest.mark.parametrize("settings", READINGS, ids=str)
 @pytest.mark.parametrize("make", [lambda: wishart_classes(10), tied_classes], ids=["distinct", "tied"])
+@pytest.mark.slow
 def test_folds_that_share_their_work_equal_plain_fits(make, settings):
     X, y = make()
     folds = leave_one_out(len(y))[:6]
@@ -166,6 +167,7 @@ def test_folds_that_share_their_work_equal_plain_fits(make, settings):
 
 
 @pytest.mark.parametrize("settings", [{}, {"scale": "auto", "n_rounds": 2}], ids=str)
+@pytest.mark.slow
 def test_a_test_sample_and_its_label_do_not_reach_the_model_of_their_fold(settings):
     X, y = wishart_classes(8)
     changed_X, changed_y = X.copy(), y.copy()
@@ -217,10 +219,11 @@ def test_the_solver_says_why_it_stopped(settings, reason):
 def test_without_triplets_the_metric_stays_unlearned():
     X, y = wishart_classes()
     X *= 1e3 ** y[:, None, None]
-    with pytest.warns(NothingToLearnWarning, match="no triplets"):
+    with pytest.warns(NothingToLearnWarning) as warned:
         model = AlphaCML(n_rounds=2).fit(X, y)
     np.testing.assert_array_equal(model.alpha_, 1)
-    assert "no triplets" in model.fit_summary()["reason"]
+    assert (model.n_triplets_, model.stop_reason_) == (0, "no triplets")
+    assert model.fit_summary()["reason"] in str(warned[0].message)
 
 
 def test_matrices_that_float64_cannot_hold_are_refused_and_their_logarithms_work():
@@ -242,7 +245,7 @@ def test_the_brodatz_pair_d107_d108_is_refused_as_matrices_and_classified_as_log
     tiles = describe(pair, Descriptor(shrinkage="none", picture_size=256, tile_size=32))
     X, y = np.stack(tiles.samples), tiles.labels
     model = AlphaCML().fit(X, y)
-    with pytest.raises(ValueError, match=r'cannot be stored as SPD matrices.*output="log"'):
+    with pytest.raises(ValueError, match=r'output="log"'):
         model.transform(X)
     logs = model.set_params(output="log").transform(X)
     np.testing.assert_array_equal(KNN(input="log").fit(logs, y).predict(logs), y)

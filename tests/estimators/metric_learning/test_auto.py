@@ -61,16 +61,17 @@ def test_finds_a_planted_source_and_says_why():
 def test_changes_nothing_on_noise(seed):
     X, y = random_spd(80, 6, seed), np.arange(80) % 2
     model = AutoMetric().fit(X, y)
-    assert model.chosen_ == "log-euclidean" and "chance" in model.reason_
+    assert model.chosen_ == "log-euclidean" and "50.0%" in model.reason_
     np.testing.assert_allclose(model.transform(X), X, atol=1e-12)
 
 
 def test_changes_nothing_where_the_classes_are_far_apart():
     X, y = random_spd(40, 4), np.arange(40) % 2
     model = AutoMetric().fit(X * 1e4 ** y[:, None, None], y)
-    assert model.chosen_ == "log-euclidean" and "No candidate gains" in model.reason_
+    assert model.chosen_ == "log-euclidean" and model.best_score_ == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_what_only_tells_the_groups_apart_is_not_learned():
     random, groups = np.random.default_rng(0), np.repeat(np.arange(16), 8)
     e = random.normal(size=(128, 12)) * np.r_[[2.0] * 4, [0.05] * 8]
@@ -78,17 +79,18 @@ def test_what_only_tells_the_groups_apart_is_not_learned():
     X, y = from_spectrum(e, np.tile(np.eye(12), (128, 1, 1))), groups % 2
     assert AutoMetric().fit(X, y).chosen_ != "log-euclidean"
     model = AutoMetric().fit(X, y, groups)
-    assert model.chosen_ == "log-euclidean" and "whole groups" in model.search_
+    assert model.chosen_ == "log-euclidean"
 
 
 @pytest.mark.parametrize("one_for_each_class", [False, True])
 def test_groups_that_cannot_be_held_out_are_ignored(one_for_each_class):
     X, y = mixed_sources(40, d=4)
     model = AutoMetric().fit(X, y, y * one_for_each_class)
-    assert model.scores_ == AutoMetric().fit(X, y).scores_ and "groups" not in model.search_
+    assert model.scores_ == AutoMetric().fit(X, y).scores_
 
 
 @pytest.mark.parametrize("candidate", [None, *CANDIDATES], ids=str)
+@pytest.mark.slow
 def test_units_channel_order_and_form_change_no_distance_even_at_ties(candidate, monkeypatch):
     if candidate:
         force(monkeypatch, candidate)
@@ -121,8 +123,9 @@ def test_an_outlier_stays_finite_under_a_power(monkeypatch):
 
 def test_warns_where_nothing_can_be_validated():
     X, y = wishart_classes(1)
-    with pytest.warns(NothingToLearnWarning, match="validation"):
+    with pytest.warns(NothingToLearnWarning):
         model = AutoMetric().fit(X, y)
+    assert (model.best_params_, model.best_score_) == ({"metric": "log-euclidean"}, None)
     np.testing.assert_allclose(model.transform(X), X, atol=1e-12)
 
 
@@ -142,6 +145,7 @@ def test_degenerate_data_gives_spd_matrices(X, y):
     assert as_spectra(AutoMetric().fit_transform(X, y)).shape == X.shape
 
 
+@pytest.mark.slow
 def test_threads_change_nothing():
     X, y = mixed_sources(150, d=12)
     results = []

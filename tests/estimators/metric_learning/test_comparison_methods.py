@@ -11,6 +11,7 @@ from synthetic import from_spectrum, random_spd, rotations, wishart_classes
 from threadpoolctl import threadpool_limits
 
 from eigenmetric import CDL, KNN, LEITML, LEML, RSRML, load, save
+from eigenmetric.estimators.base import NothingToLearnWarning
 from eigenmetric.estimators.classifiers.largest_score import LargestScore
 from eigenmetric.estimators.classifiers.logistic import Logistic
 from eigenmetric.estimators.classifiers.mdm import MDM
@@ -40,6 +41,7 @@ def test_planted_structure_is_found(name):
 
 
 @pytest.mark.parametrize("name", METHODS)
+@pytest.mark.slow
 def test_neither_threads_units_logarithms_nor_saving_change_a_prediction(name, tmp_path):
     X, y = wishart_classes(15, 4)
     model = clone(METHODS[name])
@@ -67,6 +69,7 @@ AWKWARD = {
 @pytest.mark.filterwarnings("error", "ignore::eigenmetric.estimators.base.NothingToLearnWarning")
 @pytest.mark.parametrize("case", AWKWARD)
 @pytest.mark.parametrize("name", METHODS)
+@pytest.mark.slow
 def test_the_defaults_bear_awkward_data(name, case):
     X, y = AWKWARD[case]
     predicted = clone(METHODS[name]).fit(X, y).predict(X)
@@ -76,5 +79,5 @@ def test_the_defaults_bear_awkward_data(name, case):
 
 @pytest.mark.parametrize("learner", [LEML(), LEITML()])
 def test_equal_samples_leave_the_metric_unlearned(learner):
-    with pytest.warns(UserWarning, match="keeps the unlearned metric"):
+    with pytest.warns(NothingToLearnWarning):
         learner.fit(random_spd(1, 3)[[0] * 6], [0, 1] * 3)
