@@ -1,6 +1,7 @@
 """All that the workflow asks of an estimator besides scikit-learn's interface.
 
-Every ``Estimator`` has ``fit_summary``. The rest is optional, and the workflow tests for it by name.
+Every ``Estimator`` has ``fit_summary``. The rest is optional, and the workflow tests for it by name. A
+classifier may also name, in ``response_methods``, the methods that give its decision scores.
 """
 
 from collections.abc import Sequence

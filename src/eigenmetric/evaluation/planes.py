@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.ensemble.last_steps import Lesson, discriminant
+from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, discriminant
 from eigenmetric.estimators.tuning.folds import Fold
 from eigenmetric.geometry.span import span_of
 
@@ -46,7 +46,7 @@ def principal_plane(train: Array, test: Array) -> Array:
 def discriminant_plane(train: Array, strata: Array, test: Array) -> Array:
     """(test, 2): along the two that part the training classes best. Two classes have only one such."""
     codes = np.unique(strata, return_inverse=True)[1]
-    scorer = discriminant(train, Lesson(codes, np.empty(0), np.empty(0)), None)
+    scorer = discriminant(train, TrainingTargets(codes, np.empty(0), np.empty(0)), None)
     if codes.max() > 1:
         return principal_plane(scorer.scores(train), scorer.scores(test))
     leads = [scorer.scores(points) @ [-1, 1] for points in (train, test)]

@@ -17,6 +17,8 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.estimators.base import Estimator
+from eigenmetric.estimators.classifiers.base import DistanceClassifier
+from eigenmetric.estimators.protocols import MayGiveDistances
 from eigenmetric.geometry.validation import Form
 from eigenmetric.model.blame import blaming
 from eigenmetric.model.distances import LearnedDistances
@@ -111,11 +113,14 @@ def _make(
         with blaming(f"Making {step.path}"):
             return External(cls(**_taken(cls, {"random_state": seed, **wiring}) | step.settings), form)
     # Our steps pass logarithms on, because a learned matrix can be too ill-conditioned for float64.
-    offered = {"input": form, "output": "log", "random_state": seed, **wiring}
+    offered = {"input": form, "output": "log", "random_state": seed}
+    if issubclass(cls, DistanceClassifier):
+        offered |= wiring
     settings = {name: _frozen(value) for name, value in step.settings.items()}
     with blaming(f"Making {step.path}"):
         estimator = cls(**_taken(cls, offered) | settings)
-    return estimator if getattr(estimator, "gives_vectors", True) else LearnedDistances(estimator)
+    gives_distances = isinstance(estimator, MayGiveDistances) and not estimator.gives_vectors
+    return LearnedDistances(estimator) if gives_distances else estimator
 
 
 def _taken(cls: Any, offered: dict[str, Any]) -> dict[str, Any]:

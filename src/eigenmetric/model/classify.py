@@ -94,8 +94,9 @@ def _neighbours(voter: KNN, voters: list[KNN], train: Any, test: Any, labels: Ar
 
 
 def decision_scores(classifier: Any, X: Any, metadata: Metadata, n_classes: int) -> Array | None:
-    """Probabilities if it has them, else its decision function, with a column for each class."""
-    for method in ("predict_proba", "decision_function"):
+    """A column for each class: by default its probabilities if it has them, else its decision function."""
+    last = classifier.steps[-1][1] if hasattr(classifier, "steps") else classifier
+    for method in getattr(last, "response_methods", ("predict_proba", "decision_function")):
         if hasattr(classifier, method):
             scores = np.asarray(call(classifier, method, X, metadata=metadata), dtype=float)
             if scores.ndim == 1:

@@ -13,6 +13,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.estimators.calibration import Calibration
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.geometry.validation import refuse_masked
 from eigenmetric.study import FileFormat, Kind, Study, metadata_table
 
 
@@ -82,6 +83,7 @@ class Model(Pipeline):
         spec = self.spec
         if spec is None or spec.kind != "series" or spec.file_format.layout is None or self._is_finished(X):
             return X
+        refuse_masked(X)
         layout = spec.file_format.layout
         n_bands = len(layout["parts"]) or 1
         series = [_time_first(np.asarray(one), n_bands * len(layout["kept"])) for one in X]

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.protocols import Embeds
-from eigenmetric.geometry.distances import pairwise_distances
+from eigenmetric.estimators.classifiers.base import DistanceClassifier
+from eigenmetric.estimators.protocols import Embeds, HasMainMetric
+from eigenmetric.geometry.distances import canonical_metric, pairwise_distances
 from eigenmetric.geometry.euclidean import nearest
 from eigenmetric.geometry.ranking import smallest
 from eigenmetric.geometry.validation import as_points
@@ -28,7 +29,7 @@ def nearest_samples(
 ) -> tuple[Array, Array]:
     """The indices of the ``k`` nearest training samples, and their distances, the nearest first."""
     *learners, last = (step for _, step in model.steps)
-    metric = getattr(last, "metric", _FLAT)
+    metric = _metric_of(last)
     if metric == _FLAT:
         found = nearest(
             learned_points(model, queries, of_queries), learned_points(model, training, of_training), k
@@ -49,10 +50,14 @@ def nearest_samples(
 def distance_name(model: Any) -> str:
     """What ``nearest_samples`` measures, for a sentence."""
     *learners, last = (step for _, step in model.steps)
-    metric = getattr(last, "metric", _FLAT)
+    metric = _metric_of(last)
     name = {_FLAT: "the log-Euclidean distance", "precomputed": "the distance"}.get(
         metric, f"the {metric} distance"
     )
-    if main := getattr(last, "main_metric", None):
-        name = f"the metric with the most weight in {type(last).__name__} ({main})"
+    if isinstance(last, HasMainMetric):
+        name = f"the metric with the most weight in {type(last).__name__} ({last.main_metric})"
     return f"{name}, after {' and '.join(type(step).__name__ for step in learners)}" if learners else name
+
+
+def _metric_of(last: Any) -> str:
+    return canonical_metric(last.metric) if isinstance(last, DistanceClassifier) else _FLAT

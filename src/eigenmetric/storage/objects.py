@@ -114,8 +114,8 @@ class _Encoder:
             return {"type": "dict", "items": items}
         if isinstance(value, Path):
             return {"type": "path", "value": str(value)}
-        if isinstance(value, np.random.RandomState):
-            return {"type": "random", "state": self.encode(value.get_state(), where)}
+        if isinstance(value, np.random.RandomState) and value.get_state(False)["bit_generator"] == "MT19937":
+            return {"type": "random", "state": self.encode(value.get_state(legacy=False), where)}
         if isinstance(value, pd.DataFrame):
             return {"type": "table", "columns": {title: self._column(value[title], where) for title in value}}
         name = stored_name(value, where)

@@ -63,6 +63,9 @@ class MDM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseClassifier):
     (20, 2)
     """
 
+    response_methods = ("decision_function",)
+    """Its probabilities are an uncalibrated softmax, so a run takes the distances as its decision scores."""
+
     def __init__(self, metric: MeanMetric = "affine-invariant", *, input: Form = "spd"):
         self.metric = metric
         self.input = input

@@ -26,10 +26,6 @@ class TrainingTargets:
     weights: Array
 
 
-Lesson = TrainingTargets
-"""The name under which ``evaluation.planes`` imports it."""
-
-
 class LastStep(Protocol):
     def scores(self, points: Array) -> Array:
         """(n, k): a score for each of the k classes, or scales of the target."""
