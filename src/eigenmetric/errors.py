@@ -1,4 +1,4 @@
-"""The error that a user can mend, as opposed to an error of the program."""
+"""The error that a user can mend, as opposed to a bug in the program."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -6,6 +6,21 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad input. The message names the file or sample, the cause and the remedy."""
+
+    errors: Sequence["InputError"] = ()
+    """Where the message lists several errors, each of them."""
+
+
+class FileError(InputError):
+    """Bad input in one file or sample. It reads "``source``, ``place``, ``cause`` ``remedy``"."""
+
+    def __init__(self, source: object, cause: str, remedy: str = "", place: str = "") -> None:
+        super().__init__(str(source), cause, remedy, place)
+        self.source, self.cause, self.remedy, self.place = str(source), cause, remedy, place
+
+    def __str__(self) -> str:
+        subject = f"{self.source}, {self.place}," if self.place else self.source
+        return f"{subject} {self.cause} {self.remedy}".rstrip()
 
 
 def raise_errors(errors: Sequence[str], subject: str) -> None:

@@ -1,8 +1,46 @@
-"""Wording for whatever is counted and named."""
+"""Notes on what was read, and the wording of whatever is counted and listed."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 _NAMED = 30
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that was assumed or left out in one file."""
+
+    cause: str
+    """The same for every file of which it holds, and without a full stop."""
+    counts: str = ""
+    """What differs from file to file, such as "3 of 180"."""
+    source: str = ""
+    """The file's name, for a note that is told of each file apart."""
+
+    def __str__(self) -> str:
+        text = f"{self.cause} ({self.counts})" if self.counts else self.cause
+        return f"{self.source}: {text}." if self.source else text
+
+
+def grouped_notes(notes_by_sample: Sequence[tuple[str, Sequence[Note]]]) -> list[str]:
+    """A sentence for each cause, with the samples of which it holds."""
+    groups: dict[Note, dict[Note, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for sample, notes in notes_by_sample:
+        for note in dict.fromkeys(notes):
+            groups[Note(note.cause, source=note.source)][note].append(sample)
+    sentences = []
+    for variants in groups.values():
+        (first, samples), *others = variants.items()
+        if first.source:
+            sentences.append(str(first))
+        elif others:
+            each = sorted(f"{name} ({note.counts})" for note, names in variants.items() for name in names)
+            sentences.append(f"{first.cause}: {listing(each, 500)}.")
+        else:
+            everywhere = len(samples) == len(notes_by_sample) > 1
+            sentences.append(f"{first}: {'in every sample' if everywhere else listing(samples)}.")
+    return sentences
 
 
 def named_count(names: Sequence[str], noun: str) -> str:

@@ -11,7 +11,7 @@ from PIL import Image
 from eigenmetric.datasets import adhd200
 from eigenmetric.datasets.archives import members
 from eigenmetric.errors import InputError
-from eigenmetric.io.pictures import read_picture
+from eigenmetric.io.pictures.images import read_picture
 from eigenmetric.io.skeletons.amc import read_motion
 from eigenmetric.io.skeletons.kinect import read_skeleton
 
@@ -92,11 +92,11 @@ def test_lost_frames_are_left_out_and_named():
     lines[65] = b"1.2000000e+002 2.14748e+09 3 1"
     frames, notes = read_skeleton(b"\r\n".join(lines[:-5])[:-15], "walk")
     assert_array_equal(frames, clean[[0, 2, 4]])
-    assert "last frame" in notes[0] and "(2), all zero" in notes[1] and "(4), with NaN or an over" in notes[2]
+    assert len(notes) == 3 and "(2)" in notes[1].cause and "(4)" in notes[2].cause
 
 
 def test_a_bad_skeleton_line_is_named():
-    with pytest.raises(InputError, match="walk, line 1: '0,5 1 2 1'"):
+    with pytest.raises(InputError, match=r"walk, line 1,.*'0,5 1 2 1'"):
         read_skeleton(b"0,5 1 2 1\n" + tiny.skeleton(0), "walk")
 
 
@@ -116,7 +116,7 @@ def test_mixed_line_ends_latin_1_and_comments_change_nothing():
 
 
 def test_a_truncated_motion_names_its_frame():
-    with pytest.raises(InputError, match="cut: frame 5 has no line for 'hand'"):
+    with pytest.raises(InputError, match=r"cut .*'hand'.*frame 5"):
         read_motion(tiny.ASF, tiny.amc(0).rpartition(b"hand")[0], "cut")
 
 
@@ -133,7 +133,7 @@ def test_a_picture_reads_the_same_however_it_was_saved():
 
 def test_stacks_and_giant_headers_are_refused():
     pages = [Image.new("L", (4, 4), value) for value in (0, 9)]
-    with pytest.raises(InputError, match="stack holds several"):
+    with pytest.raises(InputError, match=r"^stack "):
         read_picture(tiny.encode(pages[0], "TIFF", save_all=True, append_images=pages[1:]), "stack")
-    with pytest.raises(InputError, match="giant claims more than"):
+    with pytest.raises(InputError, match=r"^giant .*64,000,000"):
         read_picture(b"P5 2000000 2000000 255 ", "giant")

@@ -12,14 +12,15 @@ import pytest
 from nilearn.interfaces.fmriprep import load_confounds_strategy
 from nilearn.maskers import NiftiLabelsMasker, NiftiMapsMasker
 from numpy.testing import assert_allclose
-from sheets import write_image, write_sheet, write_table
+from sheets import read, write_image, write_sheet, write_table
 
 from eigenmetric import read_study
 from eigenmetric.errors import InputError
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.io.fmri.scans import Scan, extract
+from eigenmetric.io.file_data import SampleFile
+from eigenmetric.io.fmri.atlas import read_atlas
+from eigenmetric.io.fmri.scans import extract
 from eigenmetric.io.inspection import inspect
-from eigenmetric.io.read import read
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.survey import survey
 
@@ -56,6 +57,7 @@ def test_the_series_of_a_folder_equal_nilearns(folder, strategy, band):
     assert_allclose(
         samples.samples[3], masker.fit_transform(image, confounds=confounds, sample_mask=kept), atol=1e-6
     )
+    assert samples.metadata["n_times"][3] == (120 if kept is None else len(kept))
     assert (len(samples.samples[3]) < 120) == (strategy == "scrubbing")
 
 
@@ -63,7 +65,7 @@ def test_runs_subjects_sites_and_region_names_are_found(folder):
     study = read_study(folder, settings(folder, exclude_regions=["Frontal_R", 3]))
     assert study.channels == ["Frontal_L", "Parietal_R", "Temporal_L", "Temporal_R"]
     assert (len(study.X), study.groups[3], study.y[3], study.sites[-1]) == (48, "sub-02", "patient", "south")
-    assert "repetition time of 2 s" in study.notes[0] and "strategy simple" in study.notes[1]
+    assert (study.sampling_rate, study.file_format.reading["confound_strategy"]) == (0.5, "simple")
     assert read_study(folder, settings(folder, channels="*_L")).channels == [
         "Frontal_L",
         "Parietal_L",
@@ -84,7 +86,7 @@ def test_the_same_run_in_two_spaces_is_not_counted_twice(folder):
         shutil.copy(scan, str(scan).replace("MNI152NLin2009cAsym", "T1w"))
     with pytest.raises(InputError, match=r"reading\.entities\.space=MNI152NLin2009cAsym"):
         read_study(folder, settings(folder))
-    with pytest.raises(InputError, match="its subject's own space"):
+    with pytest.raises(InputError, match="space-T1w"):
         read_study(folder, settings(folder, entities={"space": "T1w"}))
     assert (
         len(read_study(folder, settings(folder, entities={"space": "MNI152NLin2009cAsym", "run": 1})).X) == 24
@@ -95,7 +97,7 @@ def test_participants_without_runs_and_runs_without_a_participant_are_listed(fol
     listed = folder.parents[1] / "participants.tsv"
     listed.write_text(listed.read_text().replace("sub-10", "sub-99"))
     notes = " ".join(read_study(folder, settings(folder)).notes)
-    assert "1 participant with no run: 99" in notes and "2 samples with no label: sub-10_" in notes
+    assert ": 99." in notes and notes.count("sub-10_") == 2
 
 
 def test_xcp_ds_series_lose_their_flagged_time_points_and_joined_runs(tmp_path):
@@ -126,7 +128,7 @@ def scans(folder, seconds):
 
 def test_the_repetition_time_is_the_sidecars_and_never_a_default(tmp_path):
     sheet, atlas = scans(tmp_path, 1.0)
-    with pytest.raises(InputError, match=r"Set reading\.repetition_time"):
+    with pytest.raises(InputError, match=r"reading\.repetition_time"):
         survey(sheet, Reading(atlas=atlas, low_pass=0.08))
     expected = read(sheet, Reading(atlas=atlas, low_pass=0.08, repetition_time=2))
     for i in range(4):
@@ -153,14 +155,14 @@ def test_confounds_are_chosen_by_names_after_a_hash_and_outliers_may_be_absent(t
     confounds = np.loadtxt(tmp_path / "0.1D")
     left = np.abs((confounds - confounds.mean(axis=0)).T @ cleaned).max(axis=1)
     assert (left < 1e-9).tolist() == [True, True, False]
-    with pytest.raises(InputError, match=r"no column trans_\*"):
+    with pytest.raises(InputError, match=r"trans_\*"):
         read(sheet, Reading(confound_columns=["Rot*", "trans_*"]))
 
 
 def test_the_check_of_confounds_counts_what_the_filter_takes(tmp_path):
     sheet = with_confounds(tmp_path, [f"c{i}" for i in range(80)])
     assert len(read(sheet, Reading()).samples) == 4
-    with pytest.raises(InputError, match="80 confounds for 200 time points, which the filter makes worth 57"):
+    with pytest.raises(InputError, match=r"80 .* 200 .* 57"):
         read(sheet, Reading(high_pass=0.009, low_pass=0.08, repetition_time=2))
 
 
@@ -169,7 +171,7 @@ def test_an_atlas_of_maps_equals_nilearns_on_another_grid(tmp_path):
     atlas = write_image(tmp_path / "maps.nii", random.random((9, 8, 7, 3), np.float32))
     scan = write_image(tmp_path / "scan.nii", random.normal(size=(5, 5, 4, 30)), voxel=3.0, origin=(1, 0, 1))
     expected = NiftiMapsMasker(atlas, standardize=None).fit_transform(scan)
-    assert_allclose(extract(Scan("s", scan, None), Reading(atlas=atlas)).series, expected, atol=1e-5)
+    assert_allclose(extract(SampleFile(scan), Reading(), read_atlas(atlas)).series, expected, atol=1e-5)
 
 
 def test_a_trend_in_the_first_column_of_the_confounds_is_regressed_out(tmp_path):

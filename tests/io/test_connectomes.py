@@ -60,7 +60,7 @@ def test_half_a_matrix_is_mirrored_and_z_is_not_taken_for_correlations(tmp_path)
     assert_allclose(
         read_study(stack(tmp_path, np.triu(R, 1)), {"connectome": "correlation"}).X, R, atol=1e-12
     )
-    with pytest.raises(InputError, match="beyond ±1"):
+    with pytest.raises(InputError, match="connectome=fisher-z"):
         read_study(stack(tmp_path, 9 * Z), {"connectome": "correlation"})
 
 
@@ -97,7 +97,7 @@ def test_flattened_bands_and_complex_matrices_need_no_setting(tmp_path):
     signals = SERIES[:, :20] + 1j * SERIES[:, 20:]
     C = signals.mT.conj() @ signals
     assert_allclose(read_study(stack(tmp_path, C)).X, np.block([[C.real, -C.imag], [C.imag, C.real]]))
-    with pytest.raises(InputError, match="not Hermitian"):
+    with pytest.raises(InputError, match="Hermitian"):
         read_study(stack(tmp_path, signals.mT @ signals))
 
 
@@ -156,7 +156,7 @@ def test_matlab_files_give_their_one_array_with_its_names(tmp_path, save):
         read_study(write_sheet(tmp_path, files))
     study = read_study(write_sheet(tmp_path, files), {"variable": "signals"}, {"shrinkage": "none"})
     assert_allclose(study.X[1], np.cov(SERIES[1].T))
-    assert study.channels == NAMES and "250 Hz" in study.notes[0]
+    assert study.channels == NAMES and study.sampling_rate == 250
 
 
 def test_a_cell_array_of_matlab_7_3_holds_series(tmp_path):

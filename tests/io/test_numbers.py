@@ -8,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError, InputError
 from eigenmetric.io.series.channels import check_finite
-from eigenmetric.io.tables.numbers import parse_table, read_table
+from eigenmetric.io.settings import Reading
+from eigenmetric.io.tables.cells import read_cells
+from eigenmetric.io.tables.numbers import parse_table
 
 VALUES = np.random.default_rng(0).normal(size=(12, 3)).round(4)
 NAMES = ["Fz", "Cé", "Pz"]
@@ -38,6 +40,10 @@ SAVED_AS = {
 }
 
 
+def read_table(path):
+    return parse_table(read_cells(path), path, Reading())
+
+
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, way):
     (tmp_path / "a.csv").write_bytes(SAVED_AS[way])
@@ -56,13 +62,13 @@ def test_a_workbook_gives_its_worksheet_of_numbers(tmp_path):
     np.testing.assert_array_equal(read_table(tmp_path / "a.xlsx").values, VALUES)
     book.copy_worksheet(sheet)
     book.save(tmp_path / "a.xlsx")
-    with pytest.raises(InputError, match="several worksheets"):
+    with pytest.raises(FileError, match=r"a\.xlsx"):
         read_table(tmp_path / "a.xlsx")
 
 
 @pytest.mark.parametrize("header", ["2001,2002,9170", "0,1,2"])
 def test_a_header_of_codes_is_not_a_time_point(header):
-    table = parse_table(f"{header}\n{BODY}", "a")
+    table = parse_table(f"{header}\n{BODY}", "a", Reading())
     assert table.names == header.split(",")
     np.testing.assert_array_equal(table.values, VALUES)
 
@@ -71,26 +77,26 @@ def test_whole_numbers_in_the_first_row_of_a_matrix_are_not_a_header():
     matrix = np.full((6, 6), 0.5)
     matrix[0] = matrix[:, 0] = [9, 1, 2, 3, 4, 5]
     text = "\n".join(",".join(f"{value:g}" for value in row) for row in matrix)
-    np.testing.assert_array_equal(parse_table(text, "a").values, matrix)
+    np.testing.assert_array_equal(parse_table(text, "a", Reading()).values, matrix)
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "named"),
     [
-        (CLEAN + "1.5,2.5\n", "line 14, has 2 values"),
+        (CLEAN + "1.5,2.5\n", "line 14,"),
         (CLEAN + "1.5,,2.5\n", "line 14, column Cé"),
-        (CLEAN + "1.5,oops,2.5\n", "line 14: 'oops' is not a number"),
-        (CLEAN + "#DIV/0!,1.5,2.5\n", "line 14: '#DIV/0!' is not a number"),
-        ("#DIV/0!,1.5,2.5\n" + BODY, "line 1: '#DIV/0!' is not a number"),
+        (CLEAN + "1.5,oops,2.5\n", "line 14,.*'oops'"),
+        (CLEAN + "#DIV/0!,1.5,2.5\n", "line 14,.*'#DIV/0!'"),
+        ("#DIV/0!,1.5,2.5\n" + BODY, "line 1,.*'#DIV/0!'"),
         ("NaN,NaN,1.5\n" + BODY, "line 1, column 1"),
-        (CLEAN + '"1,234.5",1,2\n', "decimals or thousands"),
-        ("<html>Please log in</html>", "no table of numbers"),
-        ("", "no table of numbers"),
+        (CLEAN + '"1,234.5",1,2\n', "line 14,.*1,234.5"),
+        ("<html>Please log in</html>", "^a "),
+        ("", "^a "),
     ],
 )
-def test_an_error_is_named_with_its_line(text, message):
-    with pytest.raises(InputError, match=message):
-        table = parse_table(text, "a")
+def test_an_error_is_named_with_its_line(text, named):
+    with pytest.raises(FileError, match=named):
+        table = parse_table(text, "a", Reading())
         check_finite("a", table.values, table.names, table.lines)
 
 
@@ -104,7 +110,9 @@ def test_numbers_come_back_exactly(values, marks, header):
     delimiter, decimal = marks
     rows = [[f"c{i}" for i in range(values.shape[1])]] * header
     rows += [[f"{value:.17e}".replace(".", decimal) for value in row] for row in values]
-    np.testing.assert_array_equal(parse_table("\n".join(map(delimiter.join, rows)), "a").values, values)
+    np.testing.assert_array_equal(
+        parse_table("\n".join(map(delimiter.join, rows)), "a", Reading()).values, values
+    )
 
 
 PIECES = [*',;\t |\n\n\n"#-.e²٣\\', "1", "23", "4.5", "6,7", "1e999", "nan", "inf", "time", "a", "1_0"]
@@ -114,5 +122,5 @@ PIECES = [*',;\t |\n\n\n"#-.e²٣\\', "1", "23", "4.5", "6,7", "1e999", "nan", "
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text(max_size=30))
 def test_any_text_gives_a_table_or_our_error(text):
     with contextlib.suppress(InputError):
-        table = parse_table(text, "a")
+        table = parse_table(text, "a", Reading())
         assert table.values.ndim == 2 and table.values.size

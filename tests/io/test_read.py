@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -5,16 +6,16 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy.io import savemat
-from sheets import write_sheet, write_table
+from sheets import read, write_sheet, write_table
 from synthetic import random_spd
 
 from eigenmetric.errors import InputError
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.geometry.validation import as_spectra
-from eigenmetric.io.read import read
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.survey import survey
+from eigenmetric.notes import Note, grouped_notes
 
 SERIES = np.random.default_rng(0).normal(size=(4, 40, 3))
 NAMES = ["Fz", "Cz", "Pz"]
@@ -69,10 +70,8 @@ def test_a_row_of_times_is_not_a_channel(tmp_path):
 
 def test_the_notes_say_what_the_files_were_taken_for(tmp_path):
     sheet = write_sheet(tmp_path, tables(tmp_path))
-    assert read(sheet, Reading(detrend=True, low_pass=0.1, repetition_time=2)).notes == [
-        "Read 4 samples as time series of 3 channels, with 40 time points and a repetition time of 2 s.",
-        "The series were detrended, low-pass filtered at 0.1 Hz.",
-    ]
+    notes = read(sheet, Reading(detrend=True, low_pass=0.1, repetition_time=2)).notes
+    assert [re.findall(r"\d[\d.]*", note) for note in notes] == [["4", "3", "40", "2"], ["0.1"]]
 
 
 def test_the_errors_of_all_files_are_listed_at_once(tmp_path):
@@ -83,31 +82,45 @@ def test_the_errors_of_all_files_are_listed_at_once(tmp_path):
     write_table(files[4], SERIES[0] * [1, 0, 1], NAMES)
     write_table(files[5], random_spd(1, 3)[0], NAMES)
     Image.new("L", (8, 8)).save(tmp_path / "6.png")
-    with pytest.raises(InputError, match="6 errors") as caught:
+    with pytest.raises(InputError) as caught:
         read(write_sheet(tmp_path, [*files, tmp_path / "6.png"]), Reading())
-    for words in [
-        "1.csv holds no table",
-        "2.csv has",
-        "lacks Pz and adds Oz",
-        "Cz is all zero in 4.csv",
-        "5.csv is a symmetric matrix",
-        "6.png is a picture",
-    ]:
-        assert words in str(caught.value)
+    *of_files, flat = caught.value.errors
+    named = [str(files[1]), str(files[2]), "Sample 3.csv", str(files[5]), str(tmp_path / "6.png")]
+    assert [error.source for error in of_files] == named
+    assert "Cz" in str(flat) and "4.csv" in str(flat)
+    assert all(str(error) in str(caught.value) for error in caught.value.errors)
+
+
+def test_a_cause_that_several_files_share_is_told_once_whatever_their_names(tmp_path):
+    files = tables(tmp_path)
+    for name in ("it is. v2.csv", "who has it.csv", "c.csv"):
+        (tmp_path / name).write_text("")
+        files.append(tmp_path / name)
+    with pytest.raises(InputError) as caught:
+        read(write_sheet(tmp_path, files), Reading())
+    assert [error.source for error in caught.value.errors] == list(map(str, files[4:]))
+    assert str(caught.value).count(caught.value.errors[0].remedy or caught.value.errors[0].cause) == 1
+    assert all(file.name in str(caught.value) for file in files[4:])
+
+
+def test_notes_are_grouped_by_their_cause_and_keep_their_counts():
+    lost, odd = "Lost", Note("Odd (1)")
+    notes = [("a", [Note(lost, "3 of 9"), odd]), ("b", [Note(lost, "4 of 9")]), ("c", [Note("Odd (2)")])]
+    assert grouped_notes(notes) == ["Lost: a (3 of 9), b (4 of 9).", "Odd (1): a.", "Odd (2): c."]
 
 
 def test_a_flat_column_is_dropped_if_always_flat_and_else_refused(tmp_path):
     series = SERIES.copy()
     series[0, :, 1] = 7
     sheet = write_sheet(tmp_path, tables(tmp_path, series))
-    with pytest.raises(InputError, match=r"Cz is flat in 0.csv.*exclude_regions=\[Cz\]"):
+    with pytest.raises(InputError, match=r"Cz.*0.csv.*exclude_regions=\[Cz\]"):
         read(sheet, Reading())
     np.testing.assert_array_equal(read(sheet, Reading(exclude_regions="Cz")).samples, SERIES[:, :, ::2])
     tables(tmp_path, SERIES * [1, 0, 1])
     samples = read(sheet, Reading())
     np.testing.assert_array_equal(samples.samples, SERIES[:, :, ::2])
-    assert "Left out 1 region all zero in every sample: Cz." in samples.notes
-    with pytest.raises(InputError, match="Cz is all zero"):
+    assert samples.channels == ["Fz", "Pz"] and "Cz" in samples.notes[-1]
+    with pytest.raises(InputError, match="Cz"):
         read(sheet, Reading(flat_regions="refuse"))
 
 
@@ -141,14 +154,14 @@ def test_bad_frames_of_a_skeleton_file_are_left_out_and_named(tmp_path):
         np.savetxt(tmp_path / f"a0{i}_skeleton3D.txt", frames.reshape(-1, 4)[:-3])
     samples = read(write_sheet(tmp_path, sorted(tmp_path.iterdir())), Reading())
     np.testing.assert_array_equal(samples.samples[0], frames[[0, 2, 4, 5, 6], :, :3])
-    assert sum(note.startswith("a00_skeleton3D.txt: left out") for note in samples.notes) == 3
+    assert sum("a00_skeleton3D.txt" in note for note in samples.notes) == 3
 
 
 def test_bad_frames_of_a_skeleton_array_are_refused_and_named(tmp_path):
     X = np.random.default_rng(0).random((4, 8, 5, 3))
     X[2, 1] = 0
     np.savez(tmp_path / "a.npz", X=X, y=[0, 1, 0, 1])
-    with pytest.raises(InputError, match="Sample 2: frame 2 is all zero"):
+    with pytest.raises(InputError, match=r"Sample 2 .*frame 2"):
         read(tmp_path / "a.npz", Reading())
 
 
@@ -157,7 +170,7 @@ def test_a_motion_with_mixed_line_ends_and_latin_1_finds_its_skeleton(tmp_path):
     for file in files:
         file.write_bytes(b"# M\xfcller\r\n1\rroot 0 0 0 0 0 0\narm 90\r\n")
     sheet = write_sheet(tmp_path, files)
-    with pytest.raises(InputError, match="needs its ASF file"):
+    with pytest.raises(InputError, match=r"01_0\.amc.*ASF"):
         survey(sheet, Reading())
     for name in ("01.asf", "02.asf"):
         (tmp_path / name).write_text(ASF)
@@ -167,7 +180,7 @@ def test_a_motion_with_mixed_line_ends_and_latin_1_finds_its_skeleton(tmp_path):
 
 @pytest.mark.parametrize("setting", [{"detrend": True}, {"atlas": "atlas.nii"}, {"entities": {"task": "a"}}])
 def test_a_setting_that_would_do_nothing_is_refused(tmp_path, setting):
-    with pytest.raises(InputError, match=f"reading.{next(iter(setting))} applies only"):
+    with pytest.raises(InputError, match=f"reading.{next(iter(setting))}"):
         survey(write_sheet(tmp_path, tables(tmp_path, random_spd(4, 3))), Reading(**setting))
 
 

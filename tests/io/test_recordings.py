@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from sheets import write_table
+from sheets import read, write_table
 
 from eigenmetric import extras, read_study
 from eigenmetric.errors import InputError
 from eigenmetric.io import limits
-from eigenmetric.io.read import read
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.survey import survey
 
@@ -66,7 +65,7 @@ def test_a_recording_that_starts_late_keeps_its_events_in_place(tmp_path, date):
     samples = read(saved(raw, tmp_path / "a_raw.fif"), Reading(**EPOCHS))
     assert_allclose(np.array(samples.samples).mT, mnes_epochs(raw).get_data(), rtol=1e-6)
     assert len(samples.samples) == 7
-    assert "Samples in spans that are marked as bad are left out (1): a_raw.fif." in samples.notes
+    assert "(1): a_raw.fif" in samples.notes[-1]
 
 
 @pytest.mark.parametrize("place", ["channel", "file of events", "BIDS table"])
@@ -87,7 +86,7 @@ def test_events_are_found_wherever_they_are_kept(tmp_path, place):
     samples = read(path, Reading(events={1: "left", 2: "right"}, epoch=EPOCHS["epoch"]))
     assert_allclose(np.array(samples.samples).mT, mnes_epochs(raw, events).get_data("eeg"), rtol=1e-6)
     assert samples.labels.tolist() == CUES
-    assert "These channels are not used: STI 014 (stim): sub-1_task-a_eeg.fif." in samples.notes
+    assert any("STI 014" in note and path.name in note for note in samples.notes)
 
 
 @pytest.mark.parametrize("name", ["a-epo.fif", "a.set"])
@@ -99,7 +98,7 @@ def test_a_file_of_epochs_needs_no_setting_and_can_be_cropped(tmp_path, name):
     assert [by_mne.event_id[label] for label in samples.labels] == by_mne.events[:, 2].tolist()
     cropped = read(tmp_path / name, Reading(epoch=[0, 0.3]))
     assert_allclose(np.array(cropped.samples).mT, epochs.crop(0, 0.3).get_data(), rtol=1e-6)
-    with pytest.raises(InputError, match=r"run from -0\.2 to 0\.5 s"):
+    with pytest.raises(InputError, match=r"-0\.2 to 0\.5 s"):
         read(tmp_path / name, Reading(epoch=[0, 1]))
 
 
@@ -107,7 +106,7 @@ def test_a_bad_channel_is_never_used_in_silence(tmp_path):
     raws = [recording(seed) for seed in range(2)]
     raws[1].info["bads"] = ["Cz"]
     data = sheet(tmp_path, [saved(raw, tmp_path / f"{i}_raw.fif") for i, raw in enumerate(raws)])
-    with pytest.raises(InputError, match=r"Cz is marked as bad in 1_raw.fif.*exclude_regions=\[Cz\]"):
+    with pytest.raises(InputError, match=r"Cz.*1_raw.fif.*exclude_regions=\[Cz\]"):
         read_study(data, EPOCHS)
     assert read_study(data, EPOCHS | {"channels": ["C4", "C3"]}).channels == ["C4", "C3"]
 
@@ -135,11 +134,11 @@ def test_the_windows_of_a_table_stay_with_their_recording(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "columns", "message"),
     [
-        ({}, {}, r"set reading.events and reading.epoch. Its events are left \(4×\), right \(4×\)"),
-        ({"events": ["left", "right"]}, {}, "need both reading.events and reading.epoch"),
-        (EPOCHS | {"events": ["left", "right", "feet"]}, {}, "No recording has a sound epoch of feet"),
-        (EPOCHS, {"label": ["a", "b"]}, "Both the sheet and the events could give the labels"),
-        (EPOCHS | {"epoch": [0, 30]}, {}, "no sound epoch"),
+        ({}, {}, r"reading.events.*reading.epoch.*left \(4×\), right \(4×\)"),
+        ({"events": ["left", "right"]}, {}, "reading.events.*reading.epoch"),
+        (EPOCHS | {"events": ["left", "right", "feet"]}, {}, r"feet.*reading\.events"),
+        (EPOCHS, {"label": ["a", "b"]}, "reading.label_column.*reading.events"),
+        (EPOCHS | {"epoch": [0, 30]}, {}, r"0_raw\.fif.*reading\.epoch"),
     ],
 )
 def test_what_is_left_open_is_refused_with_its_setting(tmp_path, settings, columns, message):
@@ -153,7 +152,7 @@ def test_what_is_left_open_is_refused_with_its_setting(tmp_path, settings, colum
 def test_a_recording_that_is_cut_short_is_refused(tmp_path, name, share):
     path = saved(recording(), tmp_path / name)
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
-    with pytest.raises(InputError, match=f"{name} is (cut short|not a readable recording)"):
+    with pytest.raises(InputError, match=name):
         read(path, Reading(**EPOCHS))
 
 
@@ -161,10 +160,10 @@ def test_the_limits_on_size_hold(tmp_path, monkeypatch):
     path = saved(recording(), tmp_path / "a.edf")
     with monkeypatch.context() as patch:
         patch.setattr(limits, "MOST_SAMPLES", 7)
-        with pytest.raises(InputError, match="8 matrices of 3 × 3"):
+        with pytest.raises(InputError, match=r"8 .* 3 × 3"):
             survey(path, Reading(**EPOCHS))
     monkeypatch.setattr(limits, "MOST_ARRAY_BYTES", 40_000)
-    with pytest.raises(InputError, match=r"a\.edf would need 48 kB"):
+    with pytest.raises(InputError, match=r"a\.edf.* 48 kB"):
         read(path, Reading(**EPOCHS))
 
 
@@ -182,7 +181,7 @@ def test_memory_is_flat_in_the_number_of_recordings(tmp_path):
 
 def test_a_missing_library_gives_its_command_and_the_checkout_installs_it(tmp_path, monkeypatch):
     monkeypatch.setitem(extras.MODULES, "eeg", ("not_yet_there",))
-    with pytest.raises(InputError, match=r"a\.edf needs the extra 'eeg'.*pip install not_yet_there"):
+    with pytest.raises(InputError, match=r"a\.edf .*'eeg'.*pip install not_yet_there"):
         read(saved(recording(), tmp_path / "a.edf"), Reading(**EPOCHS))
     installer = tmp_path / "setup"
     installer.write_text(f'#!/bin/sh\n[ "$1" = eeg ] && touch "{tmp_path}/not_yet_there.py"\n')

@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nilearn.maskers import NiftiLabelsMasker
-from sheets import write_image, write_sheet, write_table
+from sheets import read, write_image, write_sheet, write_table
 
 from eigenmetric.errors import InputError
-from eigenmetric.io.fmri.scans import Scan, extract
-from eigenmetric.io.read import read
+from eigenmetric.io.file_data import SampleFile
+from eigenmetric.io.fmri.atlas import read_atlas
+from eigenmetric.io.fmri.scans import extract
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.survey import survey
 from eigenmetric.storage.objects import read_object, write_object
@@ -34,7 +35,7 @@ def reading(tmp_path):
 
 
 def regions_of(path, reading, confounds=None):
-    return extract(Scan("s", path, confounds), reading)
+    return extract(SampleFile(path, confounds), reading, read_atlas(reading.atlas))
 
 
 def by_nilearn(scan, atlas, confounds=None, **cleaning):
@@ -128,7 +129,7 @@ def test_voxels_that_are_nan_are_left_out_and_noted(tmp_path, reading):
     files = [write_image(tmp_path / f"{i}.nii", volumes if i == 1 else VOLUMES) for i in range(4)]
     samples = read(write_sheet(tmp_path, files), reading)
     np.testing.assert_allclose(samples.samples[1], BY_CODE)
-    assert "NaN or infinite voxels were left out of the region means: 1.nii." in samples.notes
+    assert "NaN" in samples.notes[-1] and samples.notes[-1].endswith(": 1.nii.")
 
 
 @pytest.mark.parametrize(
@@ -151,9 +152,9 @@ def test_columns_do_not_shift_when_a_region_is_left_out(tmp_path, reading):
     files = [write_image(tmp_path / f"{i}.nii", VOLUMES[:8]) for i in range(4)]
     sheet = write_sheet(tmp_path, files)
     found = survey(sheet, reading)
-    samples = read(sheet, reading, {scan.id: extract(scan, reading) for scan in found.scans})
+    samples = read(sheet, reading)
     np.testing.assert_allclose(samples.samples[3], BY_CODE[:, ::2])
-    assert "Left out 1 region outside the scan in every sample: 2002." in samples.notes
+    assert samples.channels == ["2001", "9170"] and "2002" in samples.notes[-1]
     assert found.files == [sheet, *files, reading.atlas]
 
 
@@ -164,19 +165,19 @@ def test_a_survey_lists_the_errors_of_all_headers_and_confounds(tmp_path, readin
     write_image(files[1], VOLUMES[..., 0])
     write_image(files[2], VOLUMES, origin=(500, 0, 0))
     write_image(files[3], VOLUMES, seconds=2000)
-    with pytest.raises(InputError, match="5 errors") as caught:
+    with pytest.raises(InputError) as caught:
         survey(
             write_sheet(tmp_path, files, confounds=confounds), reading.model_copy(update={"low_pass": 0.1})
         )
-    for words in ("truncated", "must be 4-D", "No region of the atlas overlaps", "2000 s", "has 39 rows"):
-        assert words in str(caught.value)
+    named = ["0.nii", "1.nii", "2.nii", "2000 s", "4.csv"]
+    assert all(name in str(error) for name, error in zip(named, caught.value.errors, strict=True))
 
 
 def test_an_atlas_must_be_given_and_hold_codes(tmp_path):
     sheet = write_sheet(tmp_path, [write_image(tmp_path / f"{i}.nii", VOLUMES) for i in range(4)])
-    with pytest.raises(InputError, match=r"Set reading\.atlas"):
+    with pytest.raises(InputError, match=r"reading\.atlas"):
         survey(sheet, Reading())
-    with pytest.raises(InputError, match="whole-number"):
+    with pytest.raises(InputError, match=r"atlas\.nii"):
         survey(sheet, Reading(atlas=write_image(tmp_path / "atlas.nii", SLABS / 1e4)))
 
 

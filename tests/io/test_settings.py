@@ -19,5 +19,5 @@ def test_codes_may_be_given_as_numbers_and_singly():
 
 
 def test_a_band_that_passes_nothing_is_refused():
-    with pytest.raises(ValueError, match="must be below low_pass"):
+    with pytest.raises(ValueError, match=r"high_pass.*low_pass"):
         Reading(low_pass=0.01, high_pass=0.1)

@@ -6,10 +6,10 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sheets import read
 from synthetic import random_spd
 
 from eigenmetric.errors import InputError
-from eigenmetric.io.read import read
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.survey import survey
 
@@ -81,45 +81,40 @@ def test_whatever_is_left_out_is_counted_and_listed(folder):
     more = "0011,raw/l'été 4.npy,Pending,03,test\n0012,,<b>,03,test\n0013,gone.npy,<b>,03,test\n"
     samples = read(sheet(folder, CLEAN + more), Reading(missing_files="skip"))
     assert_as_clean(samples)
-    assert samples.notes[1:] == [
-        "Left out 1 sample with the label 'Pending': 0011.",
-        "Left out 1 row with no path: 0012.",
-        "Left out 1 row with no file: gone.npy (line 8).",
+    assert [note.rpartition(": ")[2] for note in samples.notes[1:]] == [
+        "0011.",
+        "0012.",
+        "gone.npy (line 8).",
     ]
 
 
 def test_spellings_that_may_be_slips_are_noted(folder):
     notes = " ".join(read(sheet(folder, CLEAN + "0011,raw/l'été 4.npy,<B>,1,test\n"), Reading()).notes)
-    assert "labels '<b>', '<B>' differ" in notes
-    assert "groups '01', '1' differ" in notes
+    assert "'<b>', '<B>'" in notes
+    assert "'01', '1'" in notes
 
 
 @pytest.mark.parametrize("look", [survey, read])
 def test_all_errors_are_listed_at_once(folder, look):
     more = "0011,gone.npy,<b>,03,test\n0012,raw/l'été 0.npy,<b>,,validation\n"
-    with pytest.raises(InputError, match="4 errors") as caught:
+    with pytest.raises(InputError) as caught:
         look(sheet(folder, CLEAN + more), Reading())
-    for words in (
-        "gone.npy (line 6)",
-        "Listed more than once",
-        "No group for 1 sample: 0012",
-        "'validation'",
-    ):
-        assert words in str(caught.value)
+    named = ["gone.npy (line 6)", "l'été 0.npy", "0012", "'validation'"]
+    assert all(name in str(error) for name, error in zip(named, caught.value.errors, strict=True))
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("path", "where"), "no column named path"),
-        (CLEAN.replace("label", "diagnosis"), "no column named label"),
-        (CLEAN.replace("group", "label"), "Two columns are named label"),
-        (CLEAN.replace("=1+1", "<b>"), "one class only"),
-        (CLEAN.replace("02,", "0,2,"), "More cells than the header has, on line 4, 5"),
-        (CLEAN.replace("0008", "0007"), "Ids used more than once: 0007"),
-        (CLEAN.replace("test", "train"), 'no "test" sample'),
-        (CLEAN.splitlines()[0], "No row is left"),
-        (b"PK\x03\x04\x00\x00", "is not text"),
+        (CLEAN.replace("path", "where"), "reading.path_pattern"),
+        (CLEAN.replace("label", "diagnosis"), "reading.label_column=diagnosis"),
+        (CLEAN.replace("group", "label"), "label"),
+        (CLEAN.replace("=1+1", "<b>"), r"\(<b>\)"),
+        (CLEAN.replace("02,", "0,2,"), "line 4, 5"),
+        (CLEAN.replace("0008", "0007"), "0007"),
+        (CLEAN.replace("test", "train"), '"test"'),
+        (CLEAN.splitlines()[0], "sheet.csv"),
+        (b"PK\x03\x04\x00\x00", "UTF-8"),
     ],
 )
 def test_an_error_is_named(folder, text, message):

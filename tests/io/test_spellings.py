@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from sheets import write_sheet
+from sheets import read, write_sheet
 
 from eigenmetric.errors import InputError
-from eigenmetric.io.read import read
 from eigenmetric.io.settings import Reading
 
 NAMES, LENGTH = ["Fz", "Cé", "T", "S_front"], 30
@@ -139,7 +138,7 @@ def test_units_are_brought_to_those_of_the_first_file(tmp_path):
         return study(tmp_path, lambda i, rows: joined("a,b,c,d", ",".join([other if i else "µV"] * 4), *rows))
 
     np.testing.assert_allclose(read(in_unit("mV"), Reading()).samples[1], 1000 * SERIES[1])
-    with pytest.raises(InputError, match="has a in fT, not in µV"):
+    with pytest.raises(InputError, match=r"fT.*µV"):
         read(in_unit("fT"), Reading())
 
 
@@ -150,8 +149,8 @@ def test_rows_and_columns_without_signal_are_left_out_and_listed(tmp_path):
 
     samples = read(study(tmp_path, export), Reading())
     np.testing.assert_array_equal(samples.samples, SERIES)
-    assert "Left out 1 region missing in every sample: e." in samples.notes
-    assert "Rows without any signal are left out (line 2): in every sample." in samples.notes
+    assert "e" not in samples.channels and any(note.endswith(": e.") for note in samples.notes)
+    assert sum("(line 2)" in note for note in samples.notes) == 1
 
 
 def test_a_recorders_own_word_on_its_channels_and_rate_is_taken(tmp_path):
@@ -173,7 +172,7 @@ def test_a_gap_in_a_channel_that_is_left_out_is_no_error(tmp_path):
     )
     for reading in Reading(exclude_regions="e"), Reading(channels=list("abcd")):
         np.testing.assert_array_equal(read(data, reading).samples, SERIES)
-    with pytest.raises(InputError, match=r"line 3, column e.*The same holds for .*1\.csv"):
+    with pytest.raises(InputError, match=r"line 3, column e"):
         read(data, Reading())
 
 

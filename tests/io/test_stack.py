@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as numpy_st
 from numpy.lib import format as npy_format
 from scipy.io import savemat
+from sheets import read
 from synthetic import random_spd
 
 from eigenmetric.errors import InputError
-from eigenmetric.io.arrays.stack import as_given
-from eigenmetric.io.read import read
+from eigenmetric.io.checks import DataSize
 from eigenmetric.io.settings import Reading
-from eigenmetric.io.survey import DataSize, survey
+from eigenmetric.io.survey import survey
 
 X, Y = random_spd(6, 4), np.array(["cat", "zebra"] * 3)
 SEEDED = settings(max_examples=100, derandomize=True, deadline=None, database=None)
@@ -40,12 +40,7 @@ def test_samples_are_found_on_the_first_axis_or_the_last(tmp_path, suffix, axis,
     assert samples.groups.tolist() == list("001122")
     assert samples.ids[0] == ("1" if suffix == ".mat" else "0")
     found = survey(path, Reading())
-    assert (found.kind, found.files, found.scans, found.size) == (
-        "matrix",
-        [path],
-        [],
-        DataSize(6, d, 48 * d * d),
-    )
+    assert (found.kind, found.files, found.size) == ("matrix", [path], DataSize(6, d, 48 * d * d))
 
 
 def test_cell_arrays_hold_series_of_any_length(tmp_path):
@@ -71,19 +66,19 @@ def test_matrices_keep_the_precision_that_they_came_in(tmp_path):
 def test_a_sample_without_a_label_is_left_out_and_listed(tmp_path):
     samples = read(write(tmp_path, ".npz", X=X, y=[0, 1, np.nan, 1, 0, 1]), Reading())
     np.testing.assert_array_equal(samples.samples, np.delete(X, 2, axis=0))
-    assert "Left out 1 sample with no label: 2." in samples.notes
+    assert samples.notes[-1].endswith(": 2.")
 
 
 @pytest.mark.parametrize(
     ("arrays", "message"),
     [
-        ({"covs": X, "more": X, "y": Y}, "no array named X, only covs, more, y.*reading.variable=covs"),
-        ({"X": X}, "no array named y"),
-        ({"X": X, "y": Y[:4], "groups": Y[:5]}, "(?s)y has 4 entries, but X holds 6.*groups has 5"),
+        ({"covs": X, "more": X, "y": Y}, "covs, more, y.*reading.variable=covs"),
+        ({"X": X}, "reading.label_column"),
+        ({"X": X, "y": Y[:4], "groups": Y[:5]}, "(?s)y .*4 .*6.*groups .*5"),
         ({"X": X[:, 0], "y": Y}, r"shape \(n, d, d\)"),
-        ({"X": X[:0], "y": Y[:0]}, "X is empty"),
-        ({"X": X, "y": np.eye(6)}, "a number or a text for each sample"),
-        ({"X": X, "y": np.linspace(0, 1, 6)}, "not ids; for measurements"),
+        ({"X": X[:0], "y": Y[:0]}, ": X "),
+        ({"X": X, "y": np.eye(6)}, r"y .*\(6, 6\)"),
+        ({"X": X, "y": np.linspace(0, 1, 6)}, "reading.target=numbers"),
         ({"X": X, "y": Y.astype(object)}, "pickle"),
     ],
 )
@@ -100,9 +95,9 @@ def test_files_that_are_not_what_they_claim_are_refused(tmp_path):
     for name, content, message in [
         ("a.npz", huge.getvalue(), "claims .* 8 TB"),
         ("a.npz", whole[:500], "truncated"),
-        ("a.npz", pickle.dumps({"X": X}), "is a pickle"),
-        ("a.pkl", pickle.dumps({"X": X}), "must be an .npz or .mat"),
-        ("a.mat", b"<html>Please log in</html>", "not a readable MATLAB file"),
+        ("a.npz", pickle.dumps({"X": X}), "pickle"),
+        ("a.pkl", pickle.dumps({"X": X}), ".npz or .mat"),
+        ("a.mat", b"<html>Please log in</html>", "MATLAB"),
         ("a.mat", b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM" + bytes(400), "'-v7'"),
     ]:
         (tmp_path / name).write_bytes(content)
@@ -112,7 +107,7 @@ def test_files_that_are_not_what_they_claim_are_refused(tmp_path):
 
 def test_past_the_limits_comes_a_refusal_with_the_memory_needed(tmp_path):
     path = write(tmp_path, ".npz", X=np.zeros((6, 2, 30_000), "i1"), y=Y)
-    with pytest.raises(InputError, match="30,000 × 30,000 would need about 173 GB"):
+    with pytest.raises(InputError, match=r"30,000 × 30,000.* 173 GB"):
         survey(path, Reading())
 
 
@@ -142,17 +137,17 @@ def test_a_file_cut_anywhere_gives_all_the_samples_or_our_error(tmp_path_factory
 
 @pytest.mark.parametrize("suffix", [".npz", ".mat"])
 def test_repeated_ids_are_refused(tmp_path, suffix):
-    with pytest.raises(InputError, match=r"Ids used more than once: 7, 9\. .* array named groups"):
+    with pytest.raises(InputError, match=r"7, 9.*groups"):
         survey(write(tmp_path, suffix, X=X, y=Y, id=[7, 7, 8, 9, 9, 10]), Reading())
 
 
 def test_classes_within_one_group_are_noted_and_refused_if_all_are(tmp_path):
-    with pytest.raises(InputError, match=r"Each class lies in one group only.*not the diagnosis"):
+    with pytest.raises(InputError, match=r"reading.group_column=none"):
         survey(write(tmp_path, ".npz", X=X, y=Y, group=Y), Reading())
     some = read(write(tmp_path, ".npz", X=X, y=Y, group=list("abacad")), Reading())
-    assert some.notes[-1].endswith("cannot be predicted when it is held out: cat.")
+    assert some.notes[-1].endswith(": cat.")
     split = read(write(tmp_path, ".npz", X=X, y=Y, group=Y, split=["train"] * 4 + ["test"] * 2), Reading())
-    assert "one group" not in " ".join(split.notes)
+    assert "cat" not in " ".join(split.notes)
 
 
 @pytest.mark.parametrize(
@@ -181,4 +176,4 @@ def test_series_that_seem_transposed_are_logged_before_the_work(tmp_path, caplog
 )
 def test_labels_get_back_the_type_that_they_came_in(tmp_path, suffix, y, expected):
     path = write(tmp_path, suffix, X=X, y=np.resize(y, 6))
-    assert repr(as_given(read(path, Reading()).labels[:2], path, Reading()).tolist()) == repr(expected)
+    assert repr(read(path, Reading()).y[:2].tolist()) == repr(expected)

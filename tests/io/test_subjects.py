@@ -44,7 +44,7 @@ def test_subjects_that_would_part_nothing_are_no_groups(tmp_path, subjects):
 
 def test_a_subject_in_several_of_the_given_groups_is_named(tmp_path):
     study = read_study(write_sheet(tmp_path, files(tmp_path), subject=SUBJECTS, group=list("pqqpqqpp")))
-    assert "both trained and tested on: s0, s1." in " ".join(study.notes)
+    assert ": s0, s1." in " ".join(study.notes)
 
 
 def test_a_table_of_participants_works_unedited(tmp_path):
@@ -61,7 +61,7 @@ def test_a_table_of_participants_works_unedited(tmp_path):
     study = read_study(tmp_path / "participants.tsv", settings)
     np.testing.assert_array_equal(study.X, X)
     assert (study.groups.tolist(), study.y[2], study.sites[-1]) == (SUBJECTS, "well", "s")
-    with pytest.raises(InputError, match=r"no column named grp.*Did you mean 'group'"):
+    with pytest.raises(InputError, match=r"grp.* 'group'"):
         read_study(tmp_path / "participants.tsv", settings | {"label_column": "grp"})
 
 
@@ -80,7 +80,7 @@ def test_rows_that_are_commented_out_are_listed(tmp_path):
 
 def test_labels_that_are_one_number_are_pointed_out(tmp_path):
     study = read_study(write_sheet(tmp_path, files(tmp_path), label=["-1", "-1.0", "+1", "1"] * 2))
-    assert sum("differ in spelling only" in note for note in study.notes) == 2
+    assert "'-1', '-1.0'" in study.notes[-2] and "'+1', '1'" in study.notes[-1]
 
 
 def test_ages_are_taken_as_numbers_but_many_numbered_classes_are_not(tmp_path):
@@ -89,7 +89,7 @@ def test_ages_are_taken_as_numbers_but_many_numbered_classes_are_not(tmp_path):
     assert read_study(tmp_path / "a.npz").y.dtype == float
     assert len(read_study(tmp_path / "a.npz", {"target": "classes"}).y) == 200
     np.savez(tmp_path / "a.npz", X=many, y=np.arange(200) % 50)
-    assert "50 classes without an order" in " ".join(read_study(tmp_path / "a.npz").notes)
+    assert "reading.target=numbers" in " ".join(read_study(tmp_path / "a.npz").notes)
 
 
 def test_inspect_shows_what_a_run_would_read_and_writes_nothing(tmp_path, capsys, monkeypatch):
@@ -104,14 +104,14 @@ def test_inspect_shows_what_a_run_would_read_and_writes_nothing(tmp_path, capsys
         "a (4), b (4)",
         "by group (4)",
         "by site (1)",
-        "kept as covariates: spare",
+        ": spare",
     ):
         assert words in printed
     assert "\x1b" not in printed and set(tmp_path.iterdir()) == before
 
 
 def test_a_mistyped_setting_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"labl_column is unknown\. Did you mean 'label_column'"):
+    with pytest.raises(InputError, match=r"labl_column.*'label_column'"):
         read_study(tmp_path, {"labl_column": "dx"})
 
 
@@ -130,4 +130,5 @@ def test_subjects_that_are_the_labels_are_no_groups(tmp_path):
 
 def test_arrays_that_merely_have_a_usual_name_are_listed(tmp_path):
     np.savez(tmp_path / "a.npz", X=X, y=[0, 1] * 4, fs=np.ones(8), channels=np.eye(3), sites=np.eye(8))
-    assert sum("is not used" in note for note in read_study(tmp_path / "a.npz").notes) == 3
+    notes = " ".join(read_study(tmp_path / "a.npz").notes)
+    assert all(f" {name} " in notes for name in ("fs", "channels", "sites"))

@@ -29,5 +29,5 @@ def test_one_accent_deep_in_a_long_file_counts(encoding):
 
 
 def test_what_is_no_text_is_refused():
-    with pytest.raises(InputError, match="a is not text"):
+    with pytest.raises(InputError, match=r"^a .*UTF-8"):
         decode(b"PK\x03\x04\x00\x00\x81", "a")

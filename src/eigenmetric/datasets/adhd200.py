@@ -92,6 +92,7 @@ def read(path: Path | None) -> Study:
         metadata_table(
             id=ids,
             label=[min(labels[name]) for name in ids],
+            n_times=[len(series[name]) for name in ids],
             subject=ids,
             site=[sites[name] for name in ids],
             group=[sites[name] for name in ids],

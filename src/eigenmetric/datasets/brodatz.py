@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.io.pictures import read_picture, thumbnail
+from eigenmetric.io.pictures.images import read_picture, thumbnail
 from eigenmetric.notes import named_count
 from eigenmetric.study import Study, metadata_table
 

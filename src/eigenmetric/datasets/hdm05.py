@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
 from eigenmetric.io.skeletons.amc import read_motion
@@ -24,6 +26,9 @@ CLASSES = (
     "standUpLieFloor",
     "throwBasketball",
 )
+
+_RATE = 120.0
+"""Frames a second, as the names of the files say."""
 
 FILES = Files(
     rf"HDM_[a-z]+(\.asf|_({'|'.join(CLASSES)})_\d+_120\.amc)",
@@ -60,10 +65,14 @@ def read(path: Path | None) -> Study:
     motions, ids, labels, actors = zip(*rows, strict=True)
     if absent := [name for name in CLASSES if name not in labels]:
         notes.append(f"Absent, of the {len(CLASSES)} classes: {named_count(absent, 'motion')}.")
+    frames = np.array([len(motion) for motion in motions])
     return Study(
         "skeleton",
         list(motions),
-        metadata_table(id=ids, label=labels, subject=actors, group=actors),
+        metadata_table(
+            id=ids, label=labels, n_times=frames, subject=actors, duration=frames / _RATE, group=actors
+        ),
+        sampling_rate=_RATE,
         notes=notes,
         checksum=checked.checksum(),
     )

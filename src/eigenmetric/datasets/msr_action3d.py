@@ -47,7 +47,7 @@ def read(path: Path | None) -> Study:
     for name in sorted(listed & texts.keys()):
         try:
             frames, remarks = read_skeleton(texts[name], name)
-            notes += remarks
+            notes += map(str, remarks)
             if len(frames) < _FEWEST_FRAMES:
                 raise InputError(f"{name} has fewer than {_FEWEST_FRAMES} usable frames.")
             skeletons[name] = frames
@@ -60,7 +60,11 @@ def read(path: Path | None) -> Study:
         "skeleton",
         list(skeletons.values()),
         metadata_table(
-            id=list(skeletons), label=[name[:3] for name in skeletons], subject=actors, group=actors
+            id=list(skeletons),
+            label=[name[:3] for name in skeletons],
+            n_times=[*map(len, skeletons.values())],
+            subject=actors,
+            group=actors,
         ),
         notes=notes,
         checksum=checked.checksum(),

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.io.pictures import as_image, read_picture, thumbnail
+from eigenmetric.io.pictures.images import as_image, read_picture, thumbnail
 from eigenmetric.study import Study, metadata_table
 
 FILES = Files(

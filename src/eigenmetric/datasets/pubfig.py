@@ -9,7 +9,7 @@ from scipy.io import loadmat
 from eigenmetric.arrays import Array
 from eigenmetric.datasets.files import CheckedFiles, Files
 from eigenmetric.errors import InputError
-from eigenmetric.io.pictures import THUMBNAIL_SIDE, read_picture, thumbnail
+from eigenmetric.io.pictures.images import THUMBNAIL_SIDE, read_picture, thumbnail
 from eigenmetric.notes import named_count
 from eigenmetric.study import Study, metadata_table
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenmetric.io.pictures import read_picture, thumbnail
+from eigenmetric.io.pictures.images import read_picture, thumbnail
 from eigenmetric.study import Study, metadata_table
 
 _NAMES = ("brick", "grass", "gravel")

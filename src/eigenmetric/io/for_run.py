@@ -1,12 +1,15 @@
 """The reader of a user's own files in a run."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from eigenmetric.errors import InputError, raise_errors, suggest
+from eigenmetric.errors import raise_errors, suggest
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.io.read import Extracted, read
+from eigenmetric.io.read import read
+from eigenmetric.io.regions import Regions
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.source import open_source
 from eigenmetric.study import Study
 
 
@@ -16,16 +19,16 @@ def read_for_run(
     descriptor: dict[str, Any] | None,
     train_groups: list[str],
     atlas: Path | None = None,
-    extracted: Extracted | None = None,
+    extracted: Mapping[str, Regions] = {},
 ) -> Study:
-    """Recordings come with their ``descriptor``: each is described at once, so that only one is held."""
+    """Recordings come with their ``descriptor``: each is described at once, so that only one is held.
+
+    ``extracted`` has the regions of each scan, by its id.
+    """
+    source = open_source(data, Reading(**reading, atlas=atlas))
+    by_path = {file.path: extracted[sample] for sample, file in source.scans.items()}
     features = None if descriptor is None else Descriptor(**descriptor)
-    study = read(data, Reading(**reading, atlas=atlas), extracted, descriptor=features)
-    if study.kind == "vector":
-        raise InputError(
-            f"{data} holds a vector for each sample, but the comparison needs matrices (n × d × d), time "
-            "series, pictures, skeletons or scans. For vectors, use LMNN or CayleyKleinLMNN from Python."
-        )
+    study = read(source, features, read_scan=lambda file, reading, atlas: by_path[file.path])
     raise_errors(_unknown_groups(train_groups, study), str(data))
     return study
 

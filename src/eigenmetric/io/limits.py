@@ -1,6 +1,6 @@
 """The largest input that is taken. Past it comes a refusal, before anything is loaded."""
 
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError, InputError
 from eigenmetric.storage.npy import format_bytes
 
 MOST_SAMPLES = 50_000
@@ -31,17 +31,20 @@ def check_size(n: int, d: int) -> None:
 def check_array(name: object, values: int) -> None:
     """Refuse an array of too many ``values``."""
     if 8 * values > MOST_ARRAY_BYTES:
-        raise InputError(
-            f"{name} would need {format_bytes(8 * values)} of memory, and the limit for one array is "
-            f"{format_bytes(MOST_ARRAY_BYTES)}. Use fewer samples or channels."
+        raise FileError(
+            name,
+            f"would need {format_bytes(8 * values)} of memory, and the limit for one array is "
+            f"{format_bytes(MOST_ARRAY_BYTES)}.",
+            "Use fewer samples or channels.",
         )
 
 
 def check_text(name: object, size: int) -> None:
     """Refuse a table of too many bytes."""
     if size > MOST_TEXT_BYTES:
-        raise InputError(
-            f"{name} holds {format_bytes(size)} of text and would need about {format_bytes(12 * size)} of "
-            "memory. "
-            f"The limit is {format_bytes(MOST_TEXT_BYTES)}. Save large arrays as .npy."
+        raise FileError(
+            name,
+            f"holds {format_bytes(size)} of text and would need about {format_bytes(12 * size)} of memory. "
+            f"The limit is {format_bytes(MOST_TEXT_BYTES)}.",
+            "Save large arrays as .npy.",
         )

@@ -1,262 +1,210 @@
-"""A user's files as samples."""
+"""From a source to a study: each file is read once, checked, matched to the others, cut and described."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.io.account import Account
-from eigenmetric.io.arrays.axes import Wanted
-from eigenmetric.io.arrays.stack import Stack, as_given
-from eigenmetric.io.arrays.variables import ARRAYS
-from eigenmetric.io.content import Content
-from eigenmetric.io.errors import collecting, raise_all
-from eigenmetric.io.files import kind_of, read_content
-from eigenmetric.io.fmri.atlas import Atlas, read_atlas
-from eigenmetric.io.fmri.scans import Scan, extract, of_channels
-from eigenmetric.io.formats import SCAN, format_of
-from eigenmetric.io.items import as_item
+from eigenmetric.io.channel_matching import ChannelMatcher
+from eigenmetric.io.checks import check_study
+from eigenmetric.io.file_data import FileData, SampleFile
+from eigenmetric.io.formats import ATLAS, EPOCHS, SCAN, format_of, load
 from eigenmetric.io.limits import check_array
-from eigenmetric.io.lineup import Lineup, layout_of
 from eigenmetric.io.metadata.covariates import with_covariates
-from eigenmetric.io.metadata.sheet import Sheet
-from eigenmetric.io.metadata.targets import label_numbers
-from eigenmetric.io.recordings.recorded import Recorded
-from eigenmetric.io.recordings.segments import segments_of
-from eigenmetric.io.regions import Layout, Regions
+from eigenmetric.io.metadata.table import STATED_SUBJECT, cells_of
+from eigenmetric.io.metadata.targets import label_numbers, typed_labels
+from eigenmetric.io.regions import Regions
+from eigenmetric.io.samples import as_sample
+from eigenmetric.io.series.channels import kept_regions
 from eigenmetric.io.settings import Reading
-from eigenmetric.io.source import open_source
+from eigenmetric.io.shapes import kind_of
+from eigenmetric.io.source import Source
+from eigenmetric.io.summary import FileSummary, check_guesses, opening_notes, summarise_file
+from eigenmetric.notes import grouped_notes
 from eigenmetric.progress import progress
-from eigenmetric.study import FileFormat, Kind, Study, metadata_table
+from eigenmetric.study import COLUMNS, FileFormat, Kind, Study, metadata_table, take
 
-Extracted = Mapping[str, Regions]
-"""What ``extract`` gave for each scan, by its id."""
+if TYPE_CHECKING:
+    from eigenmetric.io.fmri.atlas import Atlas
 
-
-@dataclass(frozen=True)
-class Expected:
-    """What a trained model asks of new samples."""
-
-    kind: Kind
-    layout: Layout | None = None
-    atlas: Atlas | None = None
-    channels: int | None = None
-    """The columns of a series, or the coordinates in a skeleton's frame."""
-    groups: bool = False
-    """Whether it asks for each sample's group, session, site or covariates."""
-
-    @property
-    def wanted(self) -> Wanted:
-        layout = self.layout or Layout([], [], False)
-        saved = tuple(layout.saved_shape) if layout.saved_shape else None
-        return Wanted(
-            self.kind == "vector", self.channels, self.groups, layout.confounded, saved, layout.edges
-        )
-
-
-@dataclass(frozen=True)
-class _Loaded:
-    """What one row of the source gave."""
-
-    row: int
-    name: str
-    """What an error calls it."""
-    kind: Kind
-    item: Array | Regions
-    content: Content | None
+ScanReader = Callable[[SampleFile, Reading, "Atlas"], Regions]
 
 
 def read(
-    path: Path,
-    reading: Reading,
-    extracted: Extracted | None = None,
-    labelled: bool = True,
-    expected: Expected | None = None,
+    source: Source,
     descriptor: Descriptor | None = None,
+    read_scan: ScanReader | None = None,
+    stated_subjects: bool = False,
 ) -> Study:
-    """The samples, or one error that lists every error. A scan that ``extracted`` lacks is extracted here.
+    """The samples, or one error that lists all that is wrong.
 
     With a ``descriptor``, each recording is described as soon as it is read, so that only one is ever held.
+    ``read_scan`` takes the place of the extraction of a scan's regions. With ``stated_subjects``, the table
+    names the subjects even where no fold or shuffle of a run goes by them.
     """
-    path, errors = Path(path), list[str]()
-    source = open_source(path, reading, labelled, errors, expected.wanted if expected else None)
-    atlas = _atlas(source, expected, errors)
-    reading = atlas.in_codes(source.reading) if atlas else source.reading
-    gathered = _Gathered(source, reading, atlas, expected, descriptor, labelled)
-    for loaded in _load(source, reading, extracted or {}, atlas, expected, errors):
-        with collecting(errors):
-            gathered.add(loaded)
-        check_array(f"The first {loaded.row + 1:,} rows of {path}", gathered.size)
-    return gathered.samples(path, errors)
+    log, atlas = source.log, _atlas(source)
+    if atlas:
+        source = replace(source, reading=atlas.in_codes(source.reading))
+    study = _StudyBuilder(source, atlas, descriptor, read_scan)
+    arrays = source.load_arrays()
+    for row, sample in zip(progress(source.table.index, "Reading"), source.table["id"], strict=True):
+        with log.collecting():
+            study.add(row, sample, arrays)
+        if source.labelled and row == source.table.index[0]:
+            study.check_first()
+        with log.collecting():
+            study.keep()
+        check_array(f"The rows of {source.path} up to {sample}", study.n_values)
+    return study.finish(stated_subjects)
 
 
-class _Gathered:
-    """The samples so far: lined up, cut from their recordings and, if asked, described."""
+def _atlas(source: Source) -> "Atlas | None":
+    if source.trained:
+        return source.trained.atlas
+    if source.scans:
+        with source.log.collecting():
+            return load(ATLAS)(source.reading.atlas)
+        source.log.raise_errors(source.path)
+    return None
+
+
+class _StudyBuilder:
+    """The samples so far. The first file settles their kind, unless a model has."""
 
     def __init__(
         self,
-        source: Sheet | Stack,
-        reading: Reading,
-        atlas: Atlas | None,
-        expected: Expected | None,
+        source: Source,
+        atlas: "Atlas | None",
         descriptor: Descriptor | None,
-        labelled: bool,
+        read_scan: ScanReader | None,
     ) -> None:
-        self._source, self._reading, self._atlas = source, reading, atlas
-        self._expected, self._descriptor, self._labelled = expected, descriptor, labelled
-        of_recordings = isinstance(source, Sheet) and source.holds_recordings
-        self._recorded = Recorded(source.roster, reading) if of_recordings else None
-        self._account = Account(source, atlas)
-        self._lineup: Lineup | None = None
-        self._form: Study | None = None
-        self._items: list[Array] = []
-        self._n_times: list[float] = []
-        self._first: _Loaded | None = None
-        self.size = 0
+        self.source, self.atlas, self.descriptor, self.read_scan = source, atlas, descriptor, read_scan
+        self.kind = source.trained.kind if source.trained else None
+        self.matcher = ChannelMatcher(source.reading, source.trained.layout if source.trained else None)
+        self.cuts = source.holds_recordings
+        self.files: list[FileSummary] = []
+        self.unfinished: list[Array] = []
+        self.samples: list[Array] = []
+        self.tables: list[pd.DataFrame] = []
+        self.n_times: list[float] = []
+        self.n_values = 0
+        self.shape: tuple[int, ...] = ()
+        self.n_bands = 1
+        self.described: list[Study] = []
 
-    def add(self, loaded: _Loaded) -> None:
-        sample = self._source.roster.ids[loaded.row]
-        found, notes = self._lined_up(sample, loaded)
-        if self._recorded and loaded.kind == "series":
-            series, content = found.samples[0], loaded.content or Content(found.samples[0])
-            segments = segments_of(
-                loaded.name, content, len(series), found.sampling_rate, self._reading, notes
-            )
-            ids = np.array(self._recorded.add(loaded.row, loaded.name, segments, content, self._labelled))
-            epochs = [series[one.start : one.stop].copy() for one in segments]
-            found = replace(found, samples=epochs, metadata=metadata_table(id=ids, label=ids))
-        self._account.add(sample, found, notes, loaded.content)
-        if self._recorded and self._descriptor:
-            found = describe(found, self._descriptor)
-            self._account.notes += found.notes
-        self._form = replace(found, samples=[])
-        self._n_times += found.metadata["n_times"].tolist() if found.raw_kind else []
-        self._first = self._first or loaded
-        self._items += found.samples
-        self.size += sum(item.size for item in found.samples)
+    def add(self, row: int, sample: str, arrays: list[Array]) -> None:
+        """Read one row of the source. ``arrays`` are those of a file that holds all the samples."""
+        kind, data, regions = self._read(row, sample, arrays)
+        values, notes = regions.series, list(regions.notes)
+        if kind in ("matrix", "series"):
+            values = self.matcher.match(sample, regions, square=kind == "matrix")
+        self.shape = regions.series.shape
+        self.n_bands = max(1, len(regions.parts)) if kind == "series" else 1
+        samples, self.cuts = [values], self.cuts and kind == "series"
+        if self.cuts:
+            samples, table = load(EPOCHS).cut_recording(values, regions.rate, data, self.source, row, notes)
+            self.tables.append(table)
+        self.files.append(summarise_file(sample, kind, data, samples, regions.rate, notes))
+        self.n_times += [len(one) if kind in ("series", "skeleton") else np.nan for one in samples]
+        self.unfinished = samples
 
-    def samples(self, path: Path, errors: list[str]) -> Study:
-        """All of them; or an error with ``errors``, and those that show only now."""
-        notes = self._lineup.close(errors) if self._lineup else []
-        self._account.check(errors, self._expected is None)
-        raise_all(errors, path)
-        assert self._form is not None
-        roster, rows = self._source.roster, list(range(len(self._items)))
-        if self._recorded and "series" in (self._form.kind, self._form.raw_kind):
-            roster, rows = self._recorded.roster(self._labelled, errors, notes)
-            raise_all(errors, path)
-        labels: Any = roster.labels
-        if self._labelled and self._reading.target == "numbers":
-            labels = label_numbers(labels)
-        elif self._labelled and path.suffix.lower() in ARRAYS:
-            labels = as_given(np.array(labels), path, self._reading)
-        table = metadata_table(
-            id=roster.ids,
-            label=labels,
-            n_times=[self._n_times[row] for row in rows] if self._n_times else None,
-            subject=roster.subjects,
-            session=roster.sessions,
-            site=roster.sites,
-            origin=roster.origins,
-            group=roster.groups,
-            split=roster.split,
+    def check_first(self) -> None:
+        """Stop after the first file if it, the sheet or the settings are wrong."""
+        if self.kind and self.files:
+            check_study(self.source, self.kind, self.shape, len(self.n_times))
+        self.source.log.raise_errors(self.source.path)
+        if self.kind and self.descriptor:
+            self.descriptor.resolved(self.kind)
+
+    def keep(self) -> None:
+        """Keep the samples of the last file: those of a recording described, if there is a descriptor."""
+        samples, self.unfinished = self.unfinished, []
+        if samples and self.cuts and self.descriptor:
+            of_file = self._study("series", samples, self.tables[-1][["id", "label"]], self.files[-1].rate)
+            described = describe(of_file, self.descriptor)
+            samples = described.samples
+            self.described.append(described.table_only())
+        self.samples += samples
+        self.n_values += sum(one.size for one in samples)
+
+    def finish(self, stated_subjects: bool) -> Study:
+        """The study; or an error that lists all those of the log, and those that show only now."""
+        source, log, kind = self.source, self.source.log, self.kind
+        self.matcher.finish(log)
+        if kind and self.files:
+            check_guesses(self.files, kind, source)
+        log.raise_errors(source.path)
+        assert kind is not None
+        table = (pd.concat(self.tables) if self.cuts else source.table).reset_index(names="row")
+        table["n_times"] = self.n_times
+        if self.cuts:
+            table = load(EPOCHS).checked_table(table, source)
+            log.raise_errors(source.path)
+        if stated_subjects and "subject" not in table and any(cells_of(table, STATED_SUBJECT)):
+            table = table.assign(subject=table[STATED_SUBJECT])
+        rates = {file.rate for file in self.files}
+        samples = [self.samples[place] for place in table.index]
+        study = self._study(kind, samples, self._metadata(table), rates.pop() if len(rates) == 1 else None)
+        if self.described:
+            last = self.described[-1]
+            study = replace(study, kind=last.kind, raw_kind=kind, channels=last.channels)
+        study = replace(study, notes=self._notes(kind, len(study)), file_format=self._file_format())
+        rows = table["row"].tolist()
+        return with_covariates(
+            study, {title: take(cells, rows) for title, cells in source.covariates.items()}
         )
-        opening = self._account.opening(len(rows)) if self._expected is None else []
-        notes = list(dict.fromkeys([*opening, *self._source.notes, *notes, *self._account.remarks()]))
-        items = [self._items[row] for row in rows]
-        study = replace(
-            self._form, samples=items, metadata=table, notes=notes, sampling_rate=self._account.rate
-        )
-        return with_covariates(replace(study, file_format=self._file_format()), roster.covariates)
+
+    def _read(self, row: int, sample: str, arrays: list[Array]) -> tuple[Kind, FileData, Regions]:
+        reading, file = self.source.reading, self.source.files.get(row)
+        if file and SCAN.matches(file.path):
+            self.kind = self.kind or "series"
+            if self.kind != "series":
+                raise FileError(file.path, f"is a scan, where a {self.kind} is expected.")
+            if self.atlas is None:
+                raise FileError(file.path, "is a scan, but the model has no atlas.", "Give region series.")
+            regions = kept_regions((self.read_scan or load(SCAN.reader))(file, reading, self.atlas), reading)
+            return self.kind, FileData(regions.series, "series"), regions
+        if file:
+            name, data = str(file.path), load(format_of(file.path, reading.kind).reader)(file, reading)
+        else:
+            assert self.source.header is not None
+            name, data = f"Sample {sample}", replace(self.source.header, values=arrays[row])
+        kind = self.kind = self.kind or data.kind or kind_of(data.values, reading)
+        return kind, data, as_sample(name, data, kind, reading, file)
+
+    def _study(self, kind: Kind, samples: list[Array], metadata: pd.DataFrame, rate: float | None) -> Study:
+        titles = self.atlas.titles if self.atlas else {}
+        channels = self.matcher.layout.channels(titles) if kind in ("matrix", "series") else None
+        return Study(kind, samples, metadata, channels=channels, sampling_rate=rate, n_bands=self.n_bands)
+
+    def _metadata(self, table: pd.DataFrame) -> pd.DataFrame:
+        columns: dict[str, Any] = {name: table[name].tolist() for name in COLUMNS if name in table}
+        if self.source.labelled and self.source.reading.target == "numbers":
+            columns["label"] = label_numbers(columns["label"])
+        else:
+            columns["label"] = typed_labels(columns["label"], self.source.label_type)
+        return metadata_table(**columns)
+
+    def _notes(self, kind: Kind, n: int) -> list[str]:
+        maps = self.atlas is not None and self.atlas.maps is not None
+        notes = [] if self.source.trained else opening_notes(self.files, kind, n, self.source, maps)
+        notes += self.source.log.notes + grouped_notes([(file.id, file.notes) for file in self.files])
+        notes += [note for described in self.described for note in described.notes]
+        return list(dict.fromkeys(notes))
 
     def _file_format(self) -> FileFormat:
-        first, layout, atlas = self._first, None, self._atlas
-        if first and isinstance(first.item, Regions) and self._expected is None:
-            layout = layout_of(first.item, self._reading)
-            if first.kind == "matrix" and first.content:
-                edges = self._source.edges if isinstance(self._source, Stack) else None
-                layout = replace(layout, saved_shape=list(first.content.values.shape), edges=edges)
+        atlas, layout = self.atlas, None if self.source.trained else self.matcher.first_layout
+        if layout and self.kind == "matrix":
+            layout = replace(layout, saved_shape=list(self.files[0].saved_shape), edges=self.source.edges)
         return FileFormat(
-            self._reading.model_dump(mode="json", exclude={"atlas"}),
+            self.source.reading.model_dump(mode="json", exclude={"atlas"}),
             asdict(layout) if layout else None,
             asdict(atlas) if atlas else None,
             atlas.centres() if atlas else {},
         )
-
-    def _lined_up(self, sample: str, loaded: _Loaded) -> tuple[Study, list[str]]:
-        """The file as one sample, and the remarks on it."""
-        item, ids = loaded.item, np.array([sample])
-        if not isinstance(item, Regions):
-            return Study(loaded.kind, [item], metadata_table(id=ids, label=ids)), list(
-                loaded.content.notes
-            ) if loaded.content else []
-        layout = self._expected.layout if self._expected else None
-        self._lineup = self._lineup or Lineup(self._reading, layout, loaded.kind == "matrix")
-        values = self._lineup.add(sample, item)
-        found = Study(
-            loaded.kind,
-            [values],
-            metadata_table(id=ids, label=ids),
-            channels=_channels(self._lineup.layout, self._atlas),
-            sampling_rate=item.rate,
-            n_bands=max(1, len(item.parts)) if loaded.kind == "series" else 1,
-        )
-        return found, list(item.notes)
-
-
-def _atlas(source: Sheet | Stack, expected: Expected | None, errors: list[str]) -> Atlas | None:
-    if expected:
-        return expected.atlas
-    with collecting(errors):
-        return read_atlas(source.reading.atlas) if source.reading.atlas else None
-    return None
-
-
-def _load(
-    source: Sheet | Stack,
-    reading: Reading,
-    extracted: Extracted,
-    atlas: Atlas | None,
-    expected: Expected | None,
-    errors: list[str],
-) -> Iterator[_Loaded]:
-    """Each row that is sound. The first settles the kind, unless a model has."""
-    kind = expected.kind if expected else None
-    arrays = source.items() if isinstance(source, Stack) else []
-    for row, sample in enumerate(progress(source.roster.ids, "Reading")):
-        loaded = None
-        with collecting(errors):
-            if isinstance(source, Stack):
-                name, content = (
-                    f"Sample {sample}",
-                    Content(arrays[row], names=source.channels, rate=source.rate),
-                )
-                kind = kind or kind_of(content.values, reading)
-                loaded = _Loaded(row, name, kind, as_item(name, content, kind, reading), content)
-            elif format_of((entry := source.entries[row]).path, reading.kind) is SCAN:
-                kind = kind or "series"
-                if kind != "series":
-                    raise InputError(f"{entry.path} is a scan, where a {kind} is expected.")
-                regions = extracted.get(sample) or extract(
-                    Scan(sample, entry.path, entry.confounds), reading, atlas
-                )
-                loaded = _Loaded(row, str(entry.path), kind, of_channels(regions, reading), None)
-            else:
-                name, content = str(entry.path), read_content(entry, reading)
-                kind = kind or content.kind or kind_of(content.values, reading)
-                item = as_item(name, content, kind, reading, entry.path, entry.confounds)
-                loaded = _Loaded(row, name, kind, item, content)
-        if loaded:
-            yield loaded
-
-
-def _channels(layout: Layout, atlas: Atlas | None) -> list[str]:
-    names = [layout.names[i] for i in layout.kept]
-    names = [atlas.titles.get(name, name) for name in names] if atlas else names
-    return [f"{name} ({part})" for part in layout.parts for name in names] or names

@@ -3,19 +3,23 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from eigenmetric.errors import InputError, raise_errors, suggest
+from eigenmetric.arrays import Array
+from eigenmetric.errors import FileError, InputError, raise_errors, suggest
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.geometry.validation import as_spectra
 from eigenmetric.io.read import read
+from eigenmetric.io.series.channels import numbered
 from eigenmetric.io.settings import Reading
-from eigenmetric.io.survey import Survey, survey
+from eigenmetric.io.source import open_source
+from eigenmetric.io.survey import files_of
 from eigenmetric.study import Study
 
 
@@ -24,37 +28,84 @@ def read_study(
     reading: Mapping[str, Any] | None = None,
     descriptor: Mapping[str, Any] | None = None,
 ) -> Study:
-    """Read a sheet, a file of arrays, a BIDS folder or a recording, as ``eigenmetric run --data`` does.
+    """Read a study, as ``eigenmetric run --data`` does.
 
     Parameters
     ----------
-    reading, descriptor : the settings under those keys of a config.
+    path : str or path-like
+        A sample sheet, an ``.npz`` or ``.mat`` file with ``X`` and ``y``, a BIDS folder, or a recording.
+    reading : dict, default=None
+        How the files are read, cleaned and cut: the settings under the key ``reading`` of a config.
+    descriptor : dict, default=None
+        How a sample becomes a matrix: the settings under the key ``descriptor`` of a config.
 
     Returns
     -------
-    An object with ``X``, the (n, d, d) SPD matrices; ``y`` and ``ids``; ``groups``, ``sessions``, ``sites``
-    and ``split``, each None if the data has none; the d ``channels``; and ``notes``, which say what was
-    read, assumed and left out.
+    study : Study
+        ``X`` holds the SPD matrices, of shape (n_samples, n_channels, n_channels), and ``y`` the labels.
+        ``metadata`` is a data frame with a row for each sample. ``series`` holds the cleaned time series, of
+        shape (n_samples, n_channels, n_times); those of recordings are read when they are first asked for.
+        ``sampling_rate`` is in Hz. ``notes`` say what was read, assumed and left out.
+
+    Raises
+    ------
+    ValueError
+        If the files or the settings are wrong. The message lists each cause with its remedy.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenmetric import read_study
+    >>> series = np.random.default_rng(0).normal(size=(6, 200, 3))  # sample × time × channel
+    >>> np.savez("study.npz", X=series, y=["rest", "task"] * 3, subject=list("aabbcc"), sfreq=100)
+    >>> study = read_study("study.npz")
+    >>> study.X.shape, study.series.shape, study.sampling_rate
+    ((6, 3, 3), (6, 3, 200), 100.0)
+    >>> study.metadata.head(2)
+      id label  n_times subject group
+    0  0  rest      200       a     a
+    1  1  task      200       a     a
     """
-    data, settings, features = Path(path), _checked(Reading, reading), _checked(Descriptor, descriptor)
-    found = survey(data, settings)
-    samples = read_described(data, found, settings, features)
-    if samples.kind != "matrix":
+    settings, features = _checked(Reading, reading), _checked(Descriptor, descriptor)
+    source = open_source(Path(path), settings)
+    raw = read(source, features, stated_subjects=True)
+    study = described(raw, features, source.path)
+    if study.kind != "matrix":
         raise InputError(
-            f"The descriptor makes no matrices of {data}. "
+            f"The descriptor makes no matrices of {path}. "
             "Class prototypes are fitted inside the folds of a run."
         )
-    channels = samples.channels or [str(row + 1) for row in range(len(samples.samples[0]))]
-    return replace(samples, channels=channels)
+    if raw.raw_kind:
+        settings = settings.model_copy(update={"atlas": settings.atlas and settings.atlas.absolute()})
+        stamps = {file.absolute(): _stamp(file) for file in files_of(source)}
+        study = replace(study, load_series=partial(_read_series, source.path.absolute(), settings, stamps))
+    elif raw.kind == "series":
+        study = replace(study, load_series=partial(_channels_first, raw.samples))
+    return replace(study, channels=study.channels or numbered(len(study.samples[0])))
 
 
-def read_described(path: Path, found: Survey, reading: Reading, descriptor: Descriptor) -> Study:
+def described(raw: Study, descriptor: Descriptor, path: Path) -> Study:
     """The samples that a run would learn from, after all of its checks."""
-    descriptor.resolved(found.kind)
-    samples = describe(read(path, reading, descriptor=descriptor), descriptor)
-    if samples.kind == "matrix":
-        as_spectra(np.stack(samples.samples), name=str(path), samples=samples.ids.tolist())
-    return samples
+    study = describe(raw, descriptor)
+    if study.kind == "matrix":
+        as_spectra(np.stack(study.samples), name=str(path), samples=study.ids.tolist())
+    return study
+
+
+def _read_series(
+    path: Path, reading: Reading, stamps: dict[Path, tuple[int, int] | None]
+) -> Array | list[Array]:
+    if changed := [file for file, stamp in stamps.items() if _stamp(file) != stamp]:
+        raise FileError(changed[0], "has changed since the study was read.", "Call read_study again.")
+    return _channels_first(read(open_source(path, reading)).samples)
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    return (file.stat().st_size, file.stat().st_mtime_ns) if file.is_file() else None
+
+
+def _channels_first(series: list[Array]) -> Array | list[Array]:
+    return np.stack(series).mT if len({one.shape for one in series}) == 1 else [one.T for one in series]
 
 
 def _checked(model: type[BaseModel], given: Mapping[str, Any] | None) -> Any:

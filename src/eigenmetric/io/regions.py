@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from eigenmetric.arrays import Array
+from eigenmetric.notes import Note
 
 
 @dataclass(frozen=True)
@@ -10,12 +11,15 @@ class Regions:
     """One sample: the regions of a scan, the channels of a recording, or the columns of a table."""
 
     series: Array
-    """(time, r), or an (r, r) matrix. A flat region is a column of zeros, so the others keep their places."""
+    """(time, r), or an (r, r) matrix. A flat region is a column of zeros, so the others keep their places.
+
+    A picture, a skeleton or a vector is carried as it is.
+    """
     names: list[str] | None
     """Atlas codes or column titles. None for a table with no header."""
     flat: dict[int, str] = field(default_factory=dict)
     """For each column without a signal, the cause."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     confounded: bool = False
     """Whether confounds were regressed out."""
     parts: list[str] = field(default_factory=list)
@@ -45,3 +49,8 @@ class Layout:
     """That of the first matrix in its file."""
     edges: list[str] | None = None
     """The titles of the columns, if the matrices came as triangles in a table."""
+
+    def channels(self, titles: dict[str, str]) -> list[str]:
+        """The name of each column that is kept. ``titles`` has the names of an atlas's codes."""
+        names = [titles.get(self.names[i], self.names[i]) for i in self.kept]
+        return [f"{name} ({part})" for part in self.parts for name in names] or names

@@ -72,8 +72,13 @@ class Reading(BaseModel):
 
     @property
     def rate(self) -> float | None:
-        """The time points a second, if the user has set them in either way."""
+        """The sampling rate in Hz, if the user has set them in either way."""
         return 1 / self.repetition_time if self.repetition_time else self.sampling_rate
+
+    @property
+    def transposed(self) -> bool:
+        """Whether a table has a column for each time point."""
+        return self.time_axis == "columns"
 
     @property
     def band(self) -> list[float]:
@@ -84,6 +89,11 @@ class Reading(BaseModel):
     def cuts(self) -> bool:
         """Whether a series is cut into several samples."""
         return bool(self.events or self.epoch or self.window)
+
+    @property
+    def asks_for_confounds(self) -> bool:
+        """Whether a setting needs a table of confounds."""
+        return bool(self.confound_columns or self.scrub or self.confound_strategy not in (None, "none"))
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:

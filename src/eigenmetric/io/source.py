@@ -1,128 +1,125 @@
-"""What a user names: a sample sheet, a BIDS folder, a stack of samples, or a single file."""
+"""What a user names, before its data is read: a sheet, a BIDS folder, a stack of samples, or one file."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from eigenmetric.errors import InputError
-from eigenmetric.io.arrays.axes import Wanted
-from eigenmetric.io.arrays.stack import Stack, open_stack
-from eigenmetric.io.arrays.variables import ARRAYS
-from eigenmetric.io.bids.folder import read_folder
-from eigenmetric.io.bids.sidecars import descriptions
-from eigenmetric.io.connectomes.vector_table import edge_columns, read_vector_table
-from eigenmetric.io.content import Entry
-from eigenmetric.io.errors import collecting, raise_all
-from eigenmetric.io.files import options_of
-from eigenmetric.io.fmri.confounds import confounds_beside
-from eigenmetric.io.formats import SCAN, format_of
-from eigenmetric.io.metadata.roster import Roster
-from eigenmetric.io.metadata.sheet import Sheet, is_recording, no_labels, read_sheet, with_paths
-from eigenmetric.io.metadata.sheet_table import SHEETS, SheetTable, open_table
+import pandas as pd
+
+from eigenmetric.arrays import Array
+from eigenmetric.errors import FileError, InputError
+from eigenmetric.io.bids.names import confounds_beside, subject_of
+from eigenmetric.io.file_data import FileData, SampleFile
+from eigenmetric.io.formats import RECORDING, SCAN, format_of, load, opener_of
+from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.table import STATED_SUBJECT
 from eigenmetric.io.metadata.targets import are_numbers
+from eigenmetric.io.regions import Layout
 from eigenmetric.io.settings import Reading
+from eigenmetric.study import Kind
 
-_WANTED = (
+if TYPE_CHECKING:
+    from eigenmetric.io.fmri.atlas import Atlas
+    from eigenmetric.io.tables.cells import Cells
+
+WHAT_IS_READ = (
     "an .npz or .mat file with X and y, a sample sheet (CSV, TSV or xlsx) with the columns path and label, "
-    "a BIDS "
-    "folder, or a recording with events"
+    "a BIDS folder, or a recording with events"
 )
 
 
+@dataclass(frozen=True)
+class TrainingFormat:
+    """The form of a model's training data, which new samples must have."""
+
+    kind: Kind
+    layout: Layout | None = None
+    atlas: "Atlas | None" = None
+    n_channels: int | None = None
+    """The columns of a series, or the coordinates in a skeleton's frame."""
+    needs_metadata: bool = False
+    """Whether the model asks for each sample's group, session, site or covariates."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """The samples or recordings of a study, and where their data lies. An opener fills in the table."""
+
+    path: Path
+    reading: Reading
+    """The settings, with any that the data itself has settled."""
+    labelled: bool
+    """Whether the labels are read, and checked for a comparison."""
+    trained: TrainingFormat | None = None
+    cells: "Cells | None" = None
+    """The content of ``path``, if it is a table that was already read."""
+    log: ReadLog = field(default_factory=ReadLog)
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Some of the study's ``COLUMNS``, as text. Its index counts the rows, with those that are left out."""
+    covariates: dict[str, list[str]] = field(default_factory=dict)
+    """By title, a text for each row."""
+    files: dict[int, SampleFile] = field(default_factory=dict)
+    """By row, unless ``path`` holds all the samples."""
+    load_arrays: Callable[[], list[Array]] = list
+    """If ``path`` holds all the samples: reads the array of each row."""
+    header: FileData | None = None
+    """If ``path`` holds all the samples: what it says of each, with a ``placeholder`` for the values."""
+    edges: list[str] | None = None
+    """For a table of triangles, the titles of their columns."""
+    label_type: type = str
+    """What the file's labels were before they became text: ``str``, ``int`` or ``bool``."""
+
+    @property
+    def holds_recordings(self) -> bool:
+        """Whether a file can give several samples."""
+        files = self.files.values()
+        return bool(files) and (self.reading.cuts or any(RECORDING.matches(file.path) for file in files))
+
+    @property
+    def scans(self) -> dict[str, SampleFile]:
+        """The NIfTI scans, by their ids."""
+        return {self.table["id"][row]: file for row, file in self.files.items() if SCAN.matches(file.path)}
+
+
 def open_source(
-    path: Path, reading: Reading, labelled: bool, errors: list[str], wanted: Wanted | None = None
-) -> Sheet | Stack:
-    """At least one sample, with what else is wrong added to ``errors``; or else an error that lists them."""
-    if not path.is_file() and not path.is_dir():
-        raise InputError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Give {_WANTED}.")
-    source: Sheet | Stack | None = None
-    with collecting(errors):
-        source = _open(path, reading, labelled, errors, wanted)
-    if source is None or not source.roster.ids:
-        raise_all(errors, path)
-        raise InputError(f"{path} holds no sample.")
-    if labelled and are_numbers(source.roster.labels, source.reading) and _sheet_gives_labels(source.reading):
+    path: Path,
+    reading: Reading,
+    labelled: bool = True,
+    trained: TrainingFormat | None = None,
+    cells: "Cells | None" = None,
+) -> Source:
+    """At least one sample, with what else is wrong in its ``log``; or else an error that lists it all."""
+    source = Source(Path(path), reading, labelled, trained, cells)
+    if not source.path.is_file() and not source.path.is_dir():
+        cause = "is not a file." if source.path.exists() else "does not exist."
+        raise FileError(path, cause, f"Give {WHAT_IS_READ}.")
+    with source.log.collecting():
+        source = load(opener_of(source.path))(source)
+    if source.table.empty:
+        source.log.raise_errors(path)
+        raise FileError(path, "holds no sample.")
+    reading = source.reading
+    if labelled and are_numbers(source.table["label"].tolist(), reading) and not any(reading.events.values()):
         # Settled on the rows of the sheet: the windows of a recording would repeat its number like a class.
-        source = replace(source, reading=source.reading.model_copy(update={"target": "numbers"}))
-    if isinstance(source, Sheet) and _needs_confounds(source.reading, wanted):
-        return replace(source, entries=[_with_confounds(entry) for entry in source.entries])
+        source = replace(source, reading=reading.model_copy(update={"target": "numbers"}))
+    if reading.asks_for_confounds or (trained and trained.layout and trained.layout.confounded):
+        return replace(source, files={row: _with_confounds(file) for row, file in source.files.items()})
     return source
 
 
-def is_one_sample(path: Path, reading: Reading) -> bool:
-    """Whether a file is the data of one sample or recording, and so says nothing of labels."""
-    if path.is_dir() or path.suffix.lower() in (".npz", ".mat"):
-        return False
-    table = open_table(path, reading, [], []) if path.suffix.lower() in SHEETS else None
-    return table is None or not (
-        _lists_files(table, reading) or table.roles(reading).keys() & {"label", "subject"}
-    )
-
-
-def _open(
-    path: Path, reading: Reading, labelled: bool, errors: list[str], wanted: Wanted | None
-) -> Sheet | Stack:
-    if path.is_dir():
-        return read_folder(path, reading, labelled, errors)
-    if path.suffix.lower() in ARRAYS:
-        stack = open_stack(path, reading, labelled, errors, wanted)
-        # Only a file of its own is cut into windows, or has a sidecar.
-        return (
-            _alone(path, reading) if stack.is_one_sample and (reading.cuts or descriptions(path)) else stack
-        )
-    of_table: list[str] = []
-    notes: list[str] = []
-    table = open_table(path, reading, of_table, notes) if path.suffix.lower() in SHEETS else None
-    # A model's pattern was made for its training data, so the paths of a new sheet win over it.
-    by_pattern = table and table.can_fill(reading.path_pattern) and "path" not in table.roles(reading)
-    if table and reading.path_pattern and (labelled or by_pattern):
-        errors += of_table
-        table = with_paths(table, reading.path_pattern, path.parent)
-        return read_sheet(table, path.parent, reading, labelled, errors, notes, by_subject=True)
-    if table and "path" in table.roles(reading):
-        errors += of_table
-        return read_sheet(table, path.parent, reading, labelled, errors, notes)
-    if table and edge_columns(table, reading) and (reading.triangle or (labelled and not reading.cuts)):
-        errors += of_table
-        return read_vector_table(
-            table, path, reading, labelled, errors, notes, wanted.edges if wanted else None
-        )
-    if labelled and not (reading.events or is_recording(path)):
-        raise InputError(
-            _no_paths(path, table, reading) if path.suffix.lower() in SHEETS else f"It must be {_WANTED}."
-        )
-    return _alone(path, reading)
-
-
-def _alone(path: Path, reading: Reading) -> Sheet:
+def open_file(source: Source) -> Source:
+    """The file of a single sample or recording."""
+    path, reading = source.path, source.reading
+    if source.labelled and not (reading.events or RECORDING.matches(path)):
+        raise InputError(f"It must be {WHAT_IS_READ}.")
     format_of(path, reading.kind)
-    return Sheet(Roster([path.name], [""]), [Entry(path, options=options_of(reading))], [], reading)
+    table = pd.DataFrame({"id": [path.name], "label": [""], STATED_SUBJECT: [subject_of(path)]})
+    return replace(source, table=table, files={0: SampleFile(path, cells=source.cells)})
 
 
-def _sheet_gives_labels(reading: Reading) -> bool:
-    return not any(reading.events.values())
-
-
-def _lists_files(table: SheetTable, reading: Reading) -> bool:
-    return "path" in table.roles(reading) or table.can_fill(reading.path_pattern)
-
-
-def _no_paths(path: Path, table: SheetTable | None, reading: Reading) -> str:
-    roles = table.roles(reading) if table else {}
-    title = table.titles[roles.get("subject", roles.get("id", 0))] if table else "participant_id"
-    error = (
-        f"{path} has no column named path. Add one, or say how the files are named, as in "
-        f"reading.path_pattern='{{{title}}}_*'."
-    )
-    return f"{error} {no_labels(table, reading)}" if table and "label" not in roles else error
-
-
-def _needs_confounds(reading: Reading, wanted: Wanted | None) -> bool:
-    asked = reading.confound_columns or reading.scrub or reading.confound_strategy not in (None, "none")
-    return bool(asked or (wanted and wanted.confounds))
-
-
-def _with_confounds(entry: Entry) -> Entry:
+def _with_confounds(file: SampleFile) -> SampleFile:
     """A scan of fMRIPrep has its confounds beside it."""
-    if entry.confounds or not entry.path.name.lower().endswith(SCAN.suffixes):
-        return entry
-    return replace(entry, confounds=confounds_beside(entry.path))
+    if file.confounds or not SCAN.matches(file.path):
+        return file
+    return replace(file, confounds=confounds_beside(file.path))

@@ -1,205 +1,175 @@
-"""A quick look at a user's data, before any job: its files, its size, and the errors that show cheaply."""
+"""A look at a user's data before any job: its files, its size, and the errors that its headers show."""
 
-import logging
-from dataclasses import dataclass
-from math import prod
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from eigenmetric.io.arrays.axes import time_axis_hint
-from eigenmetric.io.arrays.stack import Stack
 from eigenmetric.io.bids.folder import participants_file
-from eigenmetric.io.bids.sidecars import descriptions
-from eigenmetric.io.content import Content
-from eigenmetric.io.errors import collecting, raise_all
-from eigenmetric.io.files import kind_of, read_content
+from eigenmetric.io.bids.names import descriptions, has_confounds, outliers_beside
+from eigenmetric.io.channel_matching import ChannelMatcher
+from eigenmetric.io.checks import DataSize, check_study, estimate_size
+from eigenmetric.io.file_data import FileData, SampleFile
 from eigenmetric.io.fmri.atlas import names_beside, read_atlas
-from eigenmetric.io.fmri.confounds import outliers_beside
-from eigenmetric.io.fmri.scans import Scan, Skimmer, of_channels
-from eigenmetric.io.formats import SCAN, format_of
-from eigenmetric.io.items import as_item
-from eigenmetric.io.limits import check_array, check_size
-from eigenmetric.io.lineup import Lineup
-from eigenmetric.io.metadata.roster import Roster
-from eigenmetric.io.metadata.sheet import Sheet
-from eigenmetric.io.recordings.segments import segments_of
-from eigenmetric.io.regions import Regions
+from eigenmetric.io.fmri.scans import read_header
+from eigenmetric.io.formats import (
+    ATLAS,
+    CONFOUNDS,
+    CONVERTERS,
+    EPOCHS,
+    MATLAB,
+    SCAN,
+    format_of,
+    full_name,
+    is_matlab,
+    load,
+    opener_of,
+)
+from eigenmetric.io.recordings.epochs import segments_of
+from eigenmetric.io.samples import as_sample
+from eigenmetric.io.series.channels import kept_regions
+from eigenmetric.io.series.series import series_shape
 from eigenmetric.io.settings import Reading
-from eigenmetric.io.source import open_source
-from eigenmetric.io.unused_settings import idle_settings
-from eigenmetric.notes import listing
+from eigenmetric.io.shapes import kind_of
+from eigenmetric.io.source import Source, open_source
 from eigenmetric.study import ENOUGH_FOR_A_DOMAIN, Kind
 
-_log = logging.getLogger(__name__)
-
-_PIXEL_FEATURES = 43
 _CONFOUND_BYTES = 5 * 10**6
 """Confounds tables are checked here up to this much text. The rest wait for their scan's job."""
-
-
-@dataclass(frozen=True)
-class DataSize:
-    """Estimates from the first sample, from which a job's memory and time follow."""
-
-    n: int
-    d: int
-    """The side of a sample's matrix under the default descriptor."""
-    raw_bytes: int
-    """What is held at once: all samples, or their region series, or one recording and all the matrices."""
 
 
 @dataclass(frozen=True)
 class Survey:
     """What a run must know in order to plan its jobs."""
 
+    source: Source
     kind: Kind
+    size: DataSize
     files: list[Path]
     """Every file that the result depends on."""
-    scans: list[Scan]
-    size: DataSize
-    reading: Reading
-    """The settings, with any that the data itself has settled."""
-    of_recordings: bool
-    may_have_domains: bool
-    """Whether enough samples may share a group, a session or a site for these to be aligned."""
-    covariates: list[str]
-    """The titles of the spare columns."""
 
+    @property
+    def readers(self) -> list[str]:
+        """The code that reading this study loads by name, as ``module:function``."""
+        source, files = self.source, self.source.files.values()
+        names = {
+            opener_of(source.path),
+            *(format_of(file.path, source.reading.kind).reader for file in files),
+        }
+        # Scans are extracted by jobs of their own.
+        tables = [file for file in files if not SCAN.matches(file.path)]
+        further = {
+            CONVERTERS.get(self.kind): tables or not files,
+            ATLAS: source.scans,
+            CONFOUNDS: any(map(has_confounds, tables)),
+            EPOCHS: source.holds_recordings,
+            MATLAB: any(map(is_matlab, self.files)),
+        }
+        names |= {name for name, needed in further.items() if name and needed}
+        return sorted(map(full_name, names - {SCAN.reader}))
 
-@dataclass(frozen=True)
-class _First:
-    """The first file: the kind, shape and number of its samples, and how many values it holds."""
-
-    kind: Kind
-    shape: tuple[int, ...]
-    count: int = 1
-    size: int = 0
+    @property
+    def may_have_domains(self) -> bool:
+        """Whether enough samples may share a group, a session or a site for these to be aligned."""
+        table = self.source.table
+        counts = [table[name].nunique() for name in ("group", "session", "site") if name in table]
+        return self.source.holds_recordings or any(len(table) >= ENOUGH_FOR_A_DOMAIN * n for n in counts)
 
 
 def survey(path: Path, reading: Reading) -> Survey:
-    """Look at labelled data, or raise one error that lists its errors. Only one file is read."""
-    path, errors = Path(path), list[str]()
-    source = open_source(path, reading, True, errors)
-    reading, first = source.reading, None
-    files = list(filter(None, [participants_file(path)])) if path.is_dir() else [path]
-    scans = scans_of(source) if isinstance(source, Sheet) else []
-    files += _files(source, errors) if isinstance(source, Sheet) else []
-    with collecting(errors):
-        first = _check_scans(scans, reading, errors) if scans else _first(source)
+    """Look at labelled data, or raise one error that lists what is wrong.
+
+    Of the samples, only the first is looked at, and only its header where the format has one.
+    """
+    source = open_source(path, reading)
+    files, first = files_of(source), None
+    with source.log.collecting():
+        first = _check_scans(source) if source.scans else _first_file(source)
     if first is None:
-        raise_all(errors, path)
+        source.log.raise_errors(path)
     assert first is not None
-    if scans and reading.atlas:
-        files += filter(None, [reading.atlas, names_beside(reading.atlas)])
-    kind, shape, of_recordings = (
-        first.kind,
-        first.shape,
-        isinstance(source, Sheet) and source.holds_recordings,
-    )
-    n = len(source.roster.ids) * first.count
-    d = _PIXEL_FEATURES if kind == "picture" else prod(shape[1:]) * (2 if kind == "skeleton" else 1)
-    if kind == "series" and not scans and not of_recordings and len(shape) == 2 and min(shape) < d:
-        told = f"The first sample is read as {min(shape)} time points of {d} channels."
-        _log.warning("%s: %s %s", path, told, time_axis_hint(reading))
-    held = first.size + n * d * d if of_recordings else n * prod(shape)
-    size = DataSize(n, d, held * (1 if kind == "picture" else 8))
-    with collecting(errors):
-        check_size(n, d)
-        check_array(f"{n:,} samples of shape {shape}", size.raw_bytes // 8)
-    raise_all(errors + idle_settings(source, kind, bool(scans), path.is_dir()), path)
-    return Survey(
-        kind,
-        list(dict.fromkeys(files)),
-        scans,
-        size,
-        reading,
-        of_recordings,
-        of_recordings or _shares_domains(source.roster),
-        list(source.roster.covariates),
-    )
+    kind, shape, count, is_guess = first
+    # A guess refuses nothing. The job applies the limits again, once it has counted the epochs.
+    check_study(source, kind, shape, 1 if is_guess else count)
+    return Survey(source, kind, estimate_size(source, kind, shape, count), files)
 
 
-def scans_of(sheet: Sheet) -> list[Scan]:
-    """The samples of a sheet that are NIfTI scans."""
-    return [
-        Scan(sample, entry.path, entry.confounds)
-        for sample, entry in zip(sheet.roster.ids, sheet.entries, strict=True)
-        if entry.path.name.lower().endswith(SCAN.suffixes)
-    ]
-
-
-def described_by(path: Path, confounds: Path | None) -> list[Path]:
+def sidecars_of(file: SampleFile) -> list[Path]:
     """The small files that say how to read a scan or a table, or its confounds."""
-    found = [*descriptions(path), outliers_beside(path), *(descriptions(confounds) if confounds else [])]
-    return [file for file in found if file]
+    of_confounds = descriptions(file.confounds) if file.confounds else []
+    return [path for path in (*descriptions(file.path), outliers_beside(file.path), *of_confounds) if path]
 
 
-def _shares_domains(roster: Roster) -> bool:
-    columns = filter(None, (roster.groups, roster.sessions, roster.sites))
-    return any(len(cells) >= ENOUGH_FOR_A_DOMAIN * len(set(cells)) for cells in columns)
+def files_of(source: Source) -> list[Path]:
+    """Every file that reading a source opens."""
+    files = [participants_file(source.path) if source.path.is_dir() else source.path]
+    for file in source.files.values():
+        files += [file.path, file.confounds, *sidecars_of(file)]
+        with source.log.collecting():
+            if companions := format_of(file.path, source.reading.kind).companions:
+                files += load(companions)(file)
+    if source.scans and (atlas := source.reading.atlas):
+        files += [atlas, names_beside(atlas)]
+    return list(dict.fromkeys(filter(None, files)))
 
 
-def _files(sheet: Sheet, errors: list[str]) -> list[Path]:
-    files: list[Path] = []
-    for entry in sheet.entries:
-        files += filter(None, [entry.path, entry.confounds, *described_by(entry.path, entry.confounds)])
-        with collecting(errors):
-            files += format_of(entry.path, sheet.reading.kind).companions(entry)
-    bare = [
-        sample for sample, entry in zip(sheet.roster.ids, sheet.entries, strict=True) if not entry.confounds
-    ]
-    if 0 < len(bare) < len(sheet.entries):
-        errors.append(
-            f"No confounds for {listing(bare)}, though the others have them. Give them for all or none."
-        )
-    return files
-
-
-def _first(source: Sheet | Stack) -> _First:
-    reading = source.reading
-    if isinstance(source, Stack) and len(source.sample_shape) == 2:
-        shape = source.sample_shape
-        kind = kind_of(np.broadcast_to(0, shape), reading)
-        return _First(kind, shape[::-1] if kind == "series" and reading.time_axis == "columns" else shape)
-    if isinstance(source, Stack):
-        name, content = (
-            f"Sample {source.roster.ids[0]}",
-            Content(source.items()[0], names=source.channels, rate=source.rate),
-        )
+def _first_file(source: Source) -> tuple[Kind, tuple[int, ...], int, bool]:
+    """The kind and the shape of its data, the number of samples in it, and whether that is only a guess."""
+    row = source.table.index[0]
+    file, reading = source.files.get(row), source.reading
+    name = str(file.path) if file else f"Sample {source.table['id'][row]}"
+    data, header_only = _first_data(source, row)
+    kind = data.kind or kind_of(data.values, reading)
+    if not file and data.values.ndim == 2:
+        return kind, data.values.shape[:: -1 if kind == "series" and reading.transposed else 1], 1, False
+    if kind == "series" and header_only:
+        shape: tuple[int, ...] = series_shape(name, data, reading)
     else:
-        name, content = str(source.entries[0].path), read_content(source.entries[0], reading)
-    kind = content.kind or kind_of(content.values, reading)
-    # Cleaning takes long, and changes no shape.
-    plain = reading.model_copy(update={"detrend": False, "low_pass": None, "high_pass": None})
-    item = as_item(name, content, kind, plain)
-    if not isinstance(item, Regions):
-        return _First(kind, item.shape)
-    if kind == "series" and isinstance(source, Sheet) and source.holds_recordings:
-        segments = segments_of(name, content, len(item.series), item.rate, reading, [])
-        return _First(
-            kind,
-            (segments[0].stop - segments[0].start, item.series.shape[1]),
-            len(segments),
-            item.series.size,
-        )
-    return _First(kind, item.series.shape)
+        # Cleaning takes long, and changes no shape.
+        plain = reading.model_copy(update={"detrend": False, "low_pass": None, "high_pass": None})
+        shape = as_sample(name, data, kind, plain, None).series.shape
+    if kind != "series" or not source.holds_recordings:
+        return kind, shape, 1, False
+    rate = reading.rate or data.rate
+    if data.unread_triggers and rate and (reading.events or reading.epoch):
+        first, last = reading.epoch or (0, np.inf)
+        seconds = min(last - first, reading.window_step or reading.window or np.inf)
+        return kind, shape, 1 + int(shape[0] / rate / seconds), True
+    return kind, shape, len(segments_of(name, data, shape[0], rate, reading, [])), False
 
 
-def _check_scans(scans: list[Scan], reading: Reading, errors: list[str]) -> _First:
-    """Check headers, confounds and how the atlas falls on each grid."""
-    atlas = read_atlas(reading.atlas)
-    reading = atlas.in_codes(reading)
-    skimmer, lineup, budget, longest = (
-        Skimmer(reading, atlas),
-        Lineup(reading, None, False),
-        _CONFOUND_BYTES,
-        0,
-    )
-    for scan in scans:
-        with collecting(errors):
-            checks = budget > 0
-            budget -= scan.confounds.stat().st_size if scan.confounds else 0
-            longest = max(longest, len(lineup.add(scan.id, of_channels(skimmer.skim(scan, checks), reading))))
-    lineup.close(errors)
-    return _First("series", (longest, len(reading.channels or atlas.codes)))
+def _first_data(source: Source, row: int) -> tuple[FileData, bool]:
+    """The first row's header, if that tells its kind, or else its data; and whether it is the header."""
+    reading = source.reading
+    if source.header:
+        if not _needs_values(source.header, reading):
+            return source.header, True
+        return replace(source.header, values=source.load_arrays()[row]), False
+    file = source.files[row]
+    form = format_of(file.path, reading.kind)
+    if form.has_header:
+        header = load(form.reader)(file, reading, header_only=True)
+        if not _needs_values(header, reading):
+            return header, True
+    return load(form.reader)(file, reading), False
+
+
+def _needs_values(header: FileData, reading: Reading) -> bool:
+    """Whether an array of three axes could be matrices in bands, which only its symmetry tells."""
+    is_open = header.kind is None and reading.kind == "auto" and header.values.ndim == 3
+    return is_open and kind_of(header.values, reading) == "matrix"
+
+
+def _check_scans(source: Source) -> tuple[Kind, tuple[int, ...], int, bool]:
+    """Check headers, confounds and how the atlas falls on each grid. The result is as of ``_first_file``."""
+    atlas = read_atlas(source.reading.atlas)
+    reading = atlas.in_codes(source.reading)
+    matcher, budget, longest = ChannelMatcher(reading), _CONFOUND_BYTES, 0
+    for sample, file in source.scans.items():
+        with source.log.collecting():
+            with_confounds = budget > 0
+            budget -= file.confounds.stat().st_size if file.confounds else 0
+            regions = kept_regions(read_header(file, reading, atlas, with_confounds), reading)
+            longest = max(longest, len(matcher.match(sample, regions)))
+    matcher.finish(source.log)
+    return "series", (longest, len(reading.channels or atlas.codes)), 1, False

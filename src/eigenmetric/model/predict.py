@@ -18,10 +18,11 @@ from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.geometry.validation import as_spectra
 from eigenmetric.io.fmri.atlas import Atlas
-from eigenmetric.io.read import Expected, read
+from eigenmetric.io.read import read
 from eigenmetric.io.regions import Layout
-from eigenmetric.io.series.cleaning import in_words
+from eigenmetric.io.series.rate import in_words
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.source import TrainingFormat, open_source
 from eigenmetric.model import answers
 from eigenmetric.model.building import requested
 from eigenmetric.model.cost import measured
@@ -43,23 +44,16 @@ def predict(model_path: Path, data_path: Path, proba: bool = False, n_neighbours
     if spec is None:
         is_vector = len(getattr(first, "sample_shape_", (0,))) == 1
         spec = InputSpec("vector" if is_vector else "matrix", Descriptor(), FileFormat({}))
-    (expected, reading), descriptor = _as_for_training(spec, model_path), spec.descriptor
-    if expected.kind in ("matrix", "series", "skeleton"):
-        reading = reading.model_copy(update={"kind": expected.kind})
+    (trained, reading), descriptor = _as_for_training(spec, model_path), spec.descriptor
+    if trained.kind in ("matrix", "series", "skeleton"):
+        reading = reading.model_copy(update={"kind": trained.kind})
     by_group = bool(saved.aligned or requested(model, "predict", ["groups", "domains", "covariates"]))
-    expected = replace(expected, channels=_channels(first, expected, descriptor), groups=by_group)
-    raw = read(Path(data_path), reading, labelled=False, expected=expected, descriptor=descriptor)
+    trained = replace(trained, n_channels=_channels(first, trained, descriptor), needs_metadata=by_group)
+    raw = read(open_source(data_path, reading, labelled=False, trained=trained), descriptor)
     samples = describe(raw, descriptor)
-    if (
-        expected.layout
-        and expected.layout.rate
-        and raw.sampling_rate
-        and not isclose(raw.sampling_rate, expected.layout.rate, rel_tol=1e-3)
-    ):
-        _log.warning(
-            f"The data has a {in_words(raw.sampling_rate)}, "
-            f"but the training data had a {in_words(expected.layout.rate)}."
-        )
+    rate, trained_at = raw.sampling_rate, trained.layout.rate if trained.layout else None
+    if rate and trained_at and not isclose(rate, trained_at, rel_tol=1e-3):
+        _log.warning(f"The data has a {in_words(rate)}, but the training data had a {in_words(trained_at)}.")
     X = np.stack(samples.samples)
     if X.shape[1:] != tuple(getattr(first, "sample_shape_", X.shape[1:])):
         raise InputError(
@@ -107,22 +101,22 @@ def _first_step(model: Any, path: Path) -> Any:
     return model
 
 
-def _channels(first: Any, expected: Expected, descriptor: Descriptor) -> int | None:
+def _channels(first: Any, trained: TrainingFormat, descriptor: Descriptor) -> int | None:
     """How many values a frame of the raw training series or skeletons had."""
-    if expected.kind == "series" and expected.layout:
-        return len(expected.layout.names)
-    if expected.kind not in ("series", "skeleton") or not hasattr(first, "sample_shape_"):
+    if trained.kind == "series" and trained.layout:
+        return len(trained.layout.names)
+    if trained.kind not in ("series", "skeleton") or not hasattr(first, "sample_shape_"):
         return None
-    doubled = descriptor.resolved(expected.kind).features in ("motion", "differences")
+    doubled = descriptor.resolved(trained.kind).features in ("motion", "differences")
     return int(first.sample_shape_[-1]) // (2 if doubled else 1) + len(set(descriptor.drop_channels))
 
 
-def _as_for_training(spec: InputSpec, path: Path) -> tuple[Expected, Reading]:
+def _as_for_training(spec: InputSpec, path: Path) -> tuple[TrainingFormat, Reading]:
     known = spec.file_format
     try:
         layout = Layout(**known.layout) if known.layout else None
         atlas = Atlas(**known.atlas) if known.atlas else None
-        return Expected(spec.kind, layout, atlas), Reading(**known.reading)
+        return TrainingFormat(spec.kind, layout, atlas), Reading(**known.reading)
     except (TypeError, ValidationError):
         raise InputError(
             f"{path} describes its files in a way that this eigenmetric does not know. Upgrade eigenmetric."

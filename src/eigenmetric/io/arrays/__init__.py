@@ -1,1 +1,1 @@
-"""NumPy and MATLAB files that hold many samples."""
+"""NumPy and MATLAB files."""

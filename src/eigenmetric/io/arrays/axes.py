@@ -1,30 +1,16 @@
 """Which axis of an array counts the samples, and which the time."""
 
-from dataclasses import dataclass
-
 from eigenmetric.errors import InputError
-from eigenmetric.io.connectomes.matrices import is_flat_square, is_triangular_number
+from eigenmetric.io.log import ReadLog
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.shapes import is_flat_square, is_triangular_number
+from eigenmetric.io.source import TrainingFormat
 
 Shape = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """What a trained model tells of the shape of a sample."""
-
-    vectors: bool = False
-    channels: int | None = None
-    """The columns of a series, or the coordinates in a skeleton's frame."""
-    groups: bool = False
-    confounds: bool = False
-    saved_shape: Shape | None = None
-    """That of a training matrix as it was saved, such as a triangle or a stack of bands."""
-    edges: list[str] | None = None
-
-
 def sample_axis(
-    shape: Shape, n: int, reading: Reading, matlab: bool, wanted: Wanted | None, notes: list[str]
+    shape: Shape, n: int, reading: Reading, matlab: bool, trained: TrainingFormat | None, log: ReadLog
 ) -> int | None:
     """First or last, or None if the array is one sample. ``n`` counts the labels or ids, if there are any.
 
@@ -32,13 +18,14 @@ def sample_axis(
     model's channels, else the custom of the format.
     """
     last = len(shape) - 1
-    if last == 1 and wanted and wanted.vectors:
+    if last == 1 and trained and trained.kind == "vector":
         return 0
     if last == 1 and matlab and reading.triangle and shape[0] == shape[1]:
         raise InputError(
             f"X has shape {shape}, so its rows or its columns could be the samples. Save it as a table."
         )
-    saved = wanted.saved_shape if wanted and wanted.saved_shape and len(wanted.saved_shape) != 2 else None
+    known = trained and trained.layout and trained.layout.saved_shape
+    saved = tuple(known) if known and len(known) != 2 else None
     if shape == saved:
         return None
     if len(leaving := [axis for axis in (0, last) if shape[:axis] + shape[axis + 1 :] == saved]) == 1:
@@ -48,9 +35,9 @@ def sample_axis(
     if last < 2 or (last == 2 and reading.axes):
         return None
     counting = [axis for axis in (0, last) if shape[axis] == n]
-    fitting = [axis for axis in (0, last) if _fits(shape[:axis] + shape[axis + 1 :], reading, wanted)]
-    like_skeleton = wanted and reading.kind == "skeleton" and shape[2:] == (3,)
-    if like_skeleton and (_fits(shape, reading, wanted) or not (counting or fitting)):
+    fitting = [axis for axis in (0, last) if _fits(shape[:axis] + shape[axis + 1 :], reading, trained)]
+    like_skeleton = trained and reading.kind == "skeleton" and shape[2:] == (3,)
+    if like_skeleton and (_fits(shape, reading, trained) or not (counting or fitting)):
         return None
     if last == 2 and reading.kind != "series" and len(set(shape)) == 2 and not fitting:
         if shape[1] == shape[2]:
@@ -61,7 +48,7 @@ def sample_axis(
         if len(axes) == 1:
             return axes[0]
     if fitting and not counting:
-        notes.append(
+        log.note(
             f"X has shape {shape}, so its first axis or its last could count the samples. The "
             f"{'last' if matlab else 'first'} is taken. If that is wrong, add ids, with one for each sample."
         )
@@ -78,16 +65,10 @@ def _axis_of_vectors(shape: Shape, n: int, reading: Reading) -> int | None:
     return axis if counted and n != 1 and (is_triangular_number(size) or is_flat_square(size)) else None
 
 
-def time_axis_hint(reading: Reading) -> str:
-    """What to say of series that seem to be transposed."""
-    other = "columns" if reading.time_axis == "rows" else "rows"
-    return f"There are more channels than time points. If that is wrong, set reading.time_axis={other}."
-
-
-def _fits(sample: Shape, reading: Reading, wanted: Wanted | None) -> bool:
-    if wanted is None:
+def _fits(sample: Shape, reading: Reading, trained: TrainingFormat | None) -> bool:
+    if trained is None:
         return False
     if reading.kind == "skeleton" and sample[2:] == (3,):
-        return 3 * sample[1] == wanted.channels
-    transposed = reading.kind == "series" and reading.time_axis == "columns"
-    return len(sample) == 2 and sample[0 if transposed else 1] == wanted.channels
+        return 3 * sample[1] == trained.n_channels
+    transposed = reading.kind == "series" and reading.transposed
+    return len(sample) == 2 and sample[0 if transposed else 1] == trained.n_channels

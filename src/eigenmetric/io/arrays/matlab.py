@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError, InputError
 from eigenmetric.extras import require
 
 Listing = dict[str, tuple[tuple[int, ...], str]]
@@ -35,6 +35,14 @@ def read_variable(path: Path, name: str) -> Array:
     with _naming_damage(path):
         value = _read_hdf5(path, name) if _is_hdf5(path) else loadmat(path, variable_names=[name])[name]
         return value.toarray() if issparse(value) else np.asarray(value)
+
+
+def read_fields(path: Path, name: str) -> dict[str, Any]:
+    """The fields of a struct."""
+    from pymatreader import read_mat
+
+    with _naming_damage(path):
+        return dict(read_mat(path, variable_names=[name])[name])
 
 
 def _is_hdf5(path: Path) -> bool:
@@ -77,9 +85,9 @@ def _read_hdf5(path: Path, name: str) -> Any:
             cells[place] = np.asarray(cell)
         return cells
     if sort == "char" and shape[0] > 1:
-        raise InputError(f"{path}: {name} is a matrix of characters. Save it after cellstr().")
+        raise FileError(path, "is a matrix of characters.", "Save it after cellstr().", name)
     if sort in ("string", "categorical", "table"):
-        raise InputError(f"{path}: {name} is a MATLAB {sort}. Save it as numbers, or after cellstr().")
+        raise FileError(path, f"is a MATLAB {sort}.", "Save it as numbers, or after cellstr().", name)
     if sort == "char" or hasattr(value, "toarray"):
         return value
     return np.reshape(value, shape).astype(bool) if sort == "logical" else np.reshape(value, shape)
@@ -88,13 +96,13 @@ def _read_hdf5(path: Path, name: str) -> Any:
 @contextmanager
 def _naming_damage(path: Path) -> Iterator[None]:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             yield
     except InputError:
         raise
     except Exception as error:  # The readers raise many kinds of error on damaged bytes
-        raise InputError(
-            f"{path} is not a readable MATLAB file ({error}). Save it again with save(..., '-v7'), after "
-            "cellstr() of any string or categorical array."
+        raise FileError(
+            path,
+            f"is not a readable MATLAB file ({error}).",
+            "Save it again with save(..., '-v7'), after cellstr() of any string or categorical array.",
         ) from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -11,29 +11,27 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.io.arrays.axes import Wanted, sample_axis
+from eigenmetric.io.arrays.axes import Shape, sample_axis
 from eigenmetric.io.arrays.variables import (
     CHANNELS,
     RATES,
+    as_texts,
     data_variable,
     find_variable,
-    is_matlab,
     read_rate,
     read_texts,
     read_variable,
     variable_names,
     variable_shape,
 )
-from eigenmetric.io.errors import collecting
-from eigenmetric.io.metadata.roster import (
-    Roster,
-    check_roster,
-    labelled_rows,
-    repeated_ids,
-    subjects_as_groups,
-)
-from eigenmetric.io.metadata.sheet_table import NO_COLUMN, asked_titles
+from eigenmetric.io.bids.names import descriptions
+from eigenmetric.io.file_data import FileData, placeholder
+from eigenmetric.io.formats import is_matlab
+from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.table import check_ids, check_table, groups_of, labelled_rows, new_table
+from eigenmetric.io.metadata.titles import NO_COLUMN, asked_titles
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.source import Source, open_file
 from eigenmetric.notes import listing
 
 # Compared in lower case. Passing over an array named `group` would let a subject into both sides of a split.
@@ -49,115 +47,101 @@ _NAMES = {
     "rate": RATES,
 }
 _OF_SAMPLES = ("label", "group", "subject", "session", "site", "split", "id")
+_FOR_PREDICTION = ("id", "group", "subject", "session", "site")
 
 
-@dataclass(frozen=True)
-class Stack:
-    """The samples of a file, not yet loaded."""
-
-    items: Callable[[], list[Array]]
-    """Gives the array of each sample of the roster."""
-    sample_shape: tuple[int, ...]
-    roster: Roster
-    notes: list[str]
-    reading: Reading
-    channels: list[str] | None = None
-    rate: float | None = None
-    is_one_sample: bool = False
-    edges: list[str] | None = None
-    """For a table of triangles, the titles of their columns."""
-
-
-def open_stack(
-    path: Path, reading: Reading, labelled: bool, errors: list[str], wanted: Wanted | None = None
-) -> Stack:
+def open_stack(source: Source) -> Source:
     """Read all but X. Without labels, X may be a single sample."""
-    names, notes = _names(path, reading, labelled), list[str]()
-    columns = {}
-    for_prediction = ("id", "group", "subject", "session", "site") if wanted and wanted.groups else ("id",)
-    for role in _OF_SAMPLES if labelled else for_prediction:
-        if role in names:
-            needed = role not in ("session", "site") or role in asked_titles(reading)
-            with collecting(errors) if needed else _noting(notes, names[role]):
-                columns[role] = read_texts(path, names[role])
-    shape = variable_shape(path, names["X"])
-    axis: int | None
-    if shape is None:
-        cells = read_variable(path, names["X"])
-        n, axis, shape = cells.size, 0, np.shape(cells.flat[0]) if cells.size else ()
-    else:
-        named = len(columns.get("label", columns.get("id", ()))) or _label_count(path, names)
-        axis = sample_axis(shape, named, reading, is_matlab(path), wanted, notes)
-        if axis is None and labelled:
-            raise InputError(f"X must hold square matrices, shape (n, d, d), but has {shape}.")
-        n, shape = (1, shape) if axis is None else (shape[axis], shape[:axis] + shape[axis + 1 :])
-    if not n or not all(shape):
-        raise InputError("X is empty.")
+    path, reading, labelled, log = source.path, source.reading, source.labelled, source.log
+    names = _names(path, reading, labelled)
+    with_metadata = labelled or bool(source.trained and source.trained.needs_metadata)
+    roles = _OF_SAMPLES if labelled else _FOR_PREDICTION if with_metadata else ("id",)
+    columns, label_type = {}, source.label_type
+    for role in filter(names.__contains__, roles):
+        needed = role not in ("session", "site") or role in asked_titles(reading)
+        with log.collecting() if needed else _noting(log, names[role]):
+            array = read_variable(path, names[role])
+            columns[role] = as_texts(array, names[role])
+            label_type = _type_of(array) if role == "label" else label_type
+    n_named = len(columns.get("label", columns.get("id", ()))) or _label_count(path, names)
+    n, shape, load_arrays = _samples(source, names["X"], n_named)
 
-    for role in [role for role, column in columns.items() if len(column) != n]:
+    for role in [role for role, column in columns.items() if len(column) != (n or 1)]:
         count = len(columns.pop(role))
         if role in ("subject", "session", "site") and role not in asked_titles(reading):
-            notes.append(f"{names[role]} is not used, since it has {count} entries for {n} samples.")
+            log.note(f"{names[role]} is not used, since it has {count} entries for {n or 1} samples.")
         else:
-            errors.append(f"{names[role]} has {count} entries, but X holds {n} samples. Give one for each.")
-    ids = columns.get("id") or [str(row + int(is_matlab(path))) for row in range(n)]
-    subjects = None if reading.group_column else columns.get("subject")
-    groups = columns.get("group") or (
-        subjects_as_groups(subjects, "the file", notes) if labelled else subjects
-    )
-    split, sessions, sites, named_subjects = map(columns.get, ("split", "session", "site", "subject"))
-    roster = Roster(ids, columns.get("label", [""] * n), groups, split, sessions, sites, named_subjects)
-    if labelled or (wanted and wanted.groups):
-        roster = replace(roster, covariates=_spare_arrays(path, names, n, notes))
-    rows = list(range(n))
+            log.error(f"{names[role]} has {count} entries, but X holds {n or 1} samples. Give one for each.")
+    # Only a file of its own is cut into windows, or has a sidecar.
+    if n is None and (reading.cuts or descriptions(path)):
+        log.notes.clear()
+        return open_file(source)
+    ids = columns.get("id") or [str(row + int(is_matlab(path))) for row in range(n or 1)]
+    table = new_table(ids, {**columns, "group": groups_of(columns, "the file", labelled, reading, log)})
+    covariates = _spare_arrays(path, names, len(ids), log) if with_metadata else {}
     if "label" in columns:
-        rows = labelled_rows(roster, reading, notes)
-        errors += repeated_ids(roster.take(rows).ids, "an array named groups")
-        check_roster(roster.take(rows), reading, errors, notes)
+        table = labelled_rows(table, reading, log)
+        check_ids(table, "an array named groups", log)
+        check_table(table, reading, log)
     elif labelled and "label" not in names:
-        errors.append("There is no array named y. Name the one with the labels in reading.label_column.")
+        log.error("There is no array named y. Name the one with the labels in reading.label_column.")
     channels, rate = None, None
-    with _noting(notes, names.get("channels")):
+    with _noting(log, names.get("channels")):
         channels = read_texts(path, names["channels"]) if "channels" in names else None
-    with _noting(notes, names.get("rate")):
+    with _noting(log, names.get("rate")):
         rate = read_rate(path, names["rate"]) if "rate" in names else None
-    items = partial(_items, path, names["X"], axis, rows)
-    return Stack(items, shape, roster.take(rows), notes, reading, channels, rate, is_one_sample=axis is None)
+    source = replace(source, table=table, covariates=covariates, label_type=label_type)
+    return replace(
+        source, load_arrays=load_arrays, header=FileData(placeholder(shape), names=channels, rate=rate)
+    )
 
 
-def as_given(labels: Array, path: Path, reading: Reading) -> Array:
-    """Labels that were read from ``path`` as text: integers or booleans again, if its y holds such."""
-    y = read_variable(path, _names(path, reading, True)["label"])
-    if y.dtype.kind == "b":
-        return labels == "True"
-    if all(np.asarray(cell).dtype.kind in "iuf" for cell in y.flat if np.size(cell)):
-        with suppress(ValueError, OverflowError):  # a fraction, or a number past 64 bits, stays text
-            return np.array([int(label) for label in labels], dtype=np.int64)
-    return labels
+def _samples(source: Source, name: str, n_named: int) -> tuple[int | None, Shape, Callable[[], list[Array]]]:
+    """The number of samples in X (None if X is itself one), the shape of the first, and what reads them."""
+    path, shape = source.path, variable_shape(source.path, name)
+    n: int | None
+    if shape is None:
+        # A cell array has no header that would give the shapes, so it is read at once.
+        cells = [np.asarray(cell) for cell in read_variable(path, name).flat]
+        n, shape, load_arrays = len(cells), cells[0].shape if cells else (), partial(list[Array], cells)
+    else:
+        axis = sample_axis(shape, n_named, source.reading, is_matlab(path), source.trained, source.log)
+        if axis is None and source.labelled:
+            raise InputError(f"X must hold square matrices, shape (n, d, d), but has {shape}.")
+        n, shape = (None, shape) if axis is None else (shape[axis], shape[:axis] + shape[axis + 1 :])
+        load_arrays = partial(_read_arrays, path, name, axis)
+    if n == 0 or not all(shape):
+        raise InputError("X is empty.")
+    return n, shape, load_arrays
+
+
+def _type_of(labels: Array) -> type:
+    if labels.dtype.kind == "b":
+        return bool
+    return int if all(np.asarray(cell).dtype.kind in "iuf" for cell in labels.flat if np.size(cell)) else str
 
 
 @contextmanager
-def _noting(notes: list[str], name: str | None) -> Iterator[None]:
+def _noting(log: ReadLog, name: str | None) -> Iterator[None]:
     """An array that merely has a usual name, and that nothing depends on, may hold something else."""
     try:
         yield
     except InputError:
-        notes.append(
+        log.note(
             f"The array {name} is not used, since it holds no plain numbers or texts of the right shape."
         )
 
 
-def _items(path: Path, name: str, axis: int | None, rows: list[int]) -> list[Array]:
+def _read_arrays(path: Path, name: str, axis: int | None) -> list[Array]:
     """``axis`` counts the samples, or is None if the array is one sample."""
     X = read_variable(path, name)
     if X.dtype.kind == "O":
-        return [np.asarray(X.flat[row]) for row in rows]
+        return [np.asarray(cell) for cell in X.flat]
     if axis is None:
         return [X]
     if X.ndim == 3 and len(set(X.shape)) == 1 and X.dtype.kind in "iuf":
         axis = min((axis, 2 - axis), key=lambda axis: _skew(np.moveaxis(X, axis, 0)))
-    X = np.moveaxis(X, axis, 0)
-    return [np.ascontiguousarray(X[row]) for row in rows]
+    return [np.ascontiguousarray(sample) for sample in np.moveaxis(X, axis, 0)]
 
 
 def _names(path: Path, reading: Reading, labelled: bool) -> dict[str, str]:
@@ -175,7 +159,7 @@ def _names(path: Path, reading: Reading, labelled: bool) -> dict[str, str]:
     return names
 
 
-def _spare_arrays(path: Path, names: dict[str, str], n: int, notes: list[str]) -> dict[str, list[str]]:
+def _spare_arrays(path: Path, names: dict[str, str], n: int, log: ReadLog) -> dict[str, list[str]]:
     """The other arrays that have a number or a text for each of the ``n`` samples."""
     others, spare = [name for name in variable_names(path) if name not in names.values()], {}
     for name in others:
@@ -184,9 +168,9 @@ def _spare_arrays(path: Path, names: dict[str, str], n: int, notes: list[str]) -
             if (shape is None or prod(shape) == n) and len(cells := read_texts(path, name)) == n:
                 spare[name] = cells
     if spare:
-        notes.append(f"Other arrays, kept as covariates: {listing(spare)}.")
+        log.note(f"Other arrays, kept as covariates: {listing(spare)}.")
     if unused := [name for name in others if name not in spare]:
-        notes.append(f"Arrays that are not used: {listing(unused)}.")
+        log.note(f"Arrays that are not used: {listing(unused)}.")
     return spare
 
 

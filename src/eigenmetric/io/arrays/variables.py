@@ -1,6 +1,5 @@
 """The named arrays of NumPy's and MATLAB's files."""
 
-from contextlib import suppress
 from math import inf, prod
 from pathlib import Path
 from typing import Any
@@ -8,35 +7,15 @@ from typing import Any
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError, suggest
-from eigenmetric.io.arrays import matlab
-from eigenmetric.io.content import Content, Entry
+from eigenmetric.errors import FileError, InputError, suggest
+from eigenmetric.io.formats import MATLAB, is_matlab, load
 from eigenmetric.io.limits import check_array
 from eigenmetric.notes import listing
 from eigenmetric.storage.npy import npy_header, open_npz, read_npy
 
-ARRAYS = (".npz", ".mat", ".npy")
 CHANNELS = ("channels", "ch_names", "channel_names", "names")
 RATES = ("sampling_rate", "sfreq", "srate", "fs")
-"""The names, in lower case, under which a file keeps its channels' names, and its time points a second."""
-
-
-def read(entry: Entry) -> Content:
-    """A sample's array, with the names of its channels and its rate if the file has those."""
-    path, present = entry.path, variable_names(entry.path)
-    name = data_variable(path, entry.options.variable, 2)
-    channels, rate = find_variable(present, CHANNELS), find_variable(present, RATES)
-    used, names, hertz = [name], None, None
-    # An array that merely has such a name may hold something else.
-    with suppress(InputError):
-        names = read_texts(path, channels) if channels else None
-        used += filter(None, [channels])
-    with suppress(InputError):
-        hertz = read_rate(path, rate) if rate else None
-        used += filter(None, [rate])
-    unused = [other for other in present if other not in used]
-    notes = [f"These arrays are not used: {listing(unused)}"] if unused else []
-    return Content(read_variable(path, name), names=names, notes=notes, rate=hertz)
+"""The names, in lower case, under which a file keeps its channels' names, and its sampling rate."""
 
 
 def data_variable(path: Path, asked: str | None, n_axes: int) -> str:
@@ -44,16 +23,17 @@ def data_variable(path: Path, asked: str | None, n_axes: int) -> str:
     present = variable_names(path)
     if asked and path.suffix.lower() != ".npy":
         if asked not in present:
-            raise InputError(f"{path} has no array named {asked}. {suggest(asked, present)}")
+            raise FileError(path, f"has no array named {asked}. {suggest(asked, present)}")
         return asked
     if name := "X" if "X" in present else find_variable(present, ("x",)):
         return name
     large = [name for name in present if sum(size > 1 for size in variable_shape(path, name) or ()) >= n_axes]
     if len(present) == 1 or len(large) == 1:
         return (large or present)[0]
-    raise InputError(
-        f"{path} has no array named X, only {listing(present) or 'nothing'}. Name the one that holds the "
-        f"data, as in reading.variable={[*large, *present, 'NAME'][0]}."
+    raise FileError(
+        path,
+        f"has no array named X, only {listing(present) or 'nothing'}.",
+        f"Name the one that holds the data, as in reading.variable={[*large, *present, 'NAME'][0]}.",
     )
 
 
@@ -68,25 +48,29 @@ def find_variable(present: list[str], spellings: tuple[str, ...]) -> str | None:
 def read_rate(path: Path, name: str) -> float:
     value = read_variable(path, name)
     if value.size != 1 or value.dtype.kind not in "iuf" or not 0 < value.item() < inf:
-        raise InputError(f"{path}: {name} must be one number, the time points a second. Mend or rename it.")
+        raise FileError(path, "must be one number, the sampling rate in Hz.", "Mend or rename it.", name)
     return float(value.item())
 
 
-def read_texts(path: Path, name: str) -> list[str]:
+def as_texts(array: Array, name: str) -> list[str]:
     """A list of numbers or texts, each as text."""
-    array = read_variable(path, name)
     if array.size != max(array.shape, default=1) or array.dtype.kind not in "biufSUO":
-        raise InputError(
-            f"{name} must hold a number or a text for each sample or channel, "
-            f"but is {array.dtype} of {array.shape}."
+        raise FileError(
+            name,
+            f"must hold a number or a text for each sample or channel, but is {array.dtype} of "
+            f"{array.shape}.",
         )
     return [_text(value, name) for value in array.ravel().tolist()]
+
+
+def read_texts(path: Path, name: str) -> list[str]:
+    return as_texts(read_variable(path, name), name)
 
 
 def variable_names(path: Path) -> list[str]:
     """The names of the arrays in a file. That of an ``.npy`` file is X."""
     if is_matlab(path):
-        return list(matlab.list_variables(path))
+        return list(load(MATLAB).list_variables(path))
     if path.suffix.lower() == ".npy":
         return ["X"]
     with open_npz(path) as archive:
@@ -96,7 +80,7 @@ def variable_names(path: Path) -> list[str]:
 def variable_shape(path: Path, name: str) -> tuple[int, ...] | None:
     """An array's shape, from its header alone. None for a MATLAB cell array."""
     if is_matlab(path):
-        shape, sort = matlab.list_variables(path)[name]
+        shape, sort = load(MATLAB).list_variables(path)[name]
         check_array(f"{path}: {name}", prod(shape))
         return None if sort == "cell" else shape
     if path.suffix.lower() == ".npy":
@@ -112,16 +96,11 @@ def read_variable(path: Path, name: str) -> Array:
     """An array that is within the limit on size. A cell array comes as an array of arrays."""
     variable_shape(path, name)
     if is_matlab(path):
-        return matlab.read_variable(path, name)
+        return load(MATLAB).read_variable(path, name)
     if path.suffix.lower() == ".npy":
         return read_npy(path)
     with open_npz(path) as archive:
         return archive.read(name)
-
-
-def is_matlab(path: Path) -> bool:
-    """Whether ``path`` is named as a MATLAB file."""
-    return path.suffix.lower() == ".mat"
 
 
 def _text(value: Any, name: str) -> str:

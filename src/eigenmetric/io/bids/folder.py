@@ -3,12 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from eigenmetric.errors import InputError
-from eigenmetric.io.bids.sidecars import OF_THE_RUN, entities
-from eigenmetric.io.fmri.confounds import confounds_beside
-from eigenmetric.io.metadata.sheet import Sheet, read_sheet
-from eigenmetric.io.metadata.sheet_table import SheetTable, open_table
+from eigenmetric.errors import FileError, InputError
+from eigenmetric.io.bids.names import OF_THE_RUN, confounds_beside, entities, subject_of
+from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.sheet import read_sheet
+from eigenmetric.io.metadata.sheet_table import SheetTable, find_table
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.source import Source
+from eigenmetric.io.tables.cells import read_cells
 from eigenmetric.notes import counted, listing
 
 _RUNS = {
@@ -31,36 +33,33 @@ def participants_file(folder: Path) -> Path | None:
     return next((file for one in (folder, *above) if (file := one / "participants.tsv").is_file()), None)
 
 
-def read_folder(folder: Path, reading: Reading, labelled: bool, errors: list[str]) -> Sheet:
+def open_folder(source: Source) -> Source:
     """A row for each run. Its entities, such as task, are columns beside those of participants.tsv."""
-    notes: list[str] = []
-    files = _runs(folder, reading, notes)
+    folder, reading, labelled, log = source.path, source.reading, source.labelled, source.log
+    files = _runs(folder, reading, log)
     listed = participants_file(folder)
-    table = open_table(listed, reading, errors, notes) if listed else None
+    table = find_table(listed, read_cells(listed), reading, log) if listed else None
     place = table.roles(Reading()).get("subject") if table else None
     if table is None or place is None:
         if labelled and not reading.cuts and reading.label_column not in OF_THE_RUN:
-            raise InputError(f"{folder} has no participants.tsv with a column participant_id. Put it there.")
-        subjects = dict.fromkeys(f"sub-{entities(file)['sub']}" for file in files)
+            raise FileError(folder, "has no participants.tsv with a column participant_id.", "Put it there.")
+        subjects = dict.fromkeys(map(subject_of, files))
         table, place = SheetTable(["participant_id"], [(0, [subject]) for subject in subjects]), 0
-    joined = _joined(table, place, files, folder, labelled, notes)
-    sheet = read_sheet(joined, folder, reading, labelled, errors, notes, by_subject=True)
+    joined = _joined(table, place, files, folder, labelled, log)
+    source = read_sheet(joined, folder, source, by_subject=True)
     chosen = reading.confound_strategy or reading.confound_columns
     if labelled and not chosen and any(confounds_beside(file) for file in files if ".nii" in file.suffixes):
         if reading.cuts:
             raise InputError(
                 "A confound strategy removes time points, so no epoch or window can follow. "
-                "Name the confounds in "
-                "reading.confound_columns, or set reading.confound_strategy=none."
+                "Name the confounds in reading.confound_columns, or set reading.confound_strategy=none."
             )
-        notes.append(
-            "The confounds are those of the strategy simple. reading.confound_strategy names another."
-        )
+        log.note("The confounds are those of the strategy simple. reading.confound_strategy names another.")
         reading = reading.model_copy(update={"confound_strategy": "simple"})
-    return replace(sheet, reading=reading)
+    return replace(source, reading=reading)
 
 
-def _runs(folder: Path, reading: Reading, notes: list[str]) -> list[Path]:
+def _runs(folder: Path, reading: Reading, log: ReadLog) -> list[Path]:
     """One file for each run, of the first sort that the folder has."""
     for sort, patterns in _RUNS.items():
         files = {
@@ -70,19 +69,18 @@ def _runs(folder: Path, reading: Reading, notes: list[str]) -> list[Path]:
             for file in folder.glob(f"{above}/{one}")
         }
         if found := {file: entities(file) for file in sorted(files) if file.name.startswith("sub-")}:
-            notes.append(f"The folder holds {sort}.")
+            log.note(f"The folder holds {sort}.")
             return _chosen(
-                {file: named for file, named in found.items() if "sub" in named}, folder, reading, notes
+                {file: named for file, named in found.items() if "sub" in named}, folder, reading, log
             )
-    raise InputError(
-        f"{folder} is a folder, but holds no sub-* with {' or '.join(_RUNS)}. For other files, "
-        "give a sample sheet."
+    raise FileError(
+        folder,
+        f"is a folder, but holds no sub-* with {' or '.join(_RUNS)}.",
+        "For other files, give a sample sheet.",
     )
 
 
-def _chosen(
-    found: dict[Path, dict[str, str]], folder: Path, reading: Reading, notes: list[str]
-) -> list[Path]:
+def _chosen(found: dict[Path, dict[str, str]], folder: Path, reading: Reading, log: ReadLog) -> list[Path]:
     # MNE follows a split recording from its first file.
     kept = {file: named for file, named in found.items() if named.get("split", "1").lstrip("0") == "1"}
     for key, wanted in reading.entities.items():
@@ -106,8 +104,8 @@ def _chosen(
     if native := [
         file.name for file, named in kept.items() if named.get("space") in _NATIVE and ".nii" in file.suffixes
     ]:
-        raise InputError(
-            f"{native[0]} is in its subject's own space, where no common atlas fits. Take a standard space."
+        raise FileError(
+            native[0], "is in its subject's own space, where no common atlas fits.", "Take a standard space."
         )
     # XCP-D can add each subject's runs, joined, as a file without a run.
     single = {file for file, named in kept.items() if named.keys() & {"run", "dir"} or file.suffix != ".tsv"}
@@ -116,7 +114,7 @@ def _chosen(
         file for file, named in kept.items() if file in single or _session_and_task(named) not in with_runs
     ]
     if others := [file.name for file in found if file not in runs]:
-        notes.append(
+        log.note(
             f"Left out {counted(len(others), 'file')} of other tasks, forms or joined runs: "
             f"{listing(others, 3)}."
         )
@@ -137,7 +135,7 @@ def _plain(value: str) -> str:
 
 
 def _joined(
-    table: SheetTable, place: int, files: list[Path], folder: Path, labelled: bool, notes: list[str]
+    table: SheetTable, place: int, files: list[Path], folder: Path, labelled: bool, log: ReadLog
 ) -> SheetTable:
     rows_of: dict[str, tuple[int, list[str]]] = {}
     for line, cells in table.rows:
@@ -148,7 +146,7 @@ def _joined(
     named = {file: entities(file) for file in files}
     subjects = {found["sub"] for found in named.values()}
     if labelled and (absent := [subject for subject in rows_of if subject not in subjects]):
-        notes.append(f"Left out {counted(len(absent), 'participant')} with no run: {listing(absent)}.")
+        log.note(f"Left out {counted(len(absent), 'participant')} with no run: {listing(absent)}.")
     keys = [
         key
         for key in OF_THE_RUN[1:]

@@ -5,22 +5,24 @@ from math import isqrt
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
-from eigenmetric.io.content import Content
+from eigenmetric.errors import FileError
+from eigenmetric.io.file_data import FileData, SampleFile
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.series.channels import check_finite, checked_names, kept_channels, numbered
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.shapes import bands_of, is_flat_square, is_hermitian, is_symmetric, is_triangular_number
+from eigenmetric.notes import Note
 
 _ROUNDING = 1e-5
 """Text keeps as few as six digits, so an entry and its mirror image can be rounded this far apart."""
 
 
-def as_matrix(name: str, content: Content, reading: Reading) -> Regions:
+def as_matrix(name: str, data: FileData, reading: Reading, file: SampleFile | None) -> Regions:
     """One real matrix. What else can be wrong with it depends on the descriptor, and is found later."""
-    notes = list(content.notes)
-    blocks = _blocks(name, content.values, reading, notes)
-    names = checked_names(content.names, blocks.shape[-1], notes) if 1 not in content.values.shape else None
-    lines = content.lines if content.values.shape == blocks.shape[1:] else None
+    notes = list(data.notes)
+    blocks = _blocks(name, data.values, reading, notes)
+    names = checked_names(data.names, blocks.shape[-1], notes) if 1 not in data.values.shape else None
+    lines = data.lines if data.values.shape == blocks.shape[1:] else None
     if reading.channels:
         names = names or numbered(blocks.shape[-1])
         kept = kept_channels(name, names, reading)
@@ -36,84 +38,50 @@ def as_matrix(name: str, content: Content, reading: Reading) -> Regions:
             np.stack([_with_diagonal(name, block, missing + unwanted, reading, notes) for block in blocks]),
             [],
         )
-    if content.lines:
+    if data.lines:
         check_finite(name, blocks[0], names, lines)
         if is_symmetric(blocks[0], _ROUNDING):
             blocks = np.where(blocks == blocks.mT, blocks, blocks / 2 + blocks.mT / 2)
     if len(blocks) > 1:
-        notes.append(f"The matrices of {len(blocks)} bands are joined along the diagonal")
+        notes.append(Note(f"The matrices of {len(blocks)} bands are joined along the diagonal"))
         parts = [
             f"band {band + 1}, {part}".strip(", ") for band in range(len(blocks)) for part in parts or [""]
         ]
     return Regions(_block_diagonal(blocks), names, dict.fromkeys(missing, "missing"), notes, parts=parts)
 
 
-def is_symmetric(values: Array, tolerance: float) -> bool:
-    """Whether a finite array equals its transpose, within ``tolerance`` of its largest entry."""
-    if values.ndim != 2 or values.shape[0] != values.shape[1]:
-        return False
-    return bool(np.abs(values / 2 - values.T / 2).max() <= tolerance / 2 * np.abs(values).max())
-
-
-def is_triangular_number(size: int) -> bool:
-    """Whether a matrix has a triangle of so many entries."""
-    return size >= 3 and isqrt(8 * size + 1) ** 2 == 8 * size + 1
-
-
-def is_flat_square(size: int) -> bool:
-    return size >= 9 and isqrt(size) ** 2 == size
-
-
-def bands_of(values: Array) -> Array | None:
-    """(band, d, d), if an array holds symmetric or Hermitian matrices along its first axis or its last."""
-    for stack in values, np.moveaxis(values, -1, 0):
-        if (
-            stack.size
-            and stack.shape[1] == stack.shape[2] > 1
-            and stack.dtype.kind in "iufc"
-            and _mirror(stack)
-        ):
-            return stack
-    return None
-
-
-def _mirror(stack: Array) -> bool:
-    """Whether each matrix equals its conjugate transpose, gaps aside."""
-    finite = np.nan_to_num(stack, posinf=0, neginf=0) / 2
-    return bool(np.abs(finite - finite.mT.conj()).max() <= 1e-3 * np.abs(finite).max())
-
-
-def _blocks(name: str, values: Array, reading: Reading, notes: list[str]) -> Array:
+def _blocks(name: str, values: Array, reading: Reading, notes: list[Note]) -> Array:
     """(band, d, d)."""
     if values.ndim == 1 or (values.ndim == 2 and min(values.shape) == 1 < max(values.shape)):
         return _unfolded(name, values.ravel(), reading, notes)[None]
     if values.ndim == 3 and (bands := bands_of(values)) is not None:
         return bands
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
-        raise InputError(
-            f"{name} has shape {values.shape}, where a square matrix is expected. "
-            "If the samples are time series, set reading.kind=series."
+        raise FileError(
+            name,
+            f"has shape {values.shape}, where a square matrix is expected.",
+            "If the samples are time series, set reading.kind=series.",
         )
     return values[None]
 
 
-def _unfolded(name: str, vector: Array, reading: Reading, notes: list[str]) -> Array:
+def _unfolded(name: str, vector: Array, reading: Reading, notes: list[Note]) -> Array:
     side = isqrt(len(vector))
-    if not reading.triangle and is_flat_square(len(vector)) and _mirror(vector.reshape(1, side, side)):
-        notes.append("Each vector is a whole symmetric matrix, row after row")
+    if not reading.triangle and is_flat_square(len(vector)) and is_hermitian(vector.reshape(1, side, side)):
+        notes.append(Note("Each vector is a whole symmetric matrix, row after row"))
         return vector.reshape(side, side)
     if not is_triangular_number(len(vector)) or vector.dtype.kind == "c":
-        raise InputError(
-            f"{name} is a vector of {len(vector)} values, which is no real matrix and no triangle of one."
+        raise FileError(
+            name, f"is a vector of {len(vector)} values, which is no real matrix and no triangle of one."
         )
     side = (isqrt(8 * len(vector) + 1) + 1) // 2
     if not reading.triangle:
-        raise InputError(
-            f"{name} is a vector of {len(vector)} values, as is the triangle of a {side} × {side} matrix. "
-            "Nothing "
-            "tells their order. Set reading.triangle=upper for that of NumPy's triu_indices or "
-            "of squareform, or "
-            "lower for that of nilearn or of MATLAB's triu. Add -with-diagonal if they include it."
+        raise FileError(
+            name,
+            f"is a vector of {len(vector)} values, as is the triangle of a {side} × {side} matrix. Nothing "
+            "tells their order.",
+            "Set reading.triangle=upper for that of NumPy's triu_indices or of squareform, or lower for "
+            "that of nilearn or of MATLAB's triu. Add -with-diagonal if they include it.",
         )
     half, _, diagonal = reading.triangle.partition("-")
     side -= bool(diagonal)
@@ -134,7 +102,7 @@ def _missing(blocks: Array) -> list[int]:
     return [] if empty.all() else np.flatnonzero(empty).tolist()
 
 
-def _with_diagonal(name: str, matrix: Array, void: list[int], reading: Reading, notes: list[str]) -> Array:
+def _with_diagonal(name: str, matrix: Array, void: list[int], reading: Reading, notes: list[Note]) -> Array:
     """Correlations, if the matrix is a connectome; else itself. The regions in ``void`` get zeros."""
     diagonal, off = np.delete(matrix.diagonal(), void), ~np.eye(len(matrix), dtype=bool)
     if void:
@@ -147,32 +115,34 @@ def _with_diagonal(name: str, matrix: Array, void: list[int], reading: Reading, 
         scale = "correlation"
     elif not scale:
         if len(diagonal) and np.isnan(diagonal).all() and np.isfinite(matrix[off]).any():
-            raise InputError(
-                f"{name} has gaps on its diagonal, as a connectome does. Say what its entries are: set "
-                "reading.connectome=fisher-z, or else correlation."
+            raise FileError(
+                name,
+                "has gaps on its diagonal, as a connectome does.",
+                "Say what its entries are: set reading.connectome=fisher-z, or else correlation.",
             )
         return matrix
     matrix = np.where(off, matrix, 0).astype(np.float64)
     for half in np.triu(off), np.tril(off):
         if not np.nan_to_num(matrix[half]).any() and np.nan_to_num(matrix.T[half]).any():
-            notes.append("One triangle is empty, and is filled from the other")
+            notes.append(Note("One triangle is empty, and is filled from the other"))
             matrix = np.where(half, matrix.T, matrix)
     if scale == "fisher-z":
         matrix = np.tanh(matrix)
     elif np.abs(np.nan_to_num(matrix)).max() > 1 + _ROUNDING:
-        raise InputError(
-            f"{name} has entries beyond ±1, so holds no correlations. If they are Fisher's z, "
-            "set reading.connectome=fisher-z."
+        raise FileError(
+            name,
+            "has entries beyond ±1, so holds no correlations.",
+            "If they are Fisher's z, set reading.connectome=fisher-z.",
         )
     taken = "Fisher's z, turned into correlations" if scale == "fisher-z" else "correlations"
-    notes.append(f"The entries are taken as {taken}, with a diagonal of 1")
+    notes.append(Note(f"The entries are taken as {taken}, with a diagonal of 1"))
     return matrix + np.eye(len(matrix))
 
 
-def _real_forms(name: str, blocks: Array, notes: list[str]) -> Array:
-    if not _mirror(blocks):
-        raise InputError(f"{name} is complex, but not Hermitian. Give cross-spectra, or real numbers.")
-    notes.append("Each complex Hermitian matrix is taken in its real form, [[Re, −Im], [Im, Re]]")
+def _real_forms(name: str, blocks: Array, notes: list[Note]) -> Array:
+    if not is_hermitian(blocks):
+        raise FileError(name, "is complex, but not Hermitian.", "Give cross-spectra, or real numbers.")
+    notes.append(Note("Each complex Hermitian matrix is taken in its real form, [[Re, −Im], [Im, Re]]"))
     return np.block([[blocks.real, -blocks.imag], [blocks.imag, blocks.real]])
 
 

@@ -2,21 +2,16 @@
 
 import re
 from collections import Counter
-from pathlib import Path
+from dataclasses import replace
 
-from eigenmetric.errors import InputError
-from eigenmetric.io.arrays.stack import Stack
-from eigenmetric.io.connectomes.matrices import is_triangular_number
-from eigenmetric.io.metadata.roster import (
-    Roster,
-    check_roster,
-    labelled_rows,
-    repeated_ids,
-    subjects_as_groups,
-)
+from eigenmetric.errors import FileError
+from eigenmetric.io.file_data import FileData, placeholder
 from eigenmetric.io.metadata.sheet import no_labels, sheet_columns, spare_columns
 from eigenmetric.io.metadata.sheet_table import SheetTable
+from eigenmetric.io.metadata.table import check_ids, check_table, groups_of, labelled_rows, new_table
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.shapes import is_triangular_number
+from eigenmetric.io.source import Source
 from eigenmetric.io.tables.spelling import is_missing, is_number, to_numbers
 from eigenmetric.notes import listing
 
@@ -41,48 +36,32 @@ def edge_columns(table: SheetTable, reading: Reading) -> list[int]:
     return numeric if fits or reading.triangle else []
 
 
-def read_vector_table(
-    table: SheetTable,
-    path: Path,
-    reading: Reading,
-    labelled: bool,
-    errors: list[str],
-    notes: list[str],
-    trained_on: list[str] | None,
-) -> Stack:
-    """``trained_on`` has the titles of a model's columns, which are then taken in its order."""
-    edges = edge_columns(table, reading)
-    if trained_on:
-        if absent := [title for title in trained_on if title not in table.titles]:
-            raise InputError(
-                f"{path} lacks the columns {listing(absent)}, which the model was trained on. Add them."
-            )
-        edges = [table.titles.index(title) for title in trained_on]
-    columns = sheet_columns(table, reading, labelled, errors, notes)
-    places = [f"line {line}" for line, _ in table.rows]
-    values = to_numbers([[cells[i] for i in edges] for _, cells in table.rows], places, path)
-    subjects = None if reading.group_column else columns.get("subject")
-    groups = columns.get("group") or (
-        subjects_as_groups(subjects, "the table", notes) if labelled else subjects
-    )
-    labels = columns.get("label", [""] * len(places))
-    split, sessions, sites, named_subjects = map(columns.get, ("split", "session", "site", "subject"))
-    spare = spare_columns(table, reading, notes, frozenset(edges))
-    roster = Roster(
-        columns.get("id", places), labels, groups, split, sessions, sites, named_subjects, None, spare
-    )
-    rows = list(range(len(places)))
-    if labelled and "label" in columns:
-        rows = labelled_rows(roster, reading, notes)
-        errors += repeated_ids(roster.take(rows).ids, "the column group")
-        check_roster(roster.take(rows), reading, errors, notes)
-    elif labelled:
-        errors.append(no_labels(table, reading))
-    return Stack(
-        lambda: list(values[rows]),
-        (len(edges),),
-        roster.take(rows),
-        notes,
-        reading,
-        edges=[table.titles[i] for i in edges],
+def read_vector_table(sheet: SheetTable, source: Source) -> Source:
+    """For a trained model, its own columns are taken, in its order."""
+    reading, log, layout = source.reading, source.log, source.trained and source.trained.layout
+    edges = edge_columns(sheet, reading)
+    if layout and layout.edges:
+        if absent := [title for title in layout.edges if title not in sheet.titles]:
+            cause = f"lacks the columns {listing(absent)}, which the model was trained on."
+            raise FileError(source.path, cause, "Add them.")
+        edges = [sheet.titles.index(title) for title in layout.edges]
+    columns = sheet_columns(sheet, source)
+    places = [f"line {line}" for line, _ in sheet.rows]
+    values = to_numbers([[cells[i] for i in edges] for _, cells in sheet.rows], places, source.path)
+    groups = groups_of(columns, "the table", source.labelled, reading, log)
+    table = new_table(columns.get("id", places), {**columns, "group": groups})
+    covariates = spare_columns(sheet, source, edges)
+    if source.labelled and "label" in columns:
+        table = labelled_rows(table, reading, log)
+        check_ids(table, "the column group", log)
+        check_table(table, reading, log)
+    elif source.labelled:
+        log.error(no_labels(sheet, reading))
+    return replace(
+        source,
+        table=table,
+        covariates=covariates,
+        load_arrays=lambda: list(values),
+        header=FileData(placeholder((len(edges),))),
+        edges=[sheet.titles[i] for i in edges],
     )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from warnings import catch_warnings
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
-from eigenmetric.io.bids.sidecars import read_records, stem
+from eigenmetric.errors import FileError, InputError
+from eigenmetric.io.bids.names import stem
+from eigenmetric.io.bids.sidecars import read_records
 from eigenmetric.io.fmri.nifti import naming_damage, open_image
 from eigenmetric.io.limits import check_array
 from eigenmetric.io.series.channels import numbered
@@ -57,9 +59,19 @@ class Atlas:
             )
         return places.ravel("F")
 
-    def lost(self, image: Any, places: Array) -> dict[int, str]:
-        """The regions that have no voxel among ``places``, each with the cause."""
-        lost = np.bincount(places, minlength=len(self.codes) + 1)[1:] == 0
+    def lost_regions(self, image: Any) -> dict[int, str]:
+        """The regions that have no voxel in a scan, each with the cause. Most scans share their grid."""
+        grid = (image.shape[:3], image.affine.tobytes())
+        if grid not in self._lost_by_grid:
+            self._lost_by_grid[grid] = self._lost(image) if self.maps is None else self.maps_on_grid(image)[1]
+        return self._lost_by_grid[grid]
+
+    @cached_property
+    def _lost_by_grid(self) -> dict[tuple[tuple[int, ...], bytes], dict[int, str]]:
+        return {}
+
+    def _lost(self, image: Any) -> dict[int, str]:
+        lost = np.bincount(self.on_grid(image), minlength=len(self.codes) + 1)[1:] == 0
         if not lost.any():
             return {}
         voxels = np.nonzero(np.append(False, lost)[self.places])
@@ -120,8 +132,8 @@ def read_atlas(path: Path | None) -> Atlas:
         )
     image = open_image(path)
     if len(image.shape) < 3 or prod(image.shape[4:]) != 1:
-        raise InputError(
-            f"The atlas {path} has shape {image.shape}, but must be a 3-D image of codes, or 4-D maps."
+        raise FileError(
+            f"The atlas {path}", f"has shape {image.shape}, but must be a 3-D image of codes, or 4-D maps."
         )
     check_array(f"The atlas {path}", prod(image.shape))
     with naming_damage(path):
@@ -141,9 +153,10 @@ def _of_labels(path: Path, labels: Array, affine: Array) -> Atlas:
     # Codes stored with a scale factor come back a little off.
     whole, index_of_code = np.unique(np.round(codes), return_inverse=True)
     if (np.abs(codes - np.round(codes)) > 1e-3).any() or len(whole) < 2:
-        raise InputError(
-            f"The atlas {path} must hold two or more whole-number region codes. "
-            "A mask or a single map will not do; resample an atlas by nearest neighbour only."
+        raise FileError(
+            f"The atlas {path}",
+            "must hold two or more whole-number region codes. A mask or a single map will not do; resample "
+            "an atlas by nearest neighbour only.",
         )
     places = np.zeros(labels.shape, np.min_scalar_type(len(whole)))
     places[inside] = index_of_code[index] + 1
@@ -160,7 +173,7 @@ def _titles(table: Path, atlas: Atlas) -> dict[str, str]:
     if atlas.maps is not None and len(names) == len(atlas.codes):
         names = dict(zip(atlas.codes, names.values(), strict=True))
     if unnamed := [code for code in atlas.codes if not names.get(code)]:
-        raise InputError(
-            f"{table} has no name for region {listing(unnamed)} of the atlas. Mend or remove it."
+        raise FileError(
+            table, f"has no name for region {listing(unnamed)} of the atlas.", "Mend or remove it."
         )
     return {code: names[code] for code in atlas.codes}

@@ -11,41 +11,44 @@ from typing import Any, cast
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError, InputError
 from eigenmetric.io.limits import MOST_VOXELS
 from eigenmetric.progress import progress
 from eigenmetric.storage.npy import DEFLATE_RATIO, format_bytes
 
 _VOXELS_PER_READ = 1 << 20
+_DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, OverflowError)
 
 
 def open_image(path: Path) -> Any:
-    """An image whose header is sound. No voxel is read."""
+    """An image whose header is checked. No voxel is read."""
     import nibabel
 
     if not path.name.lower().endswith((".nii", ".nii.gz")):
-        raise InputError(f"{path} must be a .nii or .nii.gz file.")
+        raise FileError(path, "must be a .nii or .nii.gz file.")
     with naming_damage(path):
         image: Any = nibabel.load(path)
         if not isinstance(image, nibabel.Nifti1Image):
-            raise InputError(f"{path} is not a volume image. Save its region series as a table instead.")
+            raise FileError(path, "is not a volume image.", "Save its region series as a table instead.")
         dtype, affine, stored = image.get_data_dtype(), image.affine, cast(Any, image.dataobj)
     if dtype.kind not in "iuf" or min(image.shape, default=0) < 1:
-        raise InputError(f"{path} must hold real numbers, but has type {dtype} and shape {image.shape}.")
+        raise FileError(path, f"must hold real numbers, but has type {dtype} and shape {image.shape}.")
     claimed, size = prod(image.shape) * dtype.itemsize, path.stat().st_size
     if stored.offset + claimed > size * (DEFLATE_RATIO if path.suffix.lower() == ".gz" else 1):
-        raise InputError(
-            f"{path} claims shape {image.shape}, or {format_bytes(claimed)}, but the file has "
-            f"{format_bytes(size)}. It is truncated or damaged: copy it again."
+        raise FileError(
+            path,
+            f"claims shape {image.shape}, or {format_bytes(claimed)}, but the file has "
+            f"{format_bytes(size)}. It is truncated or damaged: copy it again.",
         )
     if prod(image.shape[:3]) > MOST_VOXELS:
-        raise InputError(
-            f"{path} has volumes of {image.shape[:3]}, "
-            f"which would need {format_bytes(32 * prod(image.shape[:3]))} "
-            f"of memory. The limit is {MOST_VOXELS:,} voxels. Resample it."
+        raise FileError(
+            path,
+            f"has volumes of {image.shape[:3]}, which would need {format_bytes(32 * prod(image.shape[:3]))} "
+            f"of memory. The limit is {MOST_VOXELS:,} voxels.",
+            "Resample it.",
         )
     if not np.isfinite(affine).all() or np.linalg.matrix_rank(affine[:3, :3]) < 3:
-        raise InputError(f"{path} has no usable affine, so its voxels cannot be placed. Mend its header.")
+        raise FileError(path, "has no usable affine, so its voxels cannot be placed.", "Mend its header.")
     return image
 
 
@@ -63,18 +66,9 @@ def naming_damage(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except FileNotFoundError:
-        raise InputError(f"{path} does not exist.") from None
-    except (
-        ImageFileError,
-        HeaderDataError,
-        OSError,
-        EOFError,
-        zlib.error,
-        ValueError,
-        KeyError,
-        OverflowError,
-    ) as error:
-        raise InputError(f"{path} is truncated, damaged or not NIfTI ({error}). Copy it again.") from None
+        raise FileError(path, "does not exist.") from None
+    except (ImageFileError, HeaderDataError, *_DAMAGE) as error:
+        raise FileError(path, f"is truncated, damaged or not NIfTI ({error}).", "Copy it again.") from None
     finally:
         logger.setLevel(level)
 

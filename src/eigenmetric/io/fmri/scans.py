@@ -1,47 +1,40 @@
 """The series of an atlas's regions, from 4-D NIfTI scans."""
 
-from dataclasses import dataclass, replace
 from math import isclose
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
 from eigenmetric.io.bids.sidecars import described_rate
-from eigenmetric.io.fmri.atlas import Atlas, read_atlas
-from eigenmetric.io.fmri.confounds import read_nuisance
+from eigenmetric.io.file_data import SampleFile, placeholder
+from eigenmetric.io.fmri.atlas import Atlas
 from eigenmetric.io.fmri.nifti import naming_damage, open_image, region_means, weighted_sums
 from eigenmetric.io.regions import Regions
-from eigenmetric.io.series.channels import flat_columns, kept_channels
-from eigenmetric.io.series.cleaning import check_cleaning, clean, in_words, settled_rate
+from eigenmetric.io.series.channels import flat_columns
+from eigenmetric.io.series.cleaning import Confounds, check_cleaning, clean
+from eigenmetric.io.series.confounds import read_confounds
+from eigenmetric.io.series.rate import in_words, settled_rate
 from eigenmetric.io.settings import Reading
+from eigenmetric.notes import Note
 
 _SECONDS = {"sec": 1.0, "msec": 1e-3, "usec": 1e-6, "unknown": 1.0}
 
 
-@dataclass(frozen=True)
-class Scan:
-    """The files of one run."""
-
-    id: str
-    path: Path
-    confounds: Path | None
-
-
-def extract(scan: Scan, reading: Reading, atlas: Atlas | None = None) -> Regions:
+def extract(file: SampleFile, reading: Reading, atlas: Atlas) -> Regions:
     """The cleaned series of every region of the atlas: its mean, or its map's weight in a least-squares fit.
 
     The scan is read from front to back, a few volumes at a time. So memory does not grow with its length,
     and a compressed scan is inflated once.
     """
-    atlas, notes = atlas or read_atlas(reading.atlas), list[str]()
-    image, rate = open_scan(scan.path, reading, notes)
-    nuisance = read_nuisance(scan.path, scan.confounds, image.shape[3], reading, rate)
+    notes: list[Note] = []
+    image, rate = _open_scan(file.path, reading, notes)
+    confounds = read_confounds(file, image.shape[3], reading, rate)
     if atlas.maps is None:
         places = atlas.on_grid(image)
         means, skipped = region_means(image, places, len(atlas.codes))
-        lost, handling = atlas.lost(image, places), "were left out of the region means"
+        lost, handling = atlas.lost_regions(image), "were left out of the region means"
     else:
         maps, lost = atlas.maps_on_grid(image)
         means, skipped = weighted_sums(image, np.linalg.pinv(maps).T)
@@ -49,54 +42,31 @@ def extract(scan: Scan, reading: Reading, atlas: Atlas | None = None) -> Regions
     gaps = ~np.isfinite(means).all(axis=0)
     means[:, gaps] = 0
     flat = flat_columns(means) | {int(i): "NaN" for i in np.flatnonzero(gaps)} | lost
-    series = np.ascontiguousarray(clean(means, nuisance, reading, rate))
+    series = np.ascontiguousarray(clean(means, confounds, reading, rate))
     series[:, list(flat)] = 0
-    notes += [f"NaN or infinite voxels {handling}"] if skipped else []
+    notes += [Note(f"NaN or infinite voxels {handling}")] if skipped else []
     return Regions(
-        series, atlas.codes, flat, notes + nuisance.notes, nuisance.regressors is not None, rate=rate
+        series, atlas.codes, flat, notes + confounds.notes, confounds.regressors is not None, rate=rate
     )
 
 
-def of_channels(regions: Regions, reading: Reading) -> Regions:
-    """A scan's regions that ``reading.channels`` keeps."""
-    if not reading.channels or regions.names is None:
-        return regions
-    kept = kept_channels("The atlas", regions.names, reading)
-    flat = {place: regions.flat[i] for place, i in enumerate(kept) if i in regions.flat}
-    return replace(regions, series=regions.series[:, kept], names=[regions.names[i] for i in kept], flat=flat)
+def read_header(file: SampleFile, reading: Reading, atlas: Atlas, with_confounds: bool = True) -> Regions:
+    """What ``extract`` would give, as far as the header and the confounds tell. No voxel is read."""
+    notes: list[Note] = []
+    image, rate = _open_scan(file.path, reading, notes)
+    length = image.shape[3]
+    confounds = read_confounds(file, length, reading, rate) if with_confounds else Confounds()
+    length = length if confounds.sample_mask is None else len(confounds.sample_mask)
+    confounded = file.confounds is not None and reading.confound_strategy != "none"
+    series, lost = placeholder((length, len(atlas.codes))), atlas.lost_regions(image)
+    return Regions(series, atlas.codes, lost, notes + confounds.notes, confounded, rate=rate)
 
 
-class Skimmer:
-    """What ``extract`` would give, as far as headers and confounds tell: the series are zeros."""
-
-    def __init__(self, reading: Reading, atlas: Atlas) -> None:
-        self._reading, self._atlas = reading, atlas
-        self._lost: dict[Any, dict[int, str]] = {}
-
-    def skim(self, scan: Scan, with_confounds: bool = True) -> Regions:
-        atlas, notes = self._atlas, list[str]()
-        image, rate = open_scan(scan.path, self._reading, notes)
-        length = image.shape[3]
-        if with_confounds:
-            nuisance = read_nuisance(scan.path, scan.confounds, length, self._reading, rate)
-            length, notes = length if nuisance.kept is None else len(nuisance.kept), notes + nuisance.notes
-        grid = (image.shape[:3], image.affine.tobytes())
-        if grid not in self._lost:
-            self._lost[grid] = (
-                atlas.lost(image, atlas.on_grid(image))
-                if atlas.maps is None
-                else atlas.maps_on_grid(image)[1]
-            )
-        confounded = scan.confounds is not None and self._reading.confound_strategy != "none"
-        zeros = np.broadcast_to(0.0, (length, len(atlas.codes)))
-        return Regions(zeros, atlas.codes, self._lost[grid], notes, confounded, rate=rate)
-
-
-def open_scan(path: Path, reading: Reading, notes: list[str]) -> tuple[Any, float | None]:
-    """A scan whose header is sound, not yet read, and its volumes a second if they are known."""
+def _open_scan(path: Path, reading: Reading, notes: list[Note]) -> tuple[Any, float | None]:
+    """A scan whose header is checked, and its sampling rate if that is known."""
     image = open_image(path)
     if len(image.shape) != 4:
-        raise InputError(f"{path} has shape {image.shape}, but a scan must be 4-D: x, y, z and time.")
+        raise FileError(path, f"has shape {image.shape}, but a scan must be 4-D: x, y, z and time.")
     with naming_damage(path):
         step, unit = float(image.header.get_zooms()[3]), image.header.get_xyzt_units()[1]
     seconds = step * _SECONDS.get(unit, 0.0)
@@ -105,10 +75,12 @@ def open_scan(path: Path, reading: Reading, notes: list[str]) -> tuple[Any, floa
     of_sidecar = described_rate(path)
     if of_sidecar and of_header and not isclose(of_sidecar, of_header, rel_tol=1e-3):
         notes.append(
-            f"The sidecar's {in_words(of_sidecar)} is taken in place of the header's {1 / of_header:g} s"
+            Note(
+                f"The sidecar's {in_words(of_sidecar)} is taken in place of the header's {1 / of_header:g} s"
+            )
         )
     elif of_header and unit == "unknown" and reading.band and not (of_sidecar or reading.rate):
-        notes.append("The header gives no unit of time, so seconds are assumed")
+        notes.append(Note("The header gives no unit of time, so seconds are assumed"))
     rate = settled_rate(of_sidecar or of_header, reading, notes)
     check_cleaning(path, image.shape[3], reading, rate)
     return image, rate

@@ -9,7 +9,7 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.io.metadata.sheet_table import role_of, title_key
+from eigenmetric.io.metadata.titles import role_of, title_key
 from eigenmetric.io.tables.spelling import is_missing, is_number, is_text, to_numbers
 from eigenmetric.study import MOST_CODES, RENAMED, Study
 

@@ -1,47 +1,33 @@
 """Sample sheets: a row for each file, with its label."""
 
 import os
-from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from glob import escape, glob
 from pathlib import Path
 from unicodedata import normalize
 
+import pandas as pd
+
 from eigenmetric.errors import InputError, suggest
-from eigenmetric.io.bids.sidecars import entities, run_name
-from eigenmetric.io.content import Entry
-from eigenmetric.io.files import options_of
-from eigenmetric.io.formats import RECORDING
-from eigenmetric.io.metadata.roster import (
-    Roster,
-    check_roster,
+from eigenmetric.io.bids.names import run_name, subject_of
+from eigenmetric.io.file_data import SampleFile
+from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.sheet_table import FIELD, SheetTable
+from eigenmetric.io.metadata.table import (
+    STATED_SUBJECT,
+    check_ids,
+    check_table,
     labelled_rows,
-    repeated_ids,
-    subjects_as_groups,
+    new_table,
+    subjects_are_groups,
 )
-from eigenmetric.io.metadata.sheet_table import FIELD, NO_COLUMN, SheetTable, asked_titles
+from eigenmetric.io.metadata.titles import NO_COLUMN, asked_titles
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.source import Source
 from eigenmetric.notes import counted, listing
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """The rows of a sheet whose files exist. Without a column of labels, every label is empty."""
-
-    roster: Roster
-    entries: list[Entry]
-    notes: list[str]
-    reading: Reading
-    """The settings, with any that the data itself has settled."""
-
-    @property
-    def holds_recordings(self) -> bool:
-        """Whether a file can give several samples, so that the roster is not yet that of the samples."""
-        return self.reading.cuts or any(is_recording(entry.path) for entry in self.entries)
-
-
-def is_recording(path: Path) -> bool:
-    return path.name.lower().endswith(RECORDING.suffixes)
+from eigenmetric.study import RENAMED
 
 
 def with_paths(table: SheetTable, pattern: str, folder: Path) -> SheetTable:
@@ -69,97 +55,71 @@ def with_paths(table: SheetTable, pattern: str, folder: Path) -> SheetTable:
             plain, wild = plain.replace(field, value), wild.replace(field, escape(value))
         found = sorted(glob(wild, root_dir=folder, recursive=True)) if "*" in pattern else []  # noqa: PTH207
         rows += [(line, [path if all(values.values()) else "", *cells]) for path in found or [plain]]
-    return SheetTable(
-        [
-            "path",
-            *(
-                f"{title} (of the sheet)" if i == table.place("path") else title
-                for i, title in enumerate(table.titles)
-            ),
-        ],
-        rows,
-    )
+    titles = [title + RENAMED if i == table.place("path") else title for i, title in enumerate(table.titles)]
+    return SheetTable(["path", *titles], rows)
 
 
-def read_sheet(
-    table: SheetTable,
-    folder: Path,
-    reading: Reading,
-    labelled: bool,
-    errors: list[str],
-    notes: list[str],
-    by_subject: bool = False,
-) -> Sheet:
-    """Add to ``errors`` whatever does not stop the rest from being checked.
+def read_sheet(sheet: SheetTable, folder: Path, source: Source, by_subject: bool = False) -> Source:
+    """The rows whose files exist. An error that does not stop the other checks goes to the log.
 
     ``by_subject``: the paths were found for a table that has a row for each subject.
     """
-    columns = sheet_columns(table, reading, labelled, errors, notes)
-    lines, paths = [line for line, _ in table.rows], columns["path"]
+    reading, log = source.reading, source.log
+    columns = sheet_columns(sheet, source)
+    lines, paths = [line for line, _ in sheet.rows], columns["path"]
     ids = _ids(columns, lines, by_subject)
-    roster = Roster(ids, [""] * len(ids), None, None, columns.get("session"), columns.get("site"))
-    rows = list(range(len(ids)))
-    if labelled:
-        roster = replace(roster, labels=columns.get("label", roster.labels), split=columns.get("split"))
-        rows = labelled_rows(roster, reading, notes) if "label" in columns else rows
-    if empty := [ids[row] for row in rows if not paths[row]]:
-        notes.append(f"Left out {counted(len(empty), 'row')} with no path: {listing(empty)}.")
-    rows = [row for row in rows if paths[row]]
-    entries = _entries(columns, rows, lines, folder, reading, errors, notes)
-    rows = list(entries) if reading.missing_files == "skip" else rows
+    used = ("session", "site", "label", "split") if source.labelled else ("session", "site")
+    table = new_table(ids, {name: columns.get(name) for name in used})
+    if source.labelled and "label" in columns:
+        table = labelled_rows(table, reading, log)
+    if empty := [ids[row] for row in table.index if not paths[row]]:
+        log.note(f"Left out {counted(len(empty), 'row')} with no path: {listing(empty)}.")
+    rows = [row for row in table.index if paths[row]]
+    files = _files(columns, rows, lines, folder, source)
+    rows = list(files) if reading.missing_files == "skip" else rows
     if not rows:
-        errors.append(" ".join(["No row is left to read.", *notes]))
-    subjects, origin = _subjects(columns, rows, by_subject)
-    roster = replace(
-        roster,
-        groups=_groups(columns, subjects, origin, rows, reading, labelled, by_subject, notes),
-        subjects=subjects,
-        covariates=spare_columns(table, reading, notes),
-    )
-    sheet = Sheet(roster.take(list(entries)), list(entries.values()), notes, reading)
-    if rows and labelled:
-        errors += _repeats(sheet.roster.ids, sheet.entries)
-        if "label" in columns and not sheet.holds_recordings:
-            check_roster(roster.take(rows), reading, errors, notes)
-        elif "label" not in columns and not sheet.holds_recordings and not reading.label_column:
-            errors.append(no_labels(table, reading))
-    return sheet
+        log.error(" ".join(["No row is left to read.", *log.notes]))
+    people = _subjects_and_groups(columns, rows, by_subject, source)
+    table = table.assign(**{name: pd.Series(cells) for name, cells in people.items() if cells})
+    covariates = spare_columns(sheet, source)
+    source = replace(source, table=table.loc[list(files)], files=files, covariates=covariates)
+    if rows and source.labelled:
+        _check_repeats(source)
+        if "label" in columns and not source.holds_recordings:
+            check_table(table.loc[rows], reading, log)
+        elif "label" not in columns and not source.holds_recordings and not reading.label_column:
+            log.error(no_labels(sheet, reading))
+    return source
 
 
-def sheet_columns(
-    table: SheetTable, reading: Reading, labelled: bool, errors: list[str], notes: list[str]
-) -> dict[str, list[str]]:
+def sheet_columns(table: SheetTable, source: Source) -> dict[str, list[str]]:
     """The cells of each role's column, unless it is empty."""
-    places = table.roles(reading)
-    errors += [
-        f"There is no column named {title}, which reading.{role}_column names. {suggest(title, table.titles)}"
-        for role, title in asked_titles(reading).items()
-        if labelled and role not in places and title != NO_COLUMN
-    ]
-    errors += [
-        f"Two columns are named {title}. Rename one." for title in table.repeated(list(places.values()))
-    ]
+    places, log = table.roles(source.reading), source.log
+    for role, title in asked_titles(source.reading).items():
+        if source.labelled and role not in places and title != NO_COLUMN:
+            remedy = suggest(title, table.titles)
+            log.error(f"There is no column named {title}, which reading.{role}_column names. {remedy}")
+    for title in table.repeated(list(places.values())):
+        log.error(f"Two columns are named {title}. Rename one.")
     columns = {role: table.column(place) for role, place in places.items()}
     in_use = {role: cells for role, cells in columns.items() if any(cells) or role in ("path", "label")}
     if empty := [table.titles[places[role]] for role in columns if role not in in_use]:
-        notes.append(f"Columns of the sheet that are empty, so not used: {listing(empty)}.")
+        log.note(f"Columns of the sheet that are empty, so not used: {listing(empty)}.")
     for role in in_use.keys() & {"label", "group", "subject", "session", "site"}:
         in_use[role] = [normalize("NFC", cell) for cell in in_use[role]]
     return in_use
 
 
-def spare_columns(
-    table: SheetTable, reading: Reading, notes: list[str], data: frozenset[int] = frozenset()
-) -> dict[str, list[str]]:
+def spare_columns(table: SheetTable, source: Source, data: Sequence[int] = ()) -> dict[str, list[str]]:
     """By title, the columns that play no role. Those in ``data`` are read elsewhere."""
-    taken = {*table.roles(reading).values(), *data}
+    taken = {*table.roles(source.reading).values(), *data}
     spare: dict[str, list[str]] = {}
     for place, title in enumerate(table.titles):
         if title and place not in taken:
             name = f"{title} (column {place + 1})" if title in spare else title
             spare[name] = [normalize("NFC", cell) for cell in table.column(place)]
     if spare:
-        notes.append(f"Other columns of the sheet, kept as covariates: {listing(spare)}.")
+        source.log.note(f"Other columns of the sheet, kept as covariates: {listing(spare)}.")
     return spare
 
 
@@ -188,80 +148,57 @@ def _ids(columns: dict[str, list[str]], lines: list[int], by_subject: bool) -> l
     ]
 
 
-def _subjects(
-    columns: dict[str, list[str]], rows: list[int], by_subject: bool
-) -> tuple[list[str] | None, str]:
-    """Each row's subject, and what names it."""
-    subjects, origin = columns.get("subject") or (columns.get("id") if by_subject else None), "the sheet"
-    named = [entities(Path(path)).get("sub") for path in columns["path"]]
-    if subjects is None and all(named[row] for row in rows):
-        subjects, origin = [f"sub-{name}" for name in named], "the files' names"
-    # Where the task is to recognise the subject, none can be held out.
+def _subjects_and_groups(
+    columns: dict[str, list[str]], rows: list[int], by_subject: bool, source: Source
+) -> dict[str, list[str] | None]:
+    """Those columns of the table. The subjects come from the sheet, or else from the files' BIDS names."""
+    given = columns.get("subject") or (columns.get("id") if by_subject else None)
+    stated = given or [subject_of(Path(path)) for path in columns["path"]]
     labels = [label.removeprefix("sub-") for label in columns.get("label", [])]
-    if subjects is None or labels == [subject.removeprefix("sub-") for subject in subjects]:
-        return None, origin
-    return subjects, origin
+    # Where the task is to recognise the subject, none can be held out.
+    are_labels = labels == [subject.removeprefix("sub-") for subject in stated]
+    if are_labels or not (given or all(stated[row] for row in rows)):
+        return {STATED_SUBJECT: stated, "group": columns.get("group")}
+    kept, groups = [stated[row] for row in rows], columns.get("group")
+    reading, origin = source.reading, "the sheet" if given else "the files' names"
+    # In a table of subjects, the column `group` is as often the diagnosis.
+    if groups and not by_subject and not reading.group_column:
+        _note_spread(kept, [groups[row] for row in rows], source.log)
+    elif not reading.group_column:
+        are_groups = not source.labelled or subjects_are_groups(kept, origin, source.log)
+        groups = stated if are_groups or (len(set(kept)) > 1 and (by_subject or reading.cuts)) else None
+    return {"subject": stated, "group": groups}
 
 
-def _groups(
-    columns: dict[str, list[str]],
-    subjects: list[str] | None,
-    origin: str,
-    rows: list[int],
-    reading: Reading,
-    labelled: bool,
-    by_subject: bool,
-    notes: list[str],
-) -> list[str] | None:
-    """A column of groups, or else the subjects. In a table of subjects, `group` is as often the diagnosis."""
-    if reading.group_column or subjects is None:
-        return columns.get("group")
-    if "group" in columns and not by_subject:
-        groups_of = defaultdict(set)
-        for row in rows:
-            groups_of[subjects[row]].add(columns["group"][row])
-        if spread := [subject for subject, groups in groups_of.items() if len(groups) > 1]:
-            notes.append(
-                "These subjects lie in several groups, so are both trained and tested on: "
-                f"{listing(spread)}. "
-                "To score new subjects, name their column in reading.group_column."
-            )
-        return columns["group"]
-    if not labelled:
-        return subjects
-    kept = [subjects[row] for row in rows]
-    if subjects_as_groups(kept, origin, notes) or (len(set(kept)) > 1 and (by_subject or reading.cuts)):
-        return subjects
-    return None
+def _note_spread(subjects: list[str], groups: list[str], log: ReadLog) -> None:
+    n_groups = Counter(subject for subject, _ in dict.fromkeys(zip(subjects, groups, strict=True)))
+    if spread := [subject for subject, count in n_groups.items() if count > 1]:
+        log.note(
+            f"These subjects lie in several groups, so are both trained and tested on: {listing(spread)}. "
+            "To score new subjects, name their column in reading.group_column."
+        )
 
 
-def _entries(
-    columns: dict[str, list[str]],
-    rows: list[int],
-    lines: list[int],
-    folder: Path,
-    reading: Reading,
-    errors: list[str],
-    notes: list[str],
-) -> dict[int, Entry]:
+def _files(
+    columns: dict[str, list[str]], rows: list[int], lines: list[int], folder: Path, source: Source
+) -> dict[int, SampleFile]:
     """By row, the files of those rows that have them all."""
-    entries, absent = {}, []
+    files, absent, log = {}, [], source.log
     for row in rows:
         cells = [columns[role][row] if role in columns else "" for role in ("path", "confounds", "skeleton")]
-        files = [_locate(cell, folder) if cell else None for cell in cells]
-        lost = [cell for cell, file in zip(cells, files, strict=True) if cell and file is None]
+        paths = [_locate(cell, folder) if cell else None for cell in cells]
+        lost = [cell for cell, path in zip(cells, paths, strict=True) if cell and path is None]
         absent += [f"{cell} (line {lines[row]})" for cell in lost]
-        if files[0] and not lost:
-            entries[row] = Entry(files[0], files[1], files[2], options_of(reading))
-    if absent and reading.missing_files == "skip":
-        notes.append(f"Left out {counted(len(rows) - len(entries), 'row')} with no file: {listing(absent)}.")
+        if paths[0] and not lost:
+            files[row] = SampleFile(paths[0], paths[1], paths[2])
+    if absent and source.reading.missing_files == "skip":
+        log.note(f"Left out {counted(len(rows) - len(files), 'row')} with no file: {listing(absent)}.")
     elif absent:
-        errors.append(
+        log.error(
             f"{counted(len(absent), 'file')} not found: {listing(absent)}. "
-            "Paths start from the sheet's folder. "
-            "Mend them, or set reading.missing_files=skip."
+            "Paths start from the sheet's folder. Mend them, or set reading.missing_files=skip."
         )
-    return entries
+    return files
 
 
 def _locate(cell: str, folder: Path) -> Path | None:
@@ -275,10 +212,11 @@ def _locate(cell: str, folder: Path) -> Path | None:
     return None
 
 
-def _repeats(ids: list[str], entries: list[Entry]) -> list[str]:
-    files = Counter(entry.path.resolve() for entry in entries)
-    if twice := [file for file, count in files.items() if count > 1]:
-        return [
+def _check_repeats(source: Source) -> None:
+    counts = Counter(file.path.resolve() for file in source.files.values())
+    if twice := [path for path, count in counts.items() if count > 1]:
+        source.log.error(
             f"Listed more than once, so would be trained and tested on: {listing(twice)}. Keep one row each."
-        ]
-    return repeated_ids(ids, "the column group")
+        )
+    else:
+        check_ids(source.table, "the column group", source.log)

@@ -1,46 +1,18 @@
 """The table of a sample sheet: its header, its rows, and the column that plays each role."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.titles import USUAL_TITLES, asked_titles, title_key
 from eigenmetric.io.settings import Reading
-from eigenmetric.io.tables.cells import WORKBOOKS, Row, split_cells, table_text, workbook_cells
+from eigenmetric.io.tables.cells import Cells, Row, split_cells
 from eigenmetric.notes import counted, listing
 
-SHEETS = (".csv", ".tsv", ".txt", *WORKBOOKS)
-NO_COLUMN = "none"
-"""As the setting for a column: use none, whatever the titles are."""
 FIELD = re.compile(r"\{([^{}:]+)(?::0(\d+))?\}")
 """In a pattern for paths: a column's title, and the width to which its numbers are padded with zeros."""
 
-# Titles are compared in lower case without spaces or punctuation. The first that is present is taken.
-_TITLES = {
-    "path": ("path", "paths", "filepath", "filename", "file"),
-    "label": ("label", "labels", "class"),
-    "group": ("group", "groups"),
-    "subject": (
-        *(
-            "participantid",
-            "participant",
-            "subjectid",
-            "subject",
-            "subjects",
-            "subjid",
-            "subj",
-            "subid",
-            "sub",
-        ),
-        *("patientid", "patient"),
-    ),
-    "session": ("session", "sessionid", "ses"),
-    "site": ("site", "siteid"),
-    "split": ("split",),
-    "id": ("id", "sampleid", "sample", "scandirid"),
-    "confounds": ("confounds",),
-    "skeleton": ("skeleton",),
-}
 _HEADER_WITHIN = 30
 
 
@@ -66,7 +38,7 @@ class SheetTable:
         asked = asked_titles(reading)
         found = {role: place for role, title in asked.items() if (place := self.place(title)) is not None}
         taken = {found.get("label")}
-        for role, titles in _TITLES.items():
+        for role, titles in USUAL_TITLES.items():
             places = [place for place in map(self.place, titles) if place is not None and place not in taken]
             if places and role not in asked:
                 found[role] = places[0]
@@ -83,19 +55,10 @@ class SheetTable:
         return [self.titles[place] for place in dict.fromkeys(places) if keys.count(keys[place]) > 1]
 
 
-def asked_titles(reading: Reading) -> dict[str, str]:
-    """By role, the titles that the settings name."""
-    titles = {
-        role: getattr(reading, f"{role}_column") for role in ("label", "group", "session", "site", "id")
-    }
-    return {role: title for role, title in titles.items() if title}
-
-
-def open_table(path: Path, reading: Reading, errors: list[str], notes: list[str]) -> SheetTable | None:
+def find_table(path: Path, cells: Cells, reading: Reading, log: ReadLog) -> SheetTable | None:
     """The table under the row that has the most known titles; None if no row has any."""
-    ways = [
-        (rows, start) for rows in _readings(path, reading) for start in range(min(len(rows), _HEADER_WITHIN))
-    ]
+    tables = [_delimited(cells, path, reading)] if isinstance(cells, str) else cells
+    ways = [(rows, start) for rows in tables for start in range(min(len(rows), _HEADER_WITHIN))]
     rows, start = max(ways, key=lambda way: _known(way[0][way[1]][1], reading), default=([], 0))
     if not rows or not _known(rows[start][1], reading):
         return None
@@ -103,28 +66,21 @@ def open_table(path: Path, reading: Reading, errors: list[str], notes: list[str]
     # Sheets that were joined end to end repeat their header.
     body = [row for row in rows[start + 1 :] if row[1] != rows[start][1]]
     if hidden := [f"{cells[0]} (line {line})" for line, cells in body if cells[0].startswith("# ")]:
-        notes.append(
-            f'Left out {counted(len(hidden), "row")} that "# " marks as a comment: {listing(hidden)}.'
-        )
+        log.note(f'Left out {counted(len(hidden), "row")} that "# " marks as a comment: {listing(hidden)}.')
         body = [row for row in body if not row[1][0].startswith("# ")]
     if long := [line for line, cells in body if any(cells[len(titles) :])]:
-        errors.append(
+        log.error(
             f"More cells than the header has, on line {listing(long)}. Quote text that holds a delimiter."
         )
     return SheetTable(titles, [(line, [*cells, *[""] * len(titles)][: len(titles)]) for line, cells in body])
 
 
-def _readings(path: Path, reading: Reading) -> Iterator[list[Row]]:
-    """The rows of each worksheet, or those of a text under the delimiter that gives the most known titles."""
-    if path.suffix.lower() in WORKBOOKS:
-        yield from workbook_cells(path)
-        return
-    text = table_text(path)
+def _delimited(text: str, path: Path, reading: Reading) -> list[Row]:
+    """The rows of a text, under the delimiter that gives the most known titles; none if it has no such."""
     top = [line for line in text.split("\n") if line.strip(",;\t ")][:_HEADER_WITHIN]
     known = {mark: max((_known(line.split(mark), reading) for line in top), default=0) for mark in ",;\t|"}
     delimiter = max(known, key=known.__getitem__)
-    if known[delimiter]:
-        yield split_cells(text, delimiter, path)
+    return split_cells(text, delimiter, path) if known[delimiter] else []
 
 
 def _known(titles: list[str], reading: Reading) -> int:
@@ -134,15 +90,5 @@ def _known(titles: list[str], reading: Reading) -> int:
         *asked_titles(reading).values(),
         *(title for title, _ in FIELD.findall(reading.path_pattern or "")),
     ]
-    roles = [role for role, usual in _TITLES.items() if keys.intersection(usual)]
-    return len(roles) + len(_TITLES) * ("path" in roles) + len(keys.intersection(map(title_key, wanted)))
-
-
-def role_of(title: str) -> str | None:
-    """The role that a column with this title usually plays."""
-    return next((role for role, usual in _TITLES.items() if title_key(title) in usual), None)
-
-
-def title_key(title: str) -> str:
-    """What titles are compared by."""
-    return re.sub(r"[\W_]", "", title).casefold()
+    roles = [role for role, usual in USUAL_TITLES.items() if keys.intersection(usual)]
+    return len(roles) + len(USUAL_TITLES) * ("path" in roles) + len(keys.intersection(map(title_key, wanted)))

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
+from eigenmetric.io.log import ReadLog
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.tables.spelling import is_number, is_whole, to_numbers
 from eigenmetric.notes import listing
@@ -15,7 +17,7 @@ _FEW_CLASSES = 10
 
 
 def are_numbers(labels: list[str], reading: Reading) -> bool:
-    """Ages and scores would make a class of each value, most of them too small to learn."""
+    """Whether they are numbers to predict. Ages would make a class of each value, too small to learn."""
     if reading.target != "auto":
         return reading.target == "numbers"
     sizes = Counter(labels)
@@ -33,14 +35,12 @@ def label_numbers(labels: Array | list[str], ids: list[str] | None = None) -> Ar
     return to_numbers([[str(label)] for label in labels], places, "The labels")[:, 0]
 
 
-def check_numbers(
-    labels: list[str], ids: list[str], reading: Reading, errors: list[str], notes: list[str]
-) -> None:
-    """Add what keeps the labels from being the targets of a regression."""
+def check_numbers(labels: list[str], ids: list[str], reading: Reading, log: ReadLog) -> None:
+    """Log what keeps the labels from being the targets of a regression."""
     if words := [
         f"{sample} ({label!r})" for sample, label in zip(ids, labels, strict=True) if not is_number(label)
     ]:
-        errors.append(
+        log.error(
             f"The labels are taken as numbers, but these samples have none: {listing(words)}. "
             "Mend them, or list them in reading.exclude_labels. If the labels are classes, "
             "set reading.target=classes."
@@ -49,29 +49,39 @@ def check_numbers(
     try:
         numbers = label_numbers(labels, ids)
     except InputError as error:
-        errors.append(str(error))
+        log.errors.append(error)
         return
     if not np.isfinite(numbers).all():
-        errors.append(f"The label of {ids[np.isfinite(numbers).argmin()]} is infinite. Mend it.")
+        log.error(f"The label of {ids[np.isfinite(numbers).argmin()]} is infinite. Mend it.")
     elif len(set(numbers)) < 2:
-        errors.append("The labels hold fewer than two different numbers, so there is nothing to learn.")
+        log.error("The labels hold fewer than two different numbers, so there is nothing to learn.")
     elif reading.target == "auto" and all(map(is_whole, labels)) and (np.diff(np.sort(numbers)) == 1).all():
-        errors.append(
+        log.error(
             "Every sample has a label of its own, and they count up like ids. "
             "Name the right column in reading.label_column or, to predict these, set reading.target=numbers."
         )
     else:
-        notes.append(
+        log.note(
             f"The labels are taken as numbers to predict, from {numbers.min():g} to {numbers.max():g}. "
             "If they are classes, set reading.target=classes."
         )
 
 
-def note_numbered_classes(labels: list[str], reading: Reading, notes: list[str]) -> None:
-    """Many numbers that each recur could be classes or scores."""
+def note_numbered_classes(labels: list[str], reading: Reading, log: ReadLog) -> None:
+    """Say that many numbers which each recur are taken as classes, since they could be scores."""
     classes = set(labels)
     if reading.target == "auto" and len(classes) > _FEW_CLASSES and all(map(is_number, classes)):
-        notes.append(
+        log.note(
             f"The labels are numbers, and are taken as {len(classes)} classes without an order. "
             "To predict them as numbers, set reading.target=numbers."
         )
+
+
+def typed_labels(labels: list[str], label_type: type) -> Array:
+    """Labels that were read as text: integers or booleans again, if their file holds such."""
+    if label_type is bool:
+        return np.array(labels) == "True"
+    if label_type is int:
+        with suppress(ValueError, OverflowError):  # a fraction, or a number past 64 bits, stays text
+            return np.array([int(label) for label in labels], dtype=np.int64)
+    return np.array(labels)

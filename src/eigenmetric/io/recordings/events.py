@@ -1,13 +1,15 @@
 """Events: in a channel of codes, or in the table that BIDS keeps beside a recording."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
+from eigenmetric.io.bids.names import of_same_run, stem
 from eigenmetric.io.bids.sidecars import read_records
-from eigenmetric.io.content import Event
+from eigenmetric.io.file_data import Event
 from eigenmetric.io.tables.spelling import is_missing
 
 
@@ -30,5 +32,16 @@ def read_events(path: Path, rate: float) -> list[Event]:
             start, length = float(record["onset"]), 0.0 if is_missing(duration) else float(duration)
             events.append(Event(round(start * rate), name, round(length * rate)))
         except (KeyError, ValueError, OverflowError):
-            raise InputError(f"{path}, line {line}, needs an onset and a duration in seconds.") from None
+            raise FileError(path, "needs an onset and a duration in seconds.", place=f"line {line}") from None
     return events
+
+
+def events_file(path: Path) -> Path | None:
+    """The file of events beside a recording: MNE's, or that of BIDS."""
+    base = re.sub(r"[-_]raw$", "", stem(path))
+    beside = [
+        path.with_name(f"{name}{ending}")
+        for name in (base, stem(path))
+        for ending in ("-eve.fif", "_eve.fif", "_events.tsv")
+    ]
+    return next((file for file in beside if file.is_file()), of_same_run(path, "events.tsv", inherited=True))

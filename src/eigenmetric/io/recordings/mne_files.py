@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from glob import escape
 from pathlib import Path
 from typing import Any
 from warnings import catch_warnings, simplefilter
 
-from eigenmetric.errors import InputError
+import numpy as np
+
+from eigenmetric.errors import FileError, InputError
 from eigenmetric.extras import require
-from eigenmetric.io.bids.sidecars import of_same_run, read_records, stem
-from eigenmetric.io.content import Content, Entry, Event, read_bytes
+from eigenmetric.io.bids.names import of_same_run
+from eigenmetric.io.bids.sidecars import read_records
+from eigenmetric.io.file_data import Event, FileData, SampleFile, placeholder
 from eigenmetric.io.limits import check_array
-from eigenmetric.io.recordings.events import read_events
-from eigenmetric.io.tables.text import decode
-from eigenmetric.notes import listing
+from eigenmetric.io.recordings.events import events_file, read_events
+from eigenmetric.io.settings import Reading
+from eigenmetric.notes import Note, listing
 
 _SIGNALS = ("eeg", "mag", "grad", "emg", "seeg", "ecog", "dbs", "csd", "hbo", "hbr")
 _BIDS_SIGNALS = re.compile(r"eeg|emg|seeg|ecog|dbs|meg(mag|grad.*)|n/a", re.IGNORECASE)
@@ -23,59 +25,49 @@ _ANONYMOUS = ("", "x", "0", "none", "n/a", "anonymous")
 _CUT_SHORT = re.compile(r"does not match the file size|Invalid tag|truncat", re.IGNORECASE)
 
 
-def read(entry: Entry) -> Content:
+def read(file: SampleFile, reading: Reading, header_only: bool = False) -> FileData:
     """The signal channels and the events of a continuous recording, or of a file of epochs."""
-    require("eeg", entry.path)
+    path = file.path
+    require("eeg", path)
     import mne
 
-    with _naming_damage(entry.path):
-        recording = _open(entry.path)
-        types, bad = _channel_types(recording, entry.path)
-        asked = entry.options.asks_for
-        names = [name for name, kind in types.items() if kind is None or asked(name)]
+    with _naming_damage(path):
+        recording = _open(path)
+        types, bad = _channel_types(recording, path)
+        names = [name for name, kind in types.items() if kind is None or name in reading.channels]
         if not names:
-            raise InputError(f"{entry.path} has no EEG, MEG or EMG channel. Name some in reading.channels.")
+            raise FileError(path, "has no EEG, MEG or EMG channel.", "Name some in reading.channels.")
         others = [f"{name} ({kind})" for name, kind in types.items() if name not in names]
-        notes = [f"These channels are not used: {listing(others)}"] if others else []
+        notes = [Note(f"These channels are not used: {listing(others)}")] if others else []
         of_epochs = isinstance(recording, mne.BaseEpochs)
         n_points = len(recording.times) * len(recording.events) if of_epochs else recording.n_times
-        check_array(entry.path, int(n_points) * len(recording.ch_names))
-        events = _events_of_epochs(recording) if of_epochs else _events(recording.load_data(), entry.path)
+        check_array(path, int(n_points) * len(recording.ch_names))
+        if not (header_only or of_epochs):
+            recording.load_data()
+        events = _events_of_epochs(recording) if of_epochs else _events(recording, path)
+        unread_triggers = header_only and not of_epochs and _has_triggers(recording, path)
         if any(not projector["active"] for projector in recording.info["projs"]):
             recording.apply_proj()
-            notes.append("The projectors that the file holds are applied")
-        values = recording.get_data(picks=[recording.ch_names.index(name) for name in names])
+            notes.append(Note("The projectors that the file holds are applied"))
+        if header_only:
+            n_epochs = [len(events)] if of_epochs else []
+            values = placeholder((*n_epochs, len(names), len(recording.times)))
+        else:
+            values = recording.get_data(picks=[recording.ch_names.index(name) for name in names])
     subject = str((recording.info["subject_info"] or {}).get("his_id") or "").strip()
-    return Content(
+    return FileData(
         values.swapaxes(-1, -2),
         "series",
         names,
         notes,
-        upright=True,
+        time_first=True,
         rate=float(recording.info["sfreq"]),
         subject=None if subject.lower() in _ANONYMOUS else subject,
-        bad=bad,
+        bads=bad,
         events=events,
-        first_time=float(recording.tmin) if of_epochs else None,
+        unread_triggers=unread_triggers,
+        tmin=float(recording.tmin) if of_epochs else None,
     )
-
-
-def companions(entry: Entry) -> list[Path]:
-    """The other files that reading a recording opens."""
-    path = entry.path
-    require("eeg", path)
-    found = [path.with_suffix(".fdt"), _events_file(path), of_same_run(path, "channels.tsv", inherited=True)]
-    if path.suffix.lower() == ".vhdr":
-        named = re.findall(r"^(?:Data|Marker)File=(.+)", decode(read_bytes(path), path), re.MULTILINE)
-        found += [path.parent / name.strip() for name in named]
-    # A long FIF recording goes on in files with a number.
-    found += sorted(path.parent.glob(f"{escape(stem(path))}-[0-9]*.fif"))
-    found += (
-        sorted(path.parent.glob(re.sub(r"split-\d+", "split-*", escape(path.name))))
-        if "split-" in path.name
-        else []
-    )
-    return [file for file in found if file and file.is_file()]
 
 
 @contextmanager
@@ -90,10 +82,10 @@ def _naming_damage(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # MNE's readers raise many kinds of error on damaged bytes
-        raise InputError(f"{path} is not a readable recording ({error}). Copy or export it again.") from None
+        raise FileError(path, f"is not a readable recording ({error}).", "Copy or export it again.") from None
     for warning in warned:
         if _CUT_SHORT.search(str(warning.message)):
-            raise InputError(f"{path} is cut short or damaged ({warning.message}). Copy or export it again.")
+            raise FileError(path, f"is cut short or damaged ({warning.message}).", "Copy or export it again.")
 
 
 def _open(path: Path) -> Any:
@@ -129,16 +121,6 @@ def _channel_types(recording: Any, path: Path) -> tuple[dict[str, str | None], l
     return types, bad
 
 
-def _events_file(path: Path) -> Path | None:
-    base = re.sub(r"[-_]raw$", "", stem(path))
-    beside = [
-        path.with_name(f"{name}{ending}")
-        for name in (base, stem(path))
-        for ending in ("-eve.fif", "_eve.fif", "_events.tsv")
-    ]
-    return next((file for file in beside if file.is_file()), of_same_run(path, "events.tsv", inherited=True))
-
-
 def _events(raw: Any, path: Path) -> list[Event]:
     """Those of the file of events beside it, or else its annotations and triggers. Bad spans always count."""
     import mne
@@ -151,22 +133,29 @@ def _events(raw: Any, path: Path) -> list[Event]:
         Event(int(start), str(name), round(duration * rate))
         for start, name, duration in zip(starts, notes.description, notes.duration, strict=True)
     ]
-    file = _events_file(path)
-    spoiled = [event for event in annotated if event.spoils]
+    file = events_file(path)
+    bad = [event for event in annotated if event.is_bad]
     if file and file.suffix == ".tsv":
-        return [*read_events(file, rate), *spoiled]
+        return [*read_events(file, rate), *bad]
     if file:
         triggers = mne.read_events(file)
-    elif "stim" in raw.get_channel_types():
+    elif raw.preload and _has_triggers(raw, path):
         # BioSemi keeps the amplifier's state in the upper bits.
         mask = 2**16 - 1 if path.suffix.lower() == ".bdf" else None
         triggers = mne.find_events(raw, shortest_event=1, mask=mask)
     else:
         return annotated
     triggered = [Event(int(sample - raw.first_samp), str(code)) for sample, _, code in triggers]
-    return [*triggered, *(spoiled if file else annotated)]
+    return [*triggered, *(bad if file else annotated)]
+
+
+def _has_triggers(raw: Any, path: Path) -> bool:
+    """Whether the events are to be taken from a trigger channel."""
+    return "stim" in raw.get_channel_types() and not events_file(path)
 
 
 def _events_of_epochs(epochs: Any) -> list[Event]:
     names = {code: name for name, code in epochs.event_id.items()}
-    return [Event(int(sample), str(names[code])) for sample, _, code in epochs.events]
+    # The events of decimated epochs still count the time points of their recording.
+    scale = epochs.info["sfreq"] / np.asarray(epochs._raw_sfreq).item()
+    return [Event(round(sample * scale), str(names[code])) for sample, _, code in epochs.events]

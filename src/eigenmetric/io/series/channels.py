@@ -1,13 +1,15 @@
 """Choose among the channels of one sample, and find the gaps in those that count."""
 
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
+from eigenmetric.io.regions import Regions
 from eigenmetric.io.settings import Reading
-from eigenmetric.notes import listing
+from eigenmetric.notes import Note, listing
 
 
 def numbered(count: int) -> list[str]:
@@ -15,11 +17,11 @@ def numbered(count: int) -> list[str]:
     return [str(column + 1) for column in range(count)]
 
 
-def checked_names(names: list[str] | None, count: int, notes: list[str]) -> list[str] | None:
+def checked_names(names: list[str] | None, count: int, notes: list[Note]) -> list[str] | None:
     """The names that a file lists apart from its numbers, if there is one for each channel."""
     if names is None or len(set(names)) == len(names) == count:
         return names
-    notes.append(f"The {len(set(names))} distinct names are not used, since there are {count} channels")
+    notes.append(Note(f"The {len(set(names))} distinct names are not used, since there are {count} channels"))
     return None
 
 
@@ -31,8 +33,8 @@ def kept_channels(name: object, names: list[str], reading: Reading) -> list[int]
             i for i, one in enumerate(names) if one == wanted or ("*" in wanted and fnmatchcase(one, wanted))
         ]
         if not found:
-            raise InputError(
-                f"{name} has no channel {wanted}, which reading.channels names. It has {listing(names, 70)}."
+            raise FileError(
+                name, f"has no channel {wanted}, which reading.channels names. It has {listing(names, 70)}."
             )
         places += found
     return list(dict.fromkeys(places)) or list(range(len(names)))
@@ -44,9 +46,11 @@ def check_finite(name: object, values: Array, names: list[str] | None, lines: li
     if len(bad):
         row, column = bad[0][:2]
         line = f"line {lines[row]}" if lines else f"row {row + 1}"
-        raise InputError(
-            f"{name} has {len(bad)} empty, NaN or infinite value(s), first at {line}, column "
-            f"{names[column] if names else column + 1}. Fill them, or leave out the sample or the channel."
+        raise FileError(
+            name,
+            f"has {len(bad)} empty, NaN or infinite value(s), first at {line}, column "
+            f"{names[column] if names else column + 1}.",
+            "Fill them, or leave out the sample or the channel.",
         )
 
 
@@ -55,3 +59,12 @@ def flat_columns(series: Array) -> dict[int, str]:
     size = np.abs(series).max(axis=0)
     constant = series.max(axis=0) / 2 - series.min(axis=0) / 2 <= 1e-14 * size
     return {int(i): "flat" if size[i] else "all zero" for i in np.flatnonzero(constant)}
+
+
+def kept_regions(regions: Regions, reading: Reading) -> Regions:
+    """The regions of a scan that ``reading.channels`` keeps."""
+    if not reading.channels or regions.names is None:
+        return regions
+    kept = kept_channels("The atlas", regions.names, reading)
+    flat = {place: regions.flat[i] for place, i in enumerate(kept) if i in regions.flat}
+    return replace(regions, series=regions.series[:, kept], names=[regions.names[i] for i in kept], flat=flat)

@@ -1,30 +1,41 @@
 """Detrending, band-pass filtering, scrubbing and confound regression of time series."""
 
 import warnings
-from math import isclose
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
-from eigenmetric.io.fmri.confounds import Nuisance
+from eigenmetric.errors import FileError, InputError
+from eigenmetric.io.series.rate import in_words, needed_rate
 from eigenmetric.io.settings import Reading
-from eigenmetric.notes import listing
+from eigenmetric.notes import Note, listing
 
 _FILTER_ORDER = 5
 """That of nilearn's Butterworth filter."""
 
 
-def clean(series: Array, nuisance: Nuisance, reading: Reading, rate: float | None) -> Array:
+@dataclass(frozen=True)
+class Confounds:
+    """What is taken out of a series: by default nothing."""
+
+    regressors: Array | None = None
+    """(time, c)."""
+    sample_mask: Array | None = None
+    """The time points that stay, unless all do."""
+    notes: list[Note] = field(default_factory=list)
+
+
+def clean(series: Array, confounds: Confounds, reading: Reading, rate: float | None) -> Array:
     """(time, r): ``series`` as ``nilearn.signal.clean`` gives it. ``check_cleaning`` must have passed.
 
     The confounds are detrended and filtered too, or regressing them out would bring back what the filter took
     (Lindquist et al. 2019). That last step is ours: nilearn also regresses out the rounding errors of
     confounds that are collinear, which takes away some of the signal.
     """
-    r, confounds = series.shape[1], nuisance.regressors
-    both = series if confounds is None else np.hstack([series, confounds])
-    if reading.detrend or reading.band or nuisance.kept is not None:
+    r, given = series.shape[1], confounds.regressors
+    both = series if given is None else np.hstack([series, given])
+    if reading.detrend or reading.band or confounds.sample_mask is not None:
         from nilearn import signal
 
         with warnings.catch_warnings(action="ignore"):
@@ -32,44 +43,20 @@ def clean(series: Array, nuisance: Nuisance, reading: Reading, rate: float | Non
                 both,
                 detrend=reading.detrend,
                 standardize=None,
-                sample_mask=nuisance.kept,
+                sample_mask=confounds.sample_mask,
                 filter="butterworth" if reading.band else False,
                 low_pass=reading.low_pass,
                 high_pass=reading.high_pass,
                 t_r=1 / rate if rate and reading.band else None,
                 extrapolate=False,
             )
-    if confounds is None:
+    if given is None:
         return both
     regressors = both[:, r:] - both[:, r:].mean(axis=0)
     # What is left of a constant or a detrended ramp is rounding, which must not count as a regressor.
     size = np.linalg.norm(regressors, axis=0)
-    real = size > 1e-10 * np.linalg.norm(confounds, axis=0)
+    real = size > 1e-10 * np.linalg.norm(given, axis=0)
     return _project_out(both[:, :r], regressors[:, real] / size[real])
-
-
-def settled_rate(of_file: float | None, reading: Reading, notes: list[str]) -> float | None:
-    """The time points a second. A setting wins over the file, with a note."""
-    if of_file and reading.rate and not isclose(of_file, reading.rate, rel_tol=1e-3):
-        notes.append(
-            f"The settings' {in_words(reading.rate)} is taken in place of the file's {in_words(of_file)}"
-        )
-    return reading.rate or of_file
-
-
-def in_words(rate: float) -> str:
-    """As its field says it: a slow series has a repetition time."""
-    return f"sampling rate of {rate:g} Hz" if rate > 5 else f"repetition time of {1 / rate:g} s"
-
-
-def needed_rate(name: object, rate: float | None, purpose: str) -> float:
-    if rate is None:
-        raise InputError(
-            f"{name} does not say how fast it was sampled, which {purpose} needs. "
-            "Set reading.repetition_time "
-            "in seconds, or reading.sampling_rate in Hz."
-        )
-    return rate
 
 
 def check_cleaning(name: object, length: int, reading: Reading, rate: float | None) -> None:
@@ -79,7 +66,7 @@ def check_cleaning(name: object, length: int, reading: Reading, rate: float | No
     needed = 3 * (_FILTER_ORDER * len(edges) + 1) + 1 if edges else 3 if reading.detrend else 2
     if length < needed:
         purpose = "the filter needs" if edges else "a series needs"
-        raise InputError(f"{name} has {length} time point(s), but {purpose} at least {needed}.")
+        raise FileError(name, f"has {length} time point(s), but {purpose} at least {needed}.")
     if not edges:
         return
     rate = needed_rate(name, rate, "filtering")

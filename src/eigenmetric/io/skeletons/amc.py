@@ -1,39 +1,16 @@
 """Acclaim motion capture: a skeleton (ASF) and its joint angles (AMC) to joint positions."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
-from eigenmetric.io.content import Content, Entry, read_bytes
+from eigenmetric.errors import FileError
 from eigenmetric.io.skeletons.asf import CHANNELS, Skeleton, numbered_words, read_asf, rotation
 from eigenmetric.io.tables.text import decode
 
 _Frames = tuple[dict[str, Array], int, bool]
 """Each moving bone's (frames, channels) values, the number of frames, and whether angles are degrees."""
-
-
-def read(entry: Entry) -> Content:
-    """A sample's motion."""
-    frames = read_motion(read_bytes(skeleton_of(entry)), read_bytes(entry.path), str(entry.path))
-    return Content(frames, "skeleton")
-
-
-def skeleton_of(entry: Entry) -> Path:
-    """The ASF file of a motion: as given, else the only one beside it, else the one that starts its name."""
-    if entry.skeleton:
-        return entry.skeleton
-    beside = sorted(entry.path.parent.glob("*.[aA][sS][fF]"))
-    named = [
-        file for file in beside if entry.path.stem == file.stem or entry.path.stem.startswith(f"{file.stem}_")
-    ]
-    if len(beside) != 1 and len(named) != 1:
-        raise InputError(
-            f"{entry.path} needs its ASF file. Name that in a column of the sheet titled skeleton."
-        )
-    return (named or beside)[0]
 
 
 def read_motion(asf: bytes, amc: bytes, name: str) -> Array:
@@ -47,17 +24,19 @@ def read_motion(asf: bytes, amc: bytes, name: str) -> Array:
         try:
             skeleton = read_asf(decode(asf, "its ASF skeleton"))
         except KeyError as error:
-            raise InputError(
-                f"{name}: its ASF skeleton lacks {error}. Check that the file is whole."
+            raise FileError(
+                name, f"has an ASF skeleton that lacks {error}.", "Check that the file is whole."
             ) from None
         except (ValueError, IndexError) as error:
-            raise InputError(f"{name}: its ASF skeleton is malformed: {error}.") from None
+            raise FileError(name, f"has a malformed ASF skeleton: {error}.") from None
         text = decode(amc, "it")
         frames = _regular_frames(text, skeleton) or _read_frames(text, skeleton, name)
         positions = _pose(skeleton, *frames)
     if not np.isfinite(positions).all():
         frame = (~np.isfinite(positions)).any(axis=(1, 2)).argmax() + 1
-        raise InputError(f"{name}: frame {frame} or the skeleton holds NaN or infinity. Mend those values.")
+        raise FileError(
+            name, f"has NaN or infinity in frame {frame} or in its skeleton.", "Mend those values."
+        )
     return positions
 
 
@@ -96,9 +75,10 @@ def _read_frames(text: str, skeleton: Skeleton, name: str) -> _Frames:
 
     def check_frame() -> None:
         if missing := [key for key in rows if len(rows[key]) < frames]:
-            raise InputError(
-                f"{name}: frame {frames} has no line for {missing[0]!r}. If the file is truncated, get it "
-                "again or remove that frame."
+            raise FileError(
+                name,
+                f"has no line for {missing[0]!r} in frame {frames}.",
+                "If the file is truncated, get it again or remove that frame.",
             )
 
     for number, (key, *words) in numbered_words(text):
@@ -108,9 +88,12 @@ def _read_frames(text: str, skeleton: Skeleton, name: str) -> _Frames:
             except ValueError:
                 values = []
             if len(values) != sizes[key] or len(rows[key]) != frames - 1:
-                raise InputError(
-                    f"{name}, line {number}: {key!r} needs {sizes[key]} numbers, once in each frame, "
-                    f"but frame {frames} has {' '.join(words)[:60]!r}. Check that the file is whole."
+                raise FileError(
+                    name,
+                    f"needs {sizes[key]} numbers for {key!r}, once in each frame, but frame {frames} has "
+                    f"{' '.join(words)[:60]!r}.",
+                    "Check that the file is whole.",
+                    place=f"line {number}",
                 )
             rows[key].append(values)
         elif key.isdigit() and not words:
@@ -119,13 +102,15 @@ def _read_frames(text: str, skeleton: Skeleton, name: str) -> _Frames:
         elif key.startswith(":"):
             degrees = {":degrees": True, ":radians": False}.get(key, degrees)
         elif words or key not in skeleton.bones:
-            raise InputError(
-                f"{name}, line {number}: {key[:30]!r} is no moving bone of the skeleton. Check that this is "
-                "an AMC file, and that the ASF file belongs to it."
+            raise FileError(
+                name,
+                f"has {key[:30]!r}, which is no moving bone of the skeleton.",
+                "Check that this is an AMC file, and that the ASF file belongs to it.",
+                place=f"line {number}",
             )
     check_frame()
     if not frames:
-        raise InputError(f"{name} holds no frames. Check that it is an AMC file.")
+        raise FileError(name, "holds no frames.", "Check that it is an AMC file.")
     return {key: np.array(values) for key, values in rows.items()}, frames, degrees
 
 

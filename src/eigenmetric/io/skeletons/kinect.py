@@ -3,23 +3,16 @@
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
-from eigenmetric.io.content import Content, Entry, read_bytes
+from eigenmetric.errors import FileError
 from eigenmetric.io.tables.text import decode
-from eigenmetric.notes import named_count
+from eigenmetric.notes import Note, named_count
 
 JOINTS = 20
-_OVERFLOW = 1e9
+OVERFLOW = 1e9
 """A lost joint is written as 2.14748e+09, the largest 32-bit integer."""
 
 
-def read(entry: Entry) -> Content:
-    """A sample's skeleton."""
-    frames, notes = read_skeleton(read_bytes(entry.path), entry.path.name)
-    return Content(frames, "skeleton", notes=notes)
-
-
-def read_skeleton(data: bytes, name: str) -> tuple[Array, list[str]]:
+def read_skeleton(data: bytes, name: str) -> tuple[Array, list[Note]]:
     """(frames, 20, 3), and a note on each kind of frame that was left out.
 
     A line holds three coordinates and a confidence, which is ignored; 20 lines are a frame. Left out are
@@ -35,21 +28,24 @@ def read_skeleton(data: bytes, name: str) -> tuple[Array, list[str]]:
         except ValueError:
             if number == lines[-1][0] and rows and len(words) <= 4:
                 break
-            raise InputError(
-                f"{name}, line {number}: {' '.join(words)[:60]!r} is not x, y, z and a confidence. The "
-                "file has four numbers a line, with decimal points and spaces between them, and no header."
+            raise FileError(
+                name,
+                f"has {' '.join(words)[:60]!r}, which is not x, y, z and a confidence. The file has four "
+                "numbers a line, with decimal points and spaces between them, and no header.",
+                place=f"line {number}",
             ) from None
     whole = len(rows) // JOINTS
     frames = np.array(rows[: whole * JOINTS]).reshape(whole, JOINTS, 3)
     notes = []
     if len(lines) > whole * JOINTS:
-        notes.append(f"{name}: left out the last frame, which has {len(rows) % JOINTS} of {JOINTS} joints.")
-    empty, lost = ~frames.any(axis=(1, 2)), ~(np.abs(frames) < _OVERFLOW).all(axis=(1, 2))
+        cause = f"left out the last frame, which has {len(rows) % JOINTS} of {JOINTS} joints"
+        notes.append(Note(cause, source=name))
+    empty, lost = ~frames.any(axis=(1, 2)), ~(np.abs(frames) < OVERFLOW).all(axis=(1, 2))
     for bad, cause in ((empty, "all zero"), (lost, "with NaN or an overflowed coordinate (1e9 or more)")):
         if bad.any():
             numbers = [str(index + 1) for index in np.flatnonzero(bad)]
-            notes.append(f"{name}: left out {named_count(numbers, 'frame')}, {cause}.")
+            notes.append(Note(f"left out {named_count(numbers, 'frame')}, {cause}", source=name))
     frames = frames[~(empty | lost)]
     if not len(frames):
-        raise InputError(" ".join([f"{name} has no usable frame of {JOINTS} joints.", *notes]))
+        raise FileError(name, " ".join([f"has no usable frame of {JOINTS} joints.", *map(str, notes)]))
     return frames, notes

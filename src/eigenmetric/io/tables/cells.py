@@ -8,14 +8,20 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError, InputError
+from eigenmetric.io.formats import WORKBOOKS
 from eigenmetric.io.limits import check_array, check_text
 from eigenmetric.io.tables.text import read_text
 
-WORKBOOKS = (".xlsx", ".xlsm")
-
 Row = tuple[int, list[str]]
 """A line number from 1, and the cells of that line without the spaces around them."""
+Cells = str | list[list[Row]]
+"""The text of a delimited file, or the rows of each worksheet of a workbook."""
+
+
+def read_cells(path: Path) -> Cells:
+    """The content of a table of either sort."""
+    return _workbook_cells(path) if path.suffix.lower() in WORKBOOKS else table_text(path)
 
 
 def table_text(path: Path) -> str:
@@ -46,7 +52,7 @@ def split_cells(text: str, delimiter: str, name: object) -> list[Row]:
             skip_blank_lines=False,
         )
     except (ValueError, csv.Error) as error:
-        raise InputError(f"{name} is not a sound table ({error}). Look for a quote left open.") from None
+        raise FileError(name, f"is not a valid table ({error}).", "Look for a quote left open.") from None
     rows, line = [], 1
     for record in table.to_numpy().tolist():
         cells = [cell for cell in record if cell is not None]
@@ -55,7 +61,7 @@ def split_cells(text: str, delimiter: str, name: object) -> list[Row]:
     return [row for row in rows if any(row[1])]
 
 
-def workbook_cells(path: Path) -> list[list[Row]]:
+def _workbook_cells(path: Path) -> list[list[Row]]:
     """The rows that are not empty, for each visible worksheet. A formula gives the value last saved."""
     import openpyxl
 
@@ -69,8 +75,8 @@ def workbook_cells(path: Path) -> list[list[Row]]:
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
-        raise InputError(
-            f"{path} is not a readable workbook ({error}). Save it again as xlsx or CSV."
+        raise FileError(
+            path, f"is not a readable workbook ({error}).", "Save it again as xlsx or CSV."
         ) from None
 
 

@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
 from eigenmetric.io.tables.cells import Row
 from eigenmetric.io.tables.spelling import is_missing, is_number, is_text, is_whole
-from eigenmetric.notes import listing
+from eigenmetric.notes import Note, listing
 
 _UNIT = re.compile(r"[(\[].*[)\]]|[fpnuµμmk]?(V|[Vv]olts?|T|T/c?m|A|Hz|s|g)|a\.?u\.?|%|-|sec|seconds")
 _SMALL_WORDS = frozenset({"of", "the", "from", "for", "at", "by", "in", "and", "with"})
@@ -26,7 +26,7 @@ class Parts:
     """Empty where a column has none."""
     units: list[str] | None
     body: list[Row]
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def take_apart(
@@ -50,12 +50,12 @@ def take_apart(
     if not titles and (header or (header is None and _are_codes(body[0][1], body[1:6]))):
         titles, body = body[0][1], body[1:]
         if not header:
-            notes.append("The first row holds whole numbers, taken for the names of the columns")
+            notes.append(Note("The first row holds whole numbers, taken for the names of the columns"))
     if not titles and header is None:
         terse = [row for row in on_top[:1] if " " not in "".join(row[1])]
         _refuse_narrow_header([*above[-1:], *terse], body, width, name)
     if skipped := [row for row in above if row is not named and row is not units]:
-        notes.append(f"The text on line {listing(line for line, _ in skipped)} is passed over")
+        notes.append(Note(f"The text on line {listing(line for line, _ in skipped)} is passed over"))
     if titles and filled_width(titles) == width - 1 and titles[0] and _lacks_first_title(titles, body):
         titles = ["", *titles]
     width = max(width, filled_width(titles))
@@ -68,9 +68,7 @@ def split_off_top(rows: list[Row], name: object) -> tuple[list[Row], list[Row]]:
     """The rows of text above the numbers, and the rest."""
     middle = rows[len(rows) // 2 :][:_SEARCHED]
     if not any(is_number(cell) for _, cells in middle for cell in cells):
-        raise InputError(
-            f"{name} holds no table of numbers. It needs a row for each time point or matrix row."
-        )
+        raise FileError(name, "holds no table of numbers. It needs a row for each time point or matrix row.")
     width = table_width(middle)
     numeric = {i for _, cells in middle[1:] or middle for i, cell in enumerate(cells) if is_number(cell)}
     start = next(
@@ -93,12 +91,14 @@ def filled_width(cells: list[str]) -> int:
 
 def check_widths(body: list[Row], width: int, name: object) -> None:
     if not body:
-        raise InputError(f"{name} holds a header, but no table of numbers.")
+        raise FileError(name, "holds a header, but no table of numbers.")
     for line, cells in body:
         if filled_width(cells) > width or len(cells) < width:
-            raise InputError(
-                f"{name}, line {line}, has {filled_width(cells)} values, but the table has {width} columns. "
-                "The file may be cut short, or its decimal commas may be taken for delimiters."
+            raise FileError(
+                name,
+                f"has {filled_width(cells)} values, but the table has {width} columns. The file may be cut "
+                "short, or its decimal commas may be taken for delimiters.",
+                place=f"line {line}",
             )
 
 
@@ -163,10 +163,12 @@ def _refuse_narrow_header(candidates: list[Row], body: list[Row], width: int, na
     for line, cells in candidates:
         names = [cell for cell in cells if cell]
         if 1 < len(names) < width <= 2 * len(names) and all(map(is_text, names)):
-            raise InputError(
-                f"{name}, line {line}, names {len(names)} columns, but the table has {width}. "
-                "If its commas mark "
-                "decimals too, save it with semicolons. If that line is a title, set reading.header=false."
+            raise FileError(
+                name,
+                f"names {len(names)} columns, but the table has {width}.",
+                "If its commas mark decimals too, save it with semicolons. If that line is a title, set "
+                "reading.header=false.",
+                place=f"line {line}",
             )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eE][+\-−]?\d+)?|[+-]?inf(inity)?", re.IGNORECASE)
@@ -38,13 +38,15 @@ def to_numbers(rows: Sequence[Sequence[str]], places: Sequence[str], name: objec
         cells = [(cell, place) for row, place in zip(rows, places, strict=True) for cell in row]
     for cell, place in cells:
         if is_text(cell):
-            raise InputError(f"{name}, {place}: {cell[:40]!r} is not a number. Mend or remove it.")
+            raise FileError(name, f"has {cell[:40]!r}, which is not a number.", "Mend or remove it.", place)
     commas = [(cell, place) for cell, place in cells if "," in cell]
     grouped = len(commas) < len(cells) and all(_THOUSANDS.fullmatch(cell) for cell, _ in commas)
     if commas and (grouped or any("." in cell for cell, _ in cells)):
-        raise InputError(
-            f"{name}, {commas[0][1]}: the comma in {commas[0][0]!r} may mark decimals or thousands. "
-            "Save the table with one decimal mark and no thousands separator."
+        raise FileError(
+            name,
+            f"has {commas[0][0]!r}, whose comma may mark decimals or thousands.",
+            "Save the table with one decimal mark and no thousands separator.",
+            commas[0][1],
         )
     return np.array([_float(cell, place, name) for cell, place in cells]).reshape(len(rows), -1)
 
@@ -53,6 +55,5 @@ def _float(cell: str, place: str, name: object) -> float:
     try:
         return np.nan if is_missing(cell) else float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
-        raise InputError(
-            f"{name}, {place}: {cell[:40]!r} is not a number. Save it with no thousands separator."
-        ) from None
+        remedy = "Save it with no thousands separator."
+        raise FileError(name, f"has {cell[:40]!r}, which is not a number.", remedy, place) from None

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""In order of preference. The library's own ranking would read some sound UTF-8, such as "×", as cp1252."""
+"""In order of preference. The library's own ranking would read some valid UTF-8, such as "×", as cp1252."""
 
 
 def decode(data: bytes, name: object) -> str:
@@ -17,7 +17,7 @@ def decode(data: bytes, name: object) -> str:
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
     best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if best is None or "\0" in str(best):
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        raise FileError(name, "is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UTF-8.")
     # MS-DOS ended a text with Ctrl-Z.
     return str(best).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
@@ -27,4 +27,4 @@ def read_text(path: str | os.PathLike[str]) -> str:
     try:
         return decode(Path(path).read_bytes(), path)
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+        raise FileError(path, f"cannot be read: {error.strerror}.") from None

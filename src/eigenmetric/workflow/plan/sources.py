@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,13 +12,14 @@ from eigenmetric.datasets.locate import download_path, find, seal_of, unavailabl
 from eigenmetric.datasets.sources import SOURCES
 from eigenmetric.errors import InputError
 from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.io.settings import Reading
 from eigenmetric.workflow.cache.digests import digest
 from eigenmetric.workflow.config.schema import Config
 from eigenmetric.workflow.plan.job import Job
 from eigenmetric.workflow.plan.jobs import JobList
 
 if TYPE_CHECKING:
-    from eigenmetric.io.survey import Survey
+    from eigenmetric.io.file_data import SampleFile
 
 _TAKEN = {"datasets", "logs", "tables", "figures"}
 """Folders of a run that are no experiment's."""
@@ -72,11 +74,17 @@ def _add_reading(
     reader: str,
     options: dict[str, Any],
     regions: list[Job],
+    loaded: Sequence[str] = (),
     **more: Any,
 ) -> Job:
-    """The job that turns raw files into a study. ``reader`` is a function, as ``module:name``."""
+    """The job that turns raw files into a study.
+
+    ``reader`` is a function, as ``module:name``. ``loaded`` has those that it loads by name in its turn.
+    """
     settings = {"reader": reader, "options": options}
-    return jobs.add("read", {"data": folder}, settings, regions, label=name, classes=[reader], **more)
+    return jobs.add(
+        "read", {"data": folder}, settings, regions, label=name, classes=[reader, *loaded], **more
+    )
 
 
 def add_representation(jobs: JobList, data: Data, name: str) -> Job:
@@ -160,8 +168,10 @@ def users_data(jobs: JobList, config: Config, path: Path) -> Data:
             "of one recording. "
             "Leave comparison.protocol.kind out, or choose one that holds out groups."
         )
+    source, scans = found.source, list(found.source.scans.items())
     regions = [
-        _add_extraction(jobs, found, start, atlas) for start in range(0, len(found.scans), _SCANS_A_JOB)
+        _add_extraction(jobs, dict(scans[start : start + _SCANS_A_JOB]), source.reading, atlas)
+        for start in range(0, len(scans), _SCANS_A_JOB)
     ]
     folder = path if path.is_dir() else path.parent
     listed = {os.path.relpath(file, folder): file for file in found.files if file != path}
@@ -172,10 +182,11 @@ def users_data(jobs: JobList, config: Config, path: Path) -> Data:
         "eigenmetric.io.for_run:read_for_run",
         {
             "reading": config.reading.model_dump(mode="json", exclude={"atlas"}),
-            "descriptor": descriptors["default"].model_dump(mode="json") if found.of_recordings else None,
+            "descriptor": descriptors["default"].model_dump(mode="json") if source.holds_recordings else None,
             "train_groups": config.comparison.protocol.train_groups,
         },
         regions,
+        found.readers,
         raw={"data": {path.name: path}, "listed": listed, "atlas": atlas},
         # A folder of derivatives is huge, and only the files that are listed count.
         stand_ins={path.name: "folder"} if path.is_dir() else {},
@@ -198,37 +209,37 @@ def users_data(jobs: JobList, config: Config, path: Path) -> Data:
             "samples": found.size.n,
             "megabytes": found.size.n * found.size.d**2 * 8e-6,
         },
-        measure=None if found.reading.target == "numbers" else "balanced_accuracy",
-        problem="regression" if found.reading.target == "numbers" else "classification",
+        measure=None if source.reading.target == "numbers" else "balanced_accuracy",
+        problem="regression" if source.reading.target == "numbers" else "classification",
         matrices_only=True,
-        covariates=found.covariates,
+        covariates=list(source.covariates),
         may_have_domains=found.may_have_domains,
-        reading=found.reading.model_dump(mode="json") | {"atlas": atlas["atlas"].name if atlas else None},
+        reading=source.reading.model_dump(mode="json") | {"atlas": atlas["atlas"].name if atlas else None},
     )
 
 
-def _add_extraction(jobs: JobList, found: "Survey", start: int, atlas: dict[str, Path]) -> Job:
-    """The job of the scans from ``start`` on. Nothing in it names the sheet, so renaming that reruns none."""
-    from eigenmetric.io.survey import described_by
+def _add_extraction(
+    jobs: JobList, scans: dict[str, "SampleFile"], reading: Reading, atlas: dict[str, Path]
+) -> Job:
+    """The job of some scans, by their ids. Nothing in it names the sheet, so renaming that reruns none."""
+    from eigenmetric.io.survey import sidecars_of
 
-    scans = found.scans[start : start + _SCANS_A_JOB]
     settings = {
-        "samples": [scan.id for scan in scans],
-        "reading": found.reading.model_dump(mode="json", include=_OF_ONE_SCAN),
+        "samples": list(scans),
+        "reading": reading.model_dump(mode="json", include=_OF_ONE_SCAN),
     }
     raw = {
-        "scans": {f"scan {scan.id}": scan.path for scan in scans},
+        "scans": {f"scan {name}": scan.path for name, scan in scans.items()},
         "atlas": atlas,
-        "confounds": {f"confounds {scan.id}": scan.confounds for scan in scans if scan.confounds},
+        "confounds": {f"confounds {name}": scan.confounds for name, scan in scans.items() if scan.confounds},
         "sidecars": {
-            f"sidecar {place + 1} of {scan.id}": file
-            for scan in scans
-            for place, file in enumerate(described_by(scan.path, scan.confounds))
+            f"sidecar {place + 1} of {name}": file
+            for name, scan in scans.items()
+            for place, file in enumerate(sidecars_of(scan))
         },
     }
-    return jobs.add(
-        "extract", {"sample": file_name(scans[0].id)}, settings, label=f"from {scans[0].id}", raw=raw
-    )
+    first = next(iter(scans))
+    return jobs.add("extract", {"sample": file_name(first)}, settings, label=f"from {first}", raw=raw)
 
 
 def covariates_named(titles: list[str], data: Data, config: Config) -> list[str]:

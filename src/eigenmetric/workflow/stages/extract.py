@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from eigenmetric.geometry.parallel import serial_blas
-from eigenmetric.io.errors import collecting, raise_all
+from eigenmetric.io.file_data import SampleFile
 from eigenmetric.io.fmri.atlas import read_atlas
-from eigenmetric.io.fmri.scans import Scan, extract
+from eigenmetric.io.fmri.scans import extract
+from eigenmetric.io.log import ReadLog
 from eigenmetric.io.settings import Reading
 from eigenmetric.storage.objects import write_object
 
@@ -23,11 +24,10 @@ def run(
 ) -> None:
     """``samples`` names the scans. There are ``confounds`` for each of them, or for none."""
     settings, image, found = Reading(**reading, atlas=atlas), read_atlas(atlas), {}
-    errors: list[str] = []
+    log = ReadLog()
     for place, (sample, scan) in enumerate(zip(samples, scans, strict=True)):
-        with collecting(errors):
-            found[sample] = extract(
-                Scan(sample, scan, confounds[place] if confounds else None), settings, image
-            )
-    raise_all(errors, "The scans")
+        with log.collecting():
+            file = SampleFile(scan, confounds[place] if confounds else None)
+            found[sample] = extract(file, settings, image)
+    log.raise_errors("The scans")
     write_object(regions, "regions", found)

@@ -1,24 +1,21 @@
-"""Picture files."""
+"""From the bytes of a picture to its pixels."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
-from eigenmetric.io.content import Content, Entry, read_bytes
+from eigenmetric.errors import FileError
 
 LARGEST_PIXELS = 64_000_000
 THUMBNAIL_SIDE = 64
 
 _FORMATS = ("PNG", "JPEG", "GIF", "TIFF", "BMP", "PPM", "WEBP")
-
-
-def read(entry: Entry) -> Content:
-    """A sample's picture."""
-    return Content(read_picture(read_bytes(entry.path), str(entry.path)), "picture")
 
 
 def read_picture(data: bytes, name: str) -> Array:
@@ -27,26 +24,31 @@ def read_picture(data: bytes, name: str) -> Array:
     The picture is turned as its EXIF tag says, and transparency is laid over white. 16 bits are scaled
     by 255/65535, and floats from 0 to 1 by 255. A stack or an animation is refused.
     """
+    with opened_picture(BytesIO(data), name) as picture:
+        # The further frames of a camera's JPEG (MPO) are previews.
+        stack = picture.format != "MPO" and getattr(picture, "is_animated", False)
+        values = _values(ImageOps.exif_transpose(picture))
+    if stack:
+        raise FileError(name, "holds several pictures.", "Save each as a file of its own.")
+    if not (values.min() >= 0 and values.max() <= 255):
+        raise FileError(name, "holds NaN or values of no known range.", "Save it with 8 or 16 bits.")
+    return values
+
+
+@contextmanager
+def opened_picture(file: Path | BytesIO, name: str) -> Iterator[Image.Image]:
+    """A picture whose pixels are not yet read. What Pillow raises in the block becomes our error."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            picture = Image.open(BytesIO(data), formats=_FORMATS)
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as picture:
             if picture.width * picture.height > LARGEST_PIXELS:
                 raise Image.DecompressionBombError
-            # The further frames of a camera's JPEG (MPO) are previews.
-            stack = picture.format != "MPO" and getattr(picture, "is_animated", False)
-            values = _values(ImageOps.exif_transpose(picture))
+            yield picture
     except Image.DecompressionBombError:
-        raise InputError(f"{name} claims more than {LARGEST_PIXELS:,} pixels. Reduce the picture.") from None
+        raise FileError(name, f"claims more than {LARGEST_PIXELS:,} pixels.", "Reduce the picture.") from None
     except Image.UnidentifiedImageError:
-        raise InputError(f"{name} is not a picture in any of {', '.join(_FORMATS)}.") from None
+        raise FileError(name, f"is not a picture in any of {', '.join(_FORMATS)}.") from None
     except Exception as error:  # Pillow's decoders raise many kinds of error on damaged bytes.
-        raise InputError(f"{name} is a truncated or damaged picture ({error}). Get it again.") from None
-    if stack:
-        raise InputError(f"{name} holds several pictures. Save each as a file of its own.")
-    if not (values.min() >= 0 and values.max() <= 255):
-        raise InputError(f"{name} holds NaN or values of no known range. Save it with 8 or 16 bits.")
-    return values
+        raise FileError(name, f"is a truncated or damaged picture ({error}).", "Get it again.") from None
 
 
 def _values(picture: Image.Image) -> Array:

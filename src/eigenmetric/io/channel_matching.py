@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
+from eigenmetric.io.log import ReadLog
 from eigenmetric.io.regions import Layout, Regions
 from eigenmetric.io.series.channels import numbered
 from eigenmetric.io.settings import Reading
@@ -17,22 +18,12 @@ _PREFIXES = {"f": 1e-15, "p": 1e-12, "n": 1e-9, "u": 1e-6, "µ": 1e-6, "μ": 1e-
 _SCALED = re.compile(f"([{''.join(_PREFIXES)}]?)(V|T|A|T/m)")
 
 
-def layout_of(first: Regions, reading: Reading) -> Layout:
-    """The layout of a data set. Its first sample settles it, as only what is flat in all is left out."""
-    names = first.names or numbered(first.count)
-    dropped = first.flat if reading.flat_regions == "auto" else {}
-    kept = [i for i, name in enumerate(names) if i not in dropped and name not in reading.exclude_regions]
-    return Layout(
-        names, kept, first.names is not None, first.confounded, first.parts, first.units, first.rate
-    )
+class ChannelMatcher:
+    """Takes the samples one by one, so that none need be held. ``finish`` logs what holds across them."""
 
-
-class Lineup:
-    """Takes samples one by one, so that none need be held. ``close`` says what holds for them all."""
-
-    def __init__(self, reading: Reading, layout: Layout | None, square: bool) -> None:
+    def __init__(self, reading: Reading, layout: Layout | None = None) -> None:
         """``layout`` is that of a trained model. Without one, the samples are training data and settle it."""
-        self._reading, self._layout, self._square = reading, layout, square
+        self._reading, self.first_layout, self._square = reading, layout, False
         self._training = layout is None
         self._titles: list[str] | None = layout.names if layout and layout.named else None
         self._flat: dict[int, list[tuple[str, str]]] = defaultdict(list)
@@ -44,29 +35,28 @@ class Lineup:
     @property
     def layout(self) -> Layout:
         """With the names of the first sample that has any."""
-        assert self._layout is not None
-        return replace(self._layout, names=self._titles, named=True) if self._titles else self._layout
+        assert self.first_layout is not None
+        return (
+            replace(self.first_layout, names=self._titles, named=True) if self._titles else self.first_layout
+        )
 
-    def add(self, sample: str, regions: Regions) -> Array:
-        """Its series or matrix in the layout."""
-        layout = self._layout = self._layout or layout_of(regions, self._reading)
+    def match(self, sample: str, regions: Regions, square: bool = False) -> Array:
+        """The series of a sample, or its ``square`` matrix, with the channels of the layout."""
+        self._square = square
+        layout = self.first_layout = self.first_layout or _layout_of(regions, self._reading)
         if regions.confounded != layout.confounded:
-            raise InputError(
-                f"The first training sample has {'' if layout.confounded else 'no '}confounds, "
-                f"unlike {sample}. "
-                "Give them for all samples or for none, in a sheet's column titled confounds."
+            raise FileError(
+                f"Sample {sample}",
+                f"has {'' if regions.confounded else 'no '}confounds, unlike the first training sample.",
+                "Give them for all samples or for none, in a sheet's column titled confounds.",
             )
         if layout.parts != regions.parts:
             has, wants = (listing(parts) or "one part" for parts in (regions.parts, layout.parts))
-            raise InputError(f"Sample {sample} has {has}, but the first training sample has {wants}.")
+            raise FileError(f"Sample {sample}", f"has {has}, but the first training sample has {wants}.")
         order = self._order(sample, regions, layout)
         excluded = self._reading.exclude_regions
-        watched = (
-            [i for i, name in enumerate(layout.names) if name not in excluded]
-            if self._training
-            else layout.kept
-        )
-        for i in watched:
+        wanted = [i for i, name in enumerate(layout.names) if name not in excluded]
+        for i in wanted if self._training else layout.kept:
             if order[i] in regions.flat:
                 self._flat[i].append((sample, regions.flat[order[i]]))
         self._count += 1
@@ -76,30 +66,25 @@ class Lineup:
         values = regions.series
         if columns != list(range(values.shape[1])):
             values = values[np.ix_(columns, columns)] if self._square else values.take(columns, axis=1)
-        if (
-            regions.units
-            and layout.units
-            and (factors := self._factors(sample, regions.units, order)) is not None
-        ):
-            return values * factors
-        return values
+        factors = self._factors(sample, regions.units, order) if regions.units and layout.units else None
+        return values if factors is None else values * factors
 
-    def close(self, errors: list[str]) -> list[str]:
-        """Add to ``errors`` what shows only across the samples, and return the notes."""
+    def finish(self, log: ReadLog) -> None:
+        """Log what shows only across the samples."""
         if not self._count:
-            return []
+            return
         reading, layout = self._reading, self.layout
-        assert self._layout is not None
-        if unknown := [name for name in reading.exclude_regions if name not in self._layout.names]:
-            errors.append(
+        assert self.first_layout is not None
+        if unknown := [name for name in reading.exclude_regions if name not in self.first_layout.names]:
+            log.error(
                 f"reading.exclude_regions names {listing(unknown)}, "
-                f"but there are {listing(self._layout.names)}."
+                f"but there are {listing(self.first_layout.names)}."
             )
         notes = [f"Left out as asked: {listing(reading.exclude_regions)}."] if reading.exclude_regions else []
         if self._converted:
             notes.append(f"Converted to the units of the first training sample: {listing(self._converted)}.")
         if self._titles and self._by_position and self._reordered and self._training:
-            errors.append(
+            log.error(
                 f"{listing(self._by_position)} name no channels, and {listing(self._reordered)} have them in "
                 "another order than the rest. So no order can be assumed. Give every file its header."
             )
@@ -107,32 +92,33 @@ class Lineup:
             notes.append(f"Matched by position, for lack of channel names: {listing(self._by_position)}.")
         elif not self._training and not layout.named and not layout.edges:
             notes.append("The channels are matched by position, since the training data named none.")
-        return notes + self._close_flat(errors, notes)
+        log.notes += notes + self._check_flat(log, notes)
 
     def _order(self, sample: str, regions: Regions, layout: Layout) -> list[int]:
         """Where each of the layout's columns stands in a sample: by name, or by position without names."""
         if regions.names is None or self._titles is None:
             if regions.count != len(layout.names):
-                raise InputError(
-                    f"Sample {sample} has {regions.count} columns, where {len(layout.names)} are expected."
+                raise FileError(
+                    f"Sample {sample}",
+                    f"has {regions.count} columns, where {len(layout.names)} are expected.",
                 )
             if regions.names is None:
                 self._by_position.append(sample)
             elif self._training:
                 self._titles = regions.names
             return list(range(regions.count))
-        places, spared = (
-            {name: place for place, name in enumerate(regions.names)},
-            self._reading.exclude_regions,
-        )
+        places = {name: place for place, name in enumerate(regions.names)}
+        spared = self._reading.exclude_regions
         lacks = listing(name for name in self._titles if name not in places and name not in spared)
         adds = listing(name for name in regions.names if name not in self._titles and name not in spared)
         if lacks or adds:
             differences = [f"{verb} {text}" for verb, text in (("lacks", lacks), ("adds", adds)) if text]
-            raise InputError(
-                f"Sample {sample} has other columns than the first training sample that names them: it "
-                f"{' and '.join(differences)}. List those that all have in reading.channels or, "
-                "if these are no names, set reading.header=false."
+            raise FileError(
+                f"Sample {sample}",
+                "has other columns than the first training sample that names them: it "
+                f"{' and '.join(differences)}.",
+                "List those that all have in reading.channels or, if these are no names, set "
+                "reading.header=false.",
             )
         if regions.names != self._titles:
             self._reordered.append(sample)
@@ -145,8 +131,8 @@ class Lineup:
             has, wants = units[order[i]], (layout.units or [])[i]
             old, new = _SCALED.fullmatch(has), _SCALED.fullmatch(wants)
             if has != wants and not (old and new and old[2] == new[2]):
-                raise InputError(
-                    f"Sample {sample} has {layout.names[i]} in {has}, not in {wants}. Convert it."
+                raise FileError(
+                    f"Sample {sample}", f"has {layout.names[i]} in {has}, not in {wants}.", "Convert it."
                 )
             factors.append(_PREFIXES[old[1]] / _PREFIXES[new[1]] if old and new else 1.0)
         if set(factors) == {1.0}:
@@ -154,9 +140,10 @@ class Lineup:
         self._converted.append(sample)
         return np.array(factors)
 
-    def _close_flat(self, errors: list[str], earlier: list[str]) -> list[str]:
-        assert self._layout is not None
-        flat, notes = {self._layout.names[i]: cases for i, cases in self._flat.items()}, []
+    def _check_flat(self, log: ReadLog, earlier: list[str]) -> list[str]:
+        """Refuse channels that are flat in some samples. Return the notes on those that are in all."""
+        assert self.first_layout is not None
+        flat, notes = {self.first_layout.names[i]: cases for i, cases in self._flat.items()}, []
         if self._training and self._reading.flat_regions == "auto":
             always = defaultdict(list)
             for name in [name for name, cases in flat.items() if len(cases) == self._count]:
@@ -170,11 +157,21 @@ class Lineup:
         ]
         if cases and self._training:
             names = ", ".join([*self._reading.exclude_regions, *flat])
-            errors.append(
+            log.error(
                 f"{' '.join(cases)} Leave those samples out, or set 'reading.exclude_regions=[{names}]'."
             )
         elif cases:
-            errors.append(f"{' '.join(cases)} The model needs a signal in each of its regions.")
-        elif len(self._layout.kept) < 2 and not (self._square and self._layout.kept):
-            errors.append(" ".join(["Fewer than two regions or columns have a signal.", *earlier, *notes]))
+            log.error(f"{' '.join(cases)} The model needs a signal in each of its regions.")
+        elif len(self.first_layout.kept) < 2 and not (self._square and self.first_layout.kept):
+            log.error(" ".join(["Fewer than two regions or columns have a signal.", *earlier, *notes]))
         return notes
+
+
+def _layout_of(first: Regions, reading: Reading) -> Layout:
+    """The layout of a study. Its first sample settles it, as only what is flat in all is left out."""
+    names = first.names or numbered(first.count)
+    dropped = first.flat if reading.flat_regions == "auto" else {}
+    kept = [i for i, name in enumerate(names) if i not in dropped and name not in reading.exclude_regions]
+    return Layout(
+        names, kept, first.names is not None, first.confounded, first.parts, first.units, first.rate
+    )

@@ -1,39 +1,31 @@
-"""What a reader takes and gives."""
+"""What the reader of a format takes, and what it gives."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
+from eigenmetric.errors import FileError
 from eigenmetric.io.limits import check_text
+from eigenmetric.notes import Note
 from eigenmetric.study import Kind
 
-
-@dataclass(frozen=True)
-class Options:
-    """What the user has settled that a file may leave open. ``Reading`` describes each."""
-
-    header: bool | None = None
-    transposed: bool = False
-    variable: str | None = None
-    channels: tuple[str, ...] = ()
-    only_channels: bool = True
-    """False for a table of confounds, in which a trend or a flag is a column like any other."""
-
-    def asks_for(self, name: str) -> bool:
-        """Whether the user wants a channel by its very name, whatever it seems to be."""
-        return name in self.channels
+if TYPE_CHECKING:
+    from eigenmetric.io.tables.cells import Cells
 
 
 @dataclass(frozen=True)
-class Entry:
-    """The files of one row of a sheet."""
+class SampleFile:
+    """The file of one sample or recording, with the files that a sheet lists beside it."""
 
     path: Path
     confounds: Path | None = None
     skeleton: Path | None = None
     """The ASF file of an AMC motion."""
-    options: Options = Options()
+    cells: "Cells | None" = None
+    """The content of a table that was already read, to see whether it is a sheet."""
 
 
 @dataclass(frozen=True)
@@ -45,34 +37,41 @@ class Event:
     length: int = 0
 
     @property
-    def spoils(self) -> bool:
+    def is_bad(self) -> bool:
         """Whether it marks a span as bad, or the seam of two recordings."""
         return self.name.lower().startswith(("bad", "edge", "boundary"))
 
 
 @dataclass(frozen=True)
-class Content:
+class FileData:
     """The numbers of one file, and what it says about them."""
 
     values: Array
     kind: Kind | None = None
     """None where the format leaves it open."""
     names: list[str] | None = None
-    notes: list[str] = field(default_factory=list)
-    upright: bool = False
+    notes: list[Note] = field(default_factory=list)
+    time_first: bool = False
     """Whether a series is known to have a row for each time point."""
     lines: list[int] | None = None
     """The line of the file on which each row stands."""
     units: list[str] | None = None
     rate: float | None = None
-    """Time points a second."""
+    """The sampling rate in Hz."""
     subject: str | None = None
-    bad: list[str] = field(default_factory=list)
+    bads: list[str] = field(default_factory=list)
     """The channels that are marked as bad."""
     events: list[Event] = field(default_factory=list)
-    first_time: float | None = None
+    unread_triggers: bool = False
+    """Whether only the header was read, and there are further events in a trigger channel."""
+    tmin: float | None = None
     """For a file of epochs, the seconds from its event at which each starts. ``values`` is then (epoch, time,
     channel), with one of the ``events`` for each epoch."""
+
+
+def placeholder(shape: tuple[int, ...]) -> Array:
+    """Stands for the values of a file whose header alone was read. It takes no memory."""
+    return np.broadcast_to(0.5, shape)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -81,4 +80,4 @@ def read_bytes(path: Path) -> bytes:
         check_text(path, path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+        raise FileError(path, f"cannot be read: {error.strerror}.") from None

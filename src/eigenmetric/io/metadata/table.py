@@ -1,0 +1,154 @@
+"""The metadata table while a study is read: all text, and checked in the same way for every format."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from decimal import Decimal, InvalidOperation
+
+import numpy as np
+import pandas as pd
+
+from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.targets import are_numbers, check_numbers, note_numbered_classes
+from eigenmetric.io.settings import Reading
+from eigenmetric.notes import counted, listing
+
+STATED_SUBJECT = "stated subject"
+"""A further column: the subject that a sheet, a BIDS name or a header gives, even if no fold goes by it."""
+_GIVEN = ("label", "subject", "session", "site", "group", "split", STATED_SUBJECT)
+_SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+
+
+def new_table(ids: list[str], columns: Mapping[str, list[str] | None]) -> pd.DataFrame:
+    """A row for each id, with those ``columns`` that a study has. Without labels, every label is empty."""
+    table = {"id": ids, "label": [""] * len(ids)}
+    table |= {name: cells for name in _GIVEN if (cells := columns.get(name))}
+    if "split" in table:
+        table["split"] = [_SPLITS.get(part.lower(), part) for part in table["split"]]
+    return pd.DataFrame(table)
+
+
+def cells_of(table: pd.DataFrame, name: str) -> list[str]:
+    """A column; empty if the table lacks it."""
+    return table[name].tolist() if name in table else []
+
+
+def groups_of(
+    columns: Mapping[str, list[str]], origin: str, labelled: bool, reading: Reading, log: ReadLog
+) -> list[str] | None:
+    """For a file that holds all the samples: its groups, or else its subjects."""
+    subjects = None if reading.group_column else columns.get("subject")
+    if "group" in columns or subjects is None:
+        return columns.get("group")
+    return subjects if not labelled or subjects_are_groups(subjects, origin, log) else None
+
+
+def subjects_are_groups(subjects: list[str], origin: str, log: ReadLog) -> bool:
+    """They are if there are several, and some have more than one sample."""
+    if not 1 < len(set(subjects)) < len(subjects):
+        return False
+    log.note(f"The subjects of {origin} are the groups, so none is on both sides of a fold.")
+    return True
+
+
+def labelled_rows(table: pd.DataFrame, reading: Reading, log: ReadLog) -> pd.DataFrame:
+    """The rows that have a label to learn from. The others are noted."""
+    excluded = {"", *(label.casefold() for label in reading.exclude_labels)}
+    left_out = np.array([label.casefold() in excluded for label in table["label"]], dtype=bool)
+    for label, ids in table[left_out].groupby("label", sort=False)["id"]:
+        why = f"the label {label!r}" if label else "no label"
+        log.note(f"Left out {counted(len(ids), 'sample')} with {why}: {listing(ids)}.")
+    return table[~left_out]
+
+
+def check_ids(table: pd.DataFrame, place: str, log: ReadLog) -> None:
+    """Refuse ids that name several samples. ``place`` is where the format keeps groups."""
+    if twice := [sample or "(blank)" for sample, count in Counter(table["id"]).items() if count > 1]:
+        log.error(f"Ids used more than once: {listing(twice)}. Put a subject's id in {place}.")
+
+
+def check_table(table: pd.DataFrame, reading: Reading, log: ReadLog) -> None:
+    """Log as an error what rules out a comparison, and as a note what its reader should know."""
+    ids, labels, groups = (cells_of(table, name) for name in ("id", "label", "group"))
+    numeric = are_numbers(labels, reading)
+    if numeric:
+        check_numbers(labels, ids, reading, log)
+    else:
+        _check_classes(labels, log)
+        note_numbered_classes(labels, reading, log)
+    _note_look_alikes(groups, "groups", log)
+    if missing := [sample for sample, group in zip(ids, groups, strict=False) if not group]:
+        log.error(f"No group for {counted(len(missing), 'sample')}: {listing(missing)}. Fill it in.")
+    elif groups and "split" not in table:
+        if len(set(groups)) == 1:
+            log.error("All samples are in one group, so none can be held out. Remove the groups.")
+        elif not numeric and 1 < len(set(labels)) < len(ids):
+            _check_spread(labels, groups, log)
+    if "split" in table:
+        _check_split(table, numeric, log)
+
+
+def _check_classes(labels: list[str], log: ReadLog) -> None:
+    sizes = Counter(labels)
+    if len(sizes) < 2:
+        found = f"one class only ({listing(sizes)})" if sizes else "no sample with a label"
+        log.error(f"There is {found}. At least two classes are needed.")
+    elif max(sizes.values()) == 1:
+        log.error(
+            "Every sample has a label of its own. Labels must be classes and not ids; "
+            "for measurements, write plain numbers and set reading.target=numbers."
+        )
+    _note_look_alikes(labels, "labels", log)
+
+
+def _check_spread(labels: list[str], groups: list[str], log: ReadLog) -> None:
+    """Groups are held out whole, so a class within one group is never both trained and tested on."""
+    spread = Counter(label for label, _ in set(zip(labels, groups, strict=True)))
+    confined = sorted(label for label, count in spread.items() if count == 1)
+    if len(confined) == len(spread):
+        log.error(
+            "Each class lies in one group only, so every test would be of a class that was not trained on. "
+            "A group is the subject, session or site whose samples are held out together, not the diagnosis "
+            "or condition: that is the label. Give such groups, or set reading.group_column=none."
+        )
+    elif confined:
+        log.note(
+            "These classes lie in one group only, so cannot be predicted when it is held out: "
+            f"{listing(confined, 500)}."
+        )
+
+
+def _note_look_alikes(texts: list[str], noun: str, log: ReadLog) -> None:
+    """Such as "Control" and "control", or "7", "07" and "7.0", which may be slips."""
+    spellings = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        spellings[_plainly(text)].append(repr(text))
+    for alike in spellings.values():
+        if len(alike) > 1:
+            log.note(f"The {noun} {listing(alike)} differ in spelling only, and are kept apart.")
+
+
+def _plainly(text: str) -> object:
+    try:
+        number = Decimal(text.replace("−", "-").replace(",", "."))
+    except InvalidOperation:
+        return re.sub(r"[\s_-]", "", text.casefold())
+    return number if number.is_finite() else text.casefold()
+
+
+def _check_split(table: pd.DataFrame, numeric: bool, log: ReadLog) -> None:
+    parts = zip(table["id"], table["split"], strict=True)
+    if odd := [f"{sample} ({part!r})" for sample, part in parts if part not in _SPLITS]:
+        log.error(f'The split must be "train" or "test", but is neither for {listing(odd)}.')
+        return
+    train, test = table[table["split"] == "train"], table[table["split"] == "test"]
+    if test.empty:
+        log.error('The split has no "test" sample. Mark some, or remove the split to cross-validate.')
+    if train["label"].nunique() < 2 <= table["label"].nunique():
+        log.error('The "train" samples hold fewer than two classes. At least two are needed.')
+    if not numeric and (unseen := sorted(set(test["label"]) - set(train["label"]))):
+        log.note(f"These test labels have no training sample, so cannot be predicted: {listing(unseen)}.")
+    if shared := sorted(set(cells_of(train, "group")) & set(cells_of(test, "group"))):
+        log.note(
+            f"These groups lie on both sides of the given split, which can flatter scores: {listing(shared)}."
+        )

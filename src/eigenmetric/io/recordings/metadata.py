@@ -1,0 +1,102 @@
+"""The metadata of epochs and windows: their labels and times, and which are held out together."""
+
+from itertools import repeat
+
+import numpy as np
+import pandas as pd
+
+from eigenmetric.arrays import Array
+from eigenmetric.errors import FileError, InputError
+from eigenmetric.io.file_data import FileData
+from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.table import STATED_SUBJECT, check_table, labelled_rows
+from eigenmetric.io.recordings.epochs import segments_of, tally
+from eigenmetric.io.settings import Reading
+from eigenmetric.io.source import Source
+from eigenmetric.notes import Note, listing
+
+
+def cut_recording(
+    series: Array, rate: float | None, data: FileData, source: Source, row: int, notes: list[Note]
+) -> tuple[list[Array], pd.DataFrame]:
+    """The samples of the recording in a ``row`` of the source, and a table of them."""
+    name, reading = str(source.files[row].path), source.reading
+    segments = segments_of(name, data, len(series), rate, reading, notes)
+    recording, of_file = source.table.loc[row, ["id", "label"]]
+    table = source.table.loc[[row] * len(segments)].assign(
+        id=[recording + one.name for one in segments],
+        label=[
+            _label(name, of_file, one.event, data, reading) if source.labelled else "" for one in segments
+        ],
+        recording=recording,
+        origin=[recording + one.cut_from for one in segments],
+        onset=[(one.start + one.shift) / rate if rate else np.nan for one in segments],
+        duration=[(one.stop - one.start) / rate if rate else np.nan for one in segments],
+        event=[one.event for one in segments],
+        subject_of_header=data.subject or "",
+    )
+    return [series[one.start : one.stop].copy() for one in segments], table
+
+
+def checked_table(table: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Of the joined tables of ``cut_recording``, the rows to use, each with its subject and group."""
+    reading, log, in_header = source.reading, source.log, table["subject_of_header"]
+    owners = in_header.where(in_header != "", table["recording"])
+    if "subject" not in table:
+        table[STATED_SUBJECT] = table[STATED_SUBJECT].where(table[STATED_SUBJECT] != "", in_header)
+        table = table.assign(subject=owners) if in_header.nunique() > 1 else table
+    if "group" not in table:
+        groups = _groups(table, owners, reading, log) if source.labelled else owners
+        table = table if groups is None else table.assign(group=groups)
+    if not source.labelled:
+        return table
+    if absent := [event for event in reading.events if event not in set(table["event"])]:
+        log.error(f"No recording has a usable epoch of {listing(absent)}. Mend reading.events.")
+    of_files = source.table["label"][table["row"]]
+    by_event = any(map(_labels_by_event, table["event"], of_files, repeat(reading)))
+    if by_event and any(source.table["label"]):
+        log.note("The events give the labels, so those of the sheet are not used.")
+    if reading.window and "group" not in table and "split" not in table:
+        log.error("The windows of one recording must stay in one fold, so two or more recordings are needed.")
+    table = labelled_rows(table, reading, log)
+    if by_event and reading.target == "auto":
+        reading = reading.model_copy(update={"target": "classes"})
+    check_table(table, reading, log)
+    return table
+
+
+def _labels_by_event(event: str, of_file: str, reading: Reading) -> bool:
+    """Whether a sample takes its label from its event, and not from the sheet."""
+    return bool(event and (reading.events.get(event) or not of_file))
+
+
+def _label(name: str, of_file: str, event: str, data: FileData, reading: Reading) -> str:
+    if _labels_by_event(event, of_file, reading):
+        return reading.events.get(event) or event
+    if not of_file:
+        remedy = "Give the sheet a column of labels, or set reading.events and reading.epoch."
+        raise FileError(name, "has no label.", f"{remedy} Its events are {tally(data.events)}.")
+    if event and not reading.label_column and len(reading.events or {one.name for one in data.events}) > 1:
+        raise InputError(
+            "Both the sheet and the events could give the labels. For the sheet's, name its column in "
+            "reading.label_column. For the events', give each its label, as in reading.events={T1: "
+            "left, T2: right}."
+        )
+    return of_file
+
+
+def _groups(table: pd.DataFrame, owners: pd.Series, reading: Reading, log: ReadLog) -> pd.Series | None:
+    """The subjects that the headers name, or else the recordings; none for a single one."""
+    # A user who asks for no groups still gets them for windows.
+    if reading.group_column and not reading.window:
+        return None
+    if table["subject_of_header"].nunique() > 1:
+        log.note("The subjects that the recordings name are the groups, so none is on both sides of a fold.")
+        return owners
+    if not 1 < table["recording"].nunique() < len(table):
+        return None
+    log.note(
+        "The recordings are the groups, so none is on both sides of a fold. If they come from several "
+        "subjects, give the sheet a column subject."
+    )
+    return table["recording"]

@@ -1,0 +1,70 @@
+"""What an array is taken for, going by its shape and its symmetry."""
+
+from math import isqrt
+
+import numpy as np
+
+from eigenmetric.arrays import Array
+from eigenmetric.io.settings import Reading
+from eigenmetric.study import Kind
+
+
+def kind_of(values: Array, reading: Reading) -> Kind:
+    """What a table or an array is taken for. Only with three axes does more than its shape count."""
+    if reading.kind != "auto":
+        return reading.kind
+    if reading.axes or reading.cuts:
+        return "series"
+    if reading.triangle or reading.connectome or values.ndim == 1:
+        return "matrix"
+    if values.ndim == 3:
+        return "skeleton" if bands_of(values) is None else "matrix"
+    return "matrix" if values.ndim == 2 and values.shape[0] == values.shape[1] else "series"
+
+
+def is_symmetric(values: Array, tolerance: float) -> bool:
+    """Whether a finite array equals its transpose, within ``tolerance`` of its largest entry."""
+    if values.ndim != 2 or values.shape[0] != values.shape[1]:
+        return False
+    return bool(np.abs(values / 2 - values.T / 2).max() <= tolerance / 2 * np.abs(values).max())
+
+
+def is_triangular_number(size: int) -> bool:
+    """Whether a matrix has a triangle of so many entries."""
+    return size >= 3 and isqrt(8 * size + 1) ** 2 == 8 * size + 1
+
+
+def is_flat_square(size: int) -> bool:
+    return size >= 9 and isqrt(size) ** 2 == size
+
+
+def bands_of(values: Array) -> Array | None:
+    """(band, d, d), if an array holds symmetric or Hermitian matrices along its first axis or its last."""
+    for stack in values, np.moveaxis(values, -1, 0):
+        if (
+            stack.size
+            and stack.shape[1] == stack.shape[2] > 1
+            and stack.dtype.kind in "iufc"
+            and is_hermitian(stack)
+        ):
+            return stack
+    return None
+
+
+def is_hermitian(stack: Array) -> bool:
+    """Whether each matrix equals its conjugate transpose, gaps aside."""
+    finite = np.nan_to_num(stack, posinf=0, neginf=0) / 2
+    return bool(np.abs(finite - finite.mT.conj()).max() <= 1e-3 * np.abs(finite).max())
+
+
+def time_axis_hint(reading: Reading) -> str:
+    """What to say of series that seem to be transposed."""
+    other = "columns" if reading.time_axis == "rows" else "rows"
+    return f"There are more channels than time points. If that is wrong, set reading.time_axis={other}."
+
+
+def advice_on_bands(shape: tuple[int, ...]) -> str:
+    """The setting that reads an array of three axes, if its longest is time and its shortest the bands."""
+    by_length = np.argsort(np.argsort(shape, kind="stable"))
+    axes = ",".join(("band", "channel", "time")[rank] for rank in by_length)
+    return f"If it holds a series in several bands, name its axes, as in reading.axes=[{axes}]."
