@@ -110,6 +110,7 @@ def test_the_status_tells_verified_altered_damaged_and_missing_apart(tmp_path, p
     ]
 
 
+@pytest.mark.slow
 def test_planning_a_run_needs_no_numpy():
     code = "import sys, eigenmetric.datasets.locate, eigenmetric.features.descriptor; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

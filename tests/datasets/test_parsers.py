@@ -59,6 +59,7 @@ def test_any_motion_gives_frames_or_our_error(asf, amc):
             assert np.isfinite(read_motion(*pair, "file")).all()
 
 
+@pytest.mark.slow
 @seeded
 @given(st.sampled_from(["PNG", "JPEG", "GIF", "BMP"]).flatmap(lambda f: damaged(tiny.picture(0, f, (6, 6)))))
 def test_any_picture_gives_grey_values_or_our_error(data):
@@ -66,6 +67,7 @@ def test_any_picture_gives_grey_values_or_our_error(data):
         assert 0 <= read_picture(data, "file").max() <= 255
 
 
+@pytest.mark.slow
 @seeded
 @given(st.data(), st.sampled_from(sorted(tiny.adhd200())))
 def test_any_adhd_file_gives_series_or_our_error(tmp_path_factory, data, name):
@@ -76,6 +78,7 @@ def test_any_adhd_file_gives_series_or_our_error(tmp_path_factory, data, name):
         assert np.isfinite(np.concatenate(samples.samples)).all()
 
 
+@pytest.mark.slow
 @seeded
 @given(st.data(), st.sampled_from([".zip", ".tar"]))
 def test_any_archive_gives_files_or_our_error(tmp_path_factory, data, form):

@@ -20,6 +20,7 @@ def located(name, folder):
     return find(name, folder) or pytest.skip(f"{folder} lacks {name}")
 
 
+@pytest.mark.slow
 def test_msr_is_verified_and_gives_the_known_kernel_matrix(shared_data):
     samples = msr_action3d.read(located("msr_action3d", shared_data))
     assert "equal the pinned public copy" in samples.notes[0]
@@ -29,6 +30,7 @@ def test_msr_is_verified_and_gives_the_known_kernel_matrix(shared_data):
     assert_allclose([K[0, 1], K[0, 60], K[2, 62]], [0.9580114471, 0.9899134646, 0.5282174493], atol=1e-9)
 
 
+@pytest.mark.slow
 def test_hdm05_gives_the_known_positions(shared_data):
     wanted = ("HDM_bd.asf", "HDM_bd_depositFloorR_001_120.amc")
     found = members(located("hdm05", shared_data), lambda name: name.endswith(wanted))
@@ -39,6 +41,7 @@ def test_hdm05_gives_the_known_positions(shared_data):
     assert_allclose(frame[[4, 16]], [lfoot, head], atol=1e-6)
 
 
+@pytest.mark.slow
 def test_the_first_brodatz_tile_has_the_known_variances(shared_data):
     samples = brodatz.read(located("brodatz", shared_data))
     assert samples.checksum in brodatz.FILES.copies

@@ -44,6 +44,7 @@ def settings(folder, **more):
     return {"label_column": "diagnosis", "atlas": folder.parents[1] / "atlas_dseg.nii.gz", **more}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("band", [{}, {"detrend": True, "low_pass": 0.2}])
 @pytest.mark.parametrize("strategy", ["simple", "scrubbing"])
 def test_the_series_of_a_folder_equal_nilearns(folder, strategy, band):
@@ -61,6 +62,7 @@ def test_the_series_of_a_folder_equal_nilearns(folder, strategy, band):
     assert (len(samples.samples[3]) < 120) == (strategy == "scrubbing")
 
 
+@pytest.mark.slow
 def test_runs_subjects_sites_and_region_names_are_found(folder):
     study = read_study(folder, settings(folder, exclude_regions=["Frontal_R", 3]))
     assert study.channels == ["Frontal_L", "Parietal_R", "Temporal_L", "Temporal_R"]
@@ -81,6 +83,7 @@ def test_runs_subjects_sites_and_region_names_are_found(folder):
     assert "6 channels: Frontal_L" in inspect(folder, Reading(**settings(folder)), Descriptor())
 
 
+@pytest.mark.slow
 def test_the_same_run_in_two_spaces_is_not_counted_twice(folder):
     for scan in list(folder.rglob("*_bold.nii.gz")):
         shutil.copy(scan, str(scan).replace("MNI152NLin2009cAsym", "T1w"))
@@ -93,6 +96,7 @@ def test_the_same_run_in_two_spaces_is_not_counted_twice(folder):
     )
 
 
+@pytest.mark.slow
 def test_participants_without_runs_and_runs_without_a_participant_are_listed(folder):
     listed = folder.parents[1] / "participants.tsv"
     listed.write_text(listed.read_text().replace("sub-10", "sub-99"))
@@ -159,6 +163,7 @@ def test_confounds_are_chosen_by_names_after_a_hash_and_outliers_may_be_absent(t
         read(sheet, Reading(confound_columns=["Rot*", "trans_*"]))
 
 
+@pytest.mark.slow
 def test_the_check_of_confounds_counts_what_the_filter_takes(tmp_path):
     sheet = with_confounds(tmp_path, [f"c{i}" for i in range(80)])
     assert len(read(sheet, Reading()).samples) == 4
@@ -166,6 +171,7 @@ def test_the_check_of_confounds_counts_what_the_filter_takes(tmp_path):
         read(sheet, Reading(high_pass=0.009, low_pass=0.08, repetition_time=2))
 
 
+@pytest.mark.slow
 def test_an_atlas_of_maps_equals_nilearns_on_another_grid(tmp_path):
     random = np.random.default_rng(0)
     atlas = write_image(tmp_path / "maps.nii", random.random((9, 8, 7, 3), np.float32))
@@ -185,6 +191,7 @@ def test_a_trend_in_the_first_column_of_the_confounds_is_regressed_out(tmp_path)
     )
 
 
+@pytest.mark.slow
 def test_windows_never_follow_the_default_strategy(folder):
     with pytest.raises(InputError, match=r"reading\.confound_columns"):
         read_study(folder, settings(folder, window=60))

@@ -65,6 +65,7 @@ def test_all_code_that_reading_runs_is_in_the_key(tmp_path, digests, name):
     assert "io/read.py" in ours and ours <= code
 
 
+@pytest.mark.slow
 def test_no_later_job_of_a_study_holds_a_reader(tmp_path, digests):
     path, _ = STUDIES["npz"](tmp_path)
     jobs = JobList(digests, None)

@@ -100,6 +100,7 @@ def test_an_error_is_named_with_its_line(text, named):
         check_finite("a", table.values, table.names, table.lines)
 
 
+@pytest.mark.slow
 @settings(SEEDED, max_examples=60)
 @given(
     arrays(float, st.tuples(st.integers(2, 7), st.integers(2, 4)), elements=st.floats(-1e30, 1e30)),
@@ -118,6 +119,7 @@ def test_numbers_come_back_exactly(values, marks, header):
 PIECES = [*',;\t |\n\n\n"#-.e²٣\\', "1", "23", "4.5", "6,7", "1e999", "nan", "inf", "time", "a", "1_0"]
 
 
+@pytest.mark.slow
 @SEEDED
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text(max_size=30))
 def test_any_text_gives_a_table_or_our_error(text):

@@ -184,6 +184,7 @@ def test_a_setting_that_would_do_nothing_is_refused(tmp_path, setting):
         survey(write_sheet(tmp_path, tables(tmp_path, random_spd(4, 3))), Reading(**setting))
 
 
+@pytest.mark.slow
 def test_a_survey_of_tables_imports_no_heavy_library(tmp_path):
     code = (
         "import sys; from eigenmetric.io.survey import *; survey(sys.argv[1], Reading()); "

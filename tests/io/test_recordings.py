@@ -167,6 +167,7 @@ def test_the_limits_on_size_hold(tmp_path, monkeypatch):
         read(path, Reading(**EPOCHS))
 
 
+@pytest.mark.slow
 def test_memory_is_flat_in_the_number_of_recordings(tmp_path):
     files = [saved(recording(i, seconds=1000), tmp_path / f"{i}_raw.fif") for i in range(12)]
     peaks = []
@@ -199,6 +200,7 @@ def real(shared_data, tmp_path_factory):
     return folder / "recordings"
 
 
+@pytest.mark.slow
 def test_real_epochs_equal_mnes(real):
     for path in real.glob("edf/*.edf"):
         expected = mnes_epochs(mne.io.read_raw(path), wanted=["T1", "T2"], span=[0.5, 2.5]).get_data()
@@ -214,6 +216,7 @@ def test_real_epochs_equal_mnes(real):
         assert len(expected) == 32
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "shape", "first"),
     [

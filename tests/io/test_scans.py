@@ -64,6 +64,7 @@ def brain(tmp_path_factory):
     return folder / "scan.nii", write_image(folder / "atlas.nii", fine), signals[:, np.argsort(codes)]
 
 
+@pytest.mark.slow
 def test_known_signals_come_back_from_another_grid(brain):
     scan, atlas, signals = brain
     regions = regions_of(scan, Reading(atlas=atlas))
@@ -73,6 +74,7 @@ def test_known_signals_come_back_from_another_grid(brain):
     assert regions.names == codes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("band", [{}, {"high_pass": 0.01, "low_pass": 0.1}])
 def test_cleaning_equals_nilearn(brain, tmp_path, band):
     scan, atlas, _ = brain
@@ -83,6 +85,7 @@ def test_cleaning_equals_nilearn(brain, tmp_path, band):
     np.testing.assert_allclose(regions_of(scan, reading, confounds).series, series, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_a_real_scan_equals_nilearn(shared_data, tmp_path):
     wanted = {"functional.nii", "aal_mask_pad.nii.gz"}
     with tarfile.open(shared_data / "adhd200.tar.xz", "r|xz") as archive:
@@ -110,6 +113,7 @@ def test_compressed_and_plain_scans_give_the_same_storable_regions(tmp_path, rea
     np.testing.assert_allclose(regions.series, BY_CODE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".nii", ".nii.gz"])
 def test_memory_grows_with_neither_the_length_nor_the_number_of_scans(tmp_path, suffix):
     reading = Reading(atlas=write_image(tmp_path / "atlas.nii", SLABS))
@@ -158,7 +162,8 @@ def test_columns_do_not_shift_when_a_region_is_left_out(tmp_path, reading):
     assert found.files == [sheet, *files, reading.atlas]
 
 
-def test_a_survey_lists_the_errors_of_all_headers_and_confounds(tmp_path, reading):
+@pytest.mark.parametrize("look", [survey, read])
+def test_the_errors_of_all_headers_and_confounds_are_listed(tmp_path, reading, look):
     files = [write_image(tmp_path / f"{i}.nii", VOLUMES) for i in range(6)]
     confounds = [write_table(tmp_path / f"{i}.csv", SIGNALS[: 39 if i == 4 else 40]) for i in range(6)]
     files[0].write_bytes(files[0].read_bytes()[:2000])
@@ -166,9 +171,7 @@ def test_a_survey_lists_the_errors_of_all_headers_and_confounds(tmp_path, readin
     write_image(files[2], VOLUMES, origin=(500, 0, 0))
     write_image(files[3], VOLUMES, seconds=2000)
     with pytest.raises(InputError) as caught:
-        survey(
-            write_sheet(tmp_path, files, confounds=confounds), reading.model_copy(update={"low_pass": 0.1})
-        )
+        look(write_sheet(tmp_path, files, confounds=confounds), reading.model_copy(update={"low_pass": 0.1}))
     named = ["0.nii", "1.nii", "2.nii", "2000 s", "4.csv"]
     assert all(name in str(error) for name, error in zip(named, caught.value.errors, strict=True))
 
@@ -181,6 +184,7 @@ def test_an_atlas_must_be_given_and_hold_codes(tmp_path):
         survey(sheet, Reading(atlas=write_image(tmp_path / "atlas.nii", SLABS / 1e4)))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @settings(max_examples=80, derandomize=True, deadline=None, database=None)
 @given(

@@ -125,6 +125,7 @@ def test_an_error_is_named(folder, text, message):
 PIECES = [*',,,;\t\n\n"#~/\\', "path", "label", "group", "split", "confounds", "a", "test", "raw/l'été 0.npy"]
 
 
+@pytest.mark.slow
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(
     st.sampled_from(["", "path,label\n", CLEAN]),

@@ -62,6 +62,7 @@ def write_spelling(folder, random):
     )
 
 
+@pytest.mark.slow
 def test_every_spelling_gives_the_clean_result_or_our_error(tmp_path):
     refused = []
     for seed in range(400):

@@ -117,6 +117,7 @@ ANY_ARRAY = numpy_st.arrays(
 )
 
 
+@pytest.mark.slow
 @SEEDED
 @given(ANY_ARRAY, st.just(Y[:4]) | ANY_ARRAY, st.sampled_from(["auto", "matrix", "series", "skeleton"]))
 def test_any_arrays_give_samples_or_our_error(tmp_path_factory, samples, labels, kind):
@@ -126,6 +127,7 @@ def test_any_arrays_give_samples_or_our_error(tmp_path_factory, samples, labels,
             look(path, Reading(kind=kind))
 
 
+@pytest.mark.slow
 @SEEDED
 @given(st.sampled_from([".npz", ".mat"]), st.integers(0, 1400))
 def test_a_file_cut_anywhere_gives_all_the_samples_or_our_error(tmp_path_factory, suffix, length):
@@ -147,7 +149,7 @@ def test_classes_within_one_group_are_noted_and_refused_if_all_are(tmp_path):
     some = read(write(tmp_path, ".npz", X=X, y=Y, group=list("abacad")), Reading())
     assert some.notes[-1].endswith(": cat.")
     split = read(write(tmp_path, ".npz", X=X, y=Y, group=Y, split=["train"] * 4 + ["test"] * 2), Reading())
-    assert "cat" not in " ".join(split.notes)
+    assert some.notes[-1].partition(":")[0] not in " ".join(split.notes)
 
 
 @pytest.mark.parametrize(

@@ -230,6 +230,7 @@ def test_one_array_is_cut_into_the_models_windows(tmp_path):
     assert labels(predict(model, files[3])) == [f"3.npy+{second}.000s" for second in range(3)]
 
 
+@pytest.mark.slow
 def test_a_model_carries_its_maps_and_the_names_of_its_regions(tmp_path):
     atlas = write_image(tmp_path / "maps.nii", np.random.default_rng(0).random((4, 1, 1, 3)))
     (tmp_path / "maps.tsv").write_text("index\tname\n1\tvisual\n2\tmotor\n3\tdefault\n")

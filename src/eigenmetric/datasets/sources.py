@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Source:
+class PinnedCopy:
     """A third party's public copy on GitHub, pinned to a commit, and the authors' own address."""
 
     repository: str
@@ -22,26 +22,26 @@ class Source:
         return f"{host.rstrip('/')}/{self.repository}/archive/{self.commit}.tar.gz"
 
 
-SOURCES: dict[str, Source] = {
-    "brodatz": Source(
+SOURCES: dict[str, PinnedCopy] = {
+    "brodatz": PinnedCopy(
         "siilas/brodatz-matlab",
         "c35459237386635113b62caa91aa6222fb661980",
         "brodatz-textures/",
         official="",
     ),
-    "msr_action3d": Source(
+    "msr_action3d": PinnedCopy(
         "skyleBrains/covMSRAction3D",
         "bf5bcefc35a6f90302f9c13e4810254af2eba90f",
         "data/",
         official="http://www.uow.edu.au/~wanqing/#MSRAction3DDatasets",
     ),
-    "adhd200": Source(
+    "adhd200": PinnedCopy(
         "PercyZhai/FGM_Neighborhood",
         "8f201339a3095a2d00021ae5603efbf1d8884196",
         "Real data analysis/Data/ADHD200_AAL_TCs_filtfix/",
         official="https://www.nitrc.org/frs/?group_id=383",
     ),
-    "hdm05": Source(
+    "hdm05": PinnedCopy(
         "zhangchi8620/JointLearning-HDM05",
         "b252ad65598e052c38f49490c1ac9dbadc283fd3",
         "",
@@ -49,19 +49,19 @@ SOURCES: dict[str, Source] = {
         # One cut has its suffix in capitals. The results in the docs are those of the other 287.
         ignored=r"\.AMC$",
     ),
-    "osr": Source(
+    "osr": PinnedCopy(
         "jellis505/reproducingcodes",
         "07de6095470dfca62e4b6ce66575395801b34b65",
         "DATA/osr/images/",
         official="http://people.csail.mit.edu/torralba/code/spatialenvelope/",
     ),
-    "pubfig": Source(
+    "pubfig": PinnedCopy(
         "Yu-ClassWork/advcvproject",
         "4e4f1852280e9aec128881f94c5fbb263253dabf",
         "relative_attributes_v2/relative_attributes/pubfig/",
         official="https://www.cc.gatech.edu/~parikh/relative_attributes/relative_attributes_v2.zip",
     ),
-    "bci_iv2a": Source(
+    "bci_iv2a": PinnedCopy(
         "sonnatang/RiemannianPLVQ",
         "fd99cfc130f39121780bfbb4698e27797436c5a2",
         "Data/BCIIV2a/",

@@ -39,7 +39,7 @@ def estimate_size(source: Source, kind: Kind, shape: tuple[int, ...], n_samples:
 
 
 def check_study(source: Source, kind: Kind, shape: tuple[int, ...], n_samples: int = 1) -> None:
-    """Raise one error for all that is wrong so far, a size past the limits and unused settings included."""
+    """Log a size past the limits, confounds that only some samples have, and settings that do nothing."""
     size, log = estimate_size(source, kind, shape, n_samples), source.log
     if kind == "series" and not (source.scans or source.holds_recordings) and shape[0] < size.d:
         told = f"The first sample is read as {shape[0]} time points of {size.d} channels."
@@ -53,7 +53,6 @@ def check_study(source: Source, kind: Kind, shape: tuple[int, ...], n_samples: i
         check_size(size.n, size.d)
         check_array(f"{size.n:,} samples of shape {shape}", size.raw_bytes // 8)
     _check_settings(source, kind)
-    log.raise_errors(source.path)
 
 
 def _check_settings(source: Source, kind: Kind) -> None:

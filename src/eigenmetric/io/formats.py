@@ -74,6 +74,7 @@ CONVERTERS = {
     "skeleton": "skeletons.files:as_skeleton",
 }
 """By kind, what turns the numbers of a file into a checked sample."""
+SCAN_HEADER = "fmri.scans:read_header"
 ATLAS = "fmri.atlas:read_atlas"
 CONFOUNDS = "series.confounds:read_confounds"
 MATLAB = "arrays.matlab"

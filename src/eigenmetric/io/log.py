@@ -48,7 +48,7 @@ class ReadLog:
         if len(lines) > 1:
             more = [f"and {len(lines) - _MOST_ERRORS} more."] if len(lines) > _MOST_ERRORS else []
             message = "\n  - ".join([f"{subject} has {len(lines)} errors:", *lines[:_MOST_ERRORS], *more])
-        elif isinstance(errors[0], FileError) and errors[0].source.startswith(str(subject)):
+        elif lines[0].startswith(str(subject)):
             message = lines[0]
         else:
             message = f"{subject}: {lines[0]}"

@@ -14,7 +14,7 @@ from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.io.channel_matching import ChannelMatcher
 from eigenmetric.io.checks import check_study
 from eigenmetric.io.file_data import FileData, SampleFile
-from eigenmetric.io.formats import ATLAS, EPOCHS, SCAN, format_of, load
+from eigenmetric.io.formats import ATLAS, EPOCHS, SCAN, SCAN_HEADER, format_of, load
 from eigenmetric.io.limits import check_array
 from eigenmetric.io.metadata.covariates import with_covariates
 from eigenmetric.io.metadata.table import STATED_SUBJECT, cells_of
@@ -118,6 +118,10 @@ class _StudyBuilder:
         """Stop after the first file if it, the sheet or the settings are wrong."""
         if self.kind and self.files:
             check_study(self.source, self.kind, self.shape, len(self.n_times))
+        if self.source.scans and self.source.log.errors:
+            # The headers of the other scans cost little, and their errors belong in the same message.
+            self.read_scan = load(SCAN_HEADER)
+            return
         self.source.log.raise_errors(self.source.path)
         if self.kind and self.descriptor:
             self.descriptor.resolved(self.kind)

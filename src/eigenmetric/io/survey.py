@@ -76,6 +76,15 @@ class Survey:
         return self.source.holds_recordings or any(len(table) >= ENOUGH_FOR_A_DOMAIN * n for n in counts)
 
 
+@dataclass(frozen=True)
+class _FirstFile:
+    kind: Kind
+    shape: tuple[int, ...]
+    n_samples: int = 1
+    is_guess: bool = False
+    """Whether the samples could not be counted, since their events lie in a trigger channel."""
+
+
 def survey(path: Path, reading: Reading) -> Survey:
     """Look at labelled data, or raise one error that lists what is wrong.
 
@@ -88,10 +97,10 @@ def survey(path: Path, reading: Reading) -> Survey:
     if first is None:
         source.log.raise_errors(path)
     assert first is not None
-    kind, shape, count, is_guess = first
     # A guess refuses nothing. The job applies the limits again, once it has counted the epochs.
-    check_study(source, kind, shape, 1 if is_guess else count)
-    return Survey(source, kind, estimate_size(source, kind, shape, count), files)
+    check_study(source, first.kind, first.shape, 1 if first.is_guess else first.n_samples)
+    source.log.raise_errors(path)
+    return Survey(source, first.kind, estimate_size(source, first.kind, first.shape, first.n_samples), files)
 
 
 def sidecars_of(file: SampleFile) -> list[Path]:
@@ -113,29 +122,29 @@ def files_of(source: Source) -> list[Path]:
     return list(dict.fromkeys(filter(None, files)))
 
 
-def _first_file(source: Source) -> tuple[Kind, tuple[int, ...], int, bool]:
-    """The kind and the shape of its data, the number of samples in it, and whether that is only a guess."""
+def _first_file(source: Source) -> _FirstFile:
     row = source.table.index[0]
     file, reading = source.files.get(row), source.reading
     name = str(file.path) if file else f"Sample {source.table['id'][row]}"
     data, header_only = _first_data(source, row)
     kind = data.kind or kind_of(data.values, reading)
     if not file and data.values.ndim == 2:
-        return kind, data.values.shape[:: -1 if kind == "series" and reading.transposed else 1], 1, False
+        shape = data.values.shape
+        return _FirstFile(kind, shape[::-1] if kind == "series" and reading.transposed else shape)
     if kind == "series" and header_only:
-        shape: tuple[int, ...] = series_shape(name, data, reading)
+        shape = series_shape(name, data, reading)
     else:
         # Cleaning takes long, and changes no shape.
         plain = reading.model_copy(update={"detrend": False, "low_pass": None, "high_pass": None})
         shape = as_sample(name, data, kind, plain, None).series.shape
     if kind != "series" or not source.holds_recordings:
-        return kind, shape, 1, False
+        return _FirstFile(kind, shape)
     rate = reading.rate or data.rate
     if data.unread_triggers and rate and (reading.events or reading.epoch):
         first, last = reading.epoch or (0, np.inf)
         seconds = min(last - first, reading.window_step or reading.window or np.inf)
-        return kind, shape, 1 + int(shape[0] / rate / seconds), True
-    return kind, shape, len(segments_of(name, data, shape[0], rate, reading, [])), False
+        return _FirstFile(kind, shape, 1 + int(shape[0] / rate / seconds), is_guess=True)
+    return _FirstFile(kind, shape, len(segments_of(name, data, shape[0], rate, reading, [])))
 
 
 def _first_data(source: Source, row: int) -> tuple[FileData, bool]:
@@ -160,8 +169,8 @@ def _needs_values(header: FileData, reading: Reading) -> bool:
     return is_open and kind_of(header.values, reading) == "matrix"
 
 
-def _check_scans(source: Source) -> tuple[Kind, tuple[int, ...], int, bool]:
-    """Check headers, confounds and how the atlas falls on each grid. The result is as of ``_first_file``."""
+def _check_scans(source: Source) -> _FirstFile:
+    """Check headers, confounds and how the atlas falls on each grid."""
     atlas = read_atlas(source.reading.atlas)
     reading = atlas.in_codes(source.reading)
     matcher, budget, longest = ChannelMatcher(reading), _CONFOUND_BYTES, 0
@@ -172,4 +181,4 @@ def _check_scans(source: Source) -> tuple[Kind, tuple[int, ...], int, bool]:
             regions = kept_regions(read_header(file, reading, atlas, with_confounds), reading)
             longest = max(longest, len(matcher.match(sample, regions)))
     matcher.finish(source.log)
-    return "series", (longest, len(reading.channels or atlas.codes)), 1, False
+    return _FirstFile("series", (longest, len(reading.channels or atlas.codes)))

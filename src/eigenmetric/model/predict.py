@@ -61,7 +61,7 @@ def predict(model_path: Path, data_path: Path, proba: bool = False, n_neighbours
             f"{tuple(first.sample_shape_)}. Give samples with the channels of the training data."
         )
     if samples.kind == "matrix" and getattr(first, "input", "spd") == "spd":
-        as_spectra(X, name=str(data_path), samples=samples.ids.tolist())  # names a faulty sample by its id
+        as_spectra(X, name=str(data_path), samples=samples.ids.tolist())  # names a bad sample by its id
     try:
         table, remarks = _answers(saved, X, samples, proba, n_neighbours)
     except ValueError as error:

@@ -175,7 +175,7 @@ def _spare_arrays(path: Path, names: dict[str, str], n: int, log: ReadLog) -> di
 
 
 def _label_count(path: Path, names: dict[str, str]) -> int:
-    """The length of y, or 0. A prediction needs no labels, so faulty ones do not stop it."""
+    """The length of y, or 0. A prediction needs no labels, so bad ones do not stop it."""
     if "label" in names:
         with suppress(InputError):
             shape = variable_shape(path, names["label"])
