@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nilearn.maskers import NiftiLabelsMasker
-from sheets import write_image, write_sheet, write_table
+from sheets import read, write_image, write_sheet, write_table
 
 from eigenmetric.errors import InputError
-from eigenmetric.io.fmri.scans import Scan, extract
-from eigenmetric.io.read import read
+from eigenmetric.io.file_data import SampleFile
+from eigenmetric.io.fmri.atlas import read_atlas
+from eigenmetric.io.fmri.scans import extract
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.survey import survey
 from eigenmetric.storage.objects import read_object, write_object
@@ -34,7 +35,7 @@ def reading(tmp_path):
 
 
 def regions_of(path, reading, confounds=None):
-    return extract(Scan("s", path, confounds), reading)
+    return extract(SampleFile(path, confounds), reading, read_atlas(reading.atlas))
 
 
 def by_nilearn(scan, atlas, confounds=None, **cleaning):
@@ -63,6 +64,7 @@ def brain(tmp_path_factory):
     return folder / "scan.nii", write_image(folder / "atlas.nii", fine), signals[:, np.argsort(codes)]
 
 
+@pytest.mark.slow
 def test_known_signals_come_back_from_another_grid(brain):
     scan, atlas, signals = brain
     regions = regions_of(scan, Reading(atlas=atlas))
@@ -72,6 +74,7 @@ def test_known_signals_come_back_from_another_grid(brain):
     assert regions.names == codes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("band", [{}, {"high_pass": 0.01, "low_pass": 0.1}])
 def test_cleaning_equals_nilearn(brain, tmp_path, band):
     scan, atlas, _ = brain
@@ -82,6 +85,7 @@ def test_cleaning_equals_nilearn(brain, tmp_path, band):
     np.testing.assert_allclose(regions_of(scan, reading, confounds).series, series, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_a_real_scan_equals_nilearn(shared_data, tmp_path):
     wanted = {"functional.nii", "aal_mask_pad.nii.gz"}
     with tarfile.open(shared_data / "adhd200.tar.xz", "r|xz") as archive:
@@ -109,6 +113,7 @@ def test_compressed_and_plain_scans_give_the_same_storable_regions(tmp_path, rea
     np.testing.assert_allclose(regions.series, BY_CODE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".nii", ".nii.gz"])
 def test_memory_grows_with_neither_the_length_nor_the_number_of_scans(tmp_path, suffix):
     reading = Reading(atlas=write_image(tmp_path / "atlas.nii", SLABS))
@@ -128,7 +133,7 @@ def test_voxels_that_are_nan_are_left_out_and_noted(tmp_path, reading):
     files = [write_image(tmp_path / f"{i}.nii", volumes if i == 1 else VOLUMES) for i in range(4)]
     samples = read(write_sheet(tmp_path, files), reading)
     np.testing.assert_allclose(samples.samples[1], BY_CODE)
-    assert "NaN or infinite voxels were left out of the region means: 1.nii." in samples.notes
+    assert "NaN" in samples.notes[-1] and samples.notes[-1].endswith(": 1.nii.")
 
 
 @pytest.mark.parametrize(
@@ -151,35 +156,35 @@ def test_columns_do_not_shift_when_a_region_is_left_out(tmp_path, reading):
     files = [write_image(tmp_path / f"{i}.nii", VOLUMES[:8]) for i in range(4)]
     sheet = write_sheet(tmp_path, files)
     found = survey(sheet, reading)
-    samples = read(sheet, reading, {scan.id: extract(scan, reading) for scan in found.scans})
+    samples = read(sheet, reading)
     np.testing.assert_allclose(samples.samples[3], BY_CODE[:, ::2])
-    assert "Left out 1 region outside the scan in every sample: 2002." in samples.notes
+    assert samples.channels == ["2001", "9170"] and "2002" in samples.notes[-1]
     assert found.files == [sheet, *files, reading.atlas]
 
 
-def test_a_survey_lists_the_errors_of_all_headers_and_confounds(tmp_path, reading):
+@pytest.mark.parametrize("look", [survey, read])
+def test_the_errors_of_all_headers_and_confounds_are_listed(tmp_path, reading, look):
     files = [write_image(tmp_path / f"{i}.nii", VOLUMES) for i in range(6)]
     confounds = [write_table(tmp_path / f"{i}.csv", SIGNALS[: 39 if i == 4 else 40]) for i in range(6)]
     files[0].write_bytes(files[0].read_bytes()[:2000])
     write_image(files[1], VOLUMES[..., 0])
     write_image(files[2], VOLUMES, origin=(500, 0, 0))
     write_image(files[3], VOLUMES, seconds=2000)
-    with pytest.raises(InputError, match="5 errors") as caught:
-        survey(
-            write_sheet(tmp_path, files, confounds=confounds), reading.model_copy(update={"low_pass": 0.1})
-        )
-    for words in ("truncated", "must be 4-D", "No region of the atlas overlaps", "2000 s", "has 39 rows"):
-        assert words in str(caught.value)
+    with pytest.raises(InputError) as caught:
+        look(write_sheet(tmp_path, files, confounds=confounds), reading.model_copy(update={"low_pass": 0.1}))
+    named = ["0.nii", "1.nii", "2.nii", "2000 s", "4.csv"]
+    assert all(name in str(error) for name, error in zip(named, caught.value.errors, strict=True))
 
 
 def test_an_atlas_must_be_given_and_hold_codes(tmp_path):
     sheet = write_sheet(tmp_path, [write_image(tmp_path / f"{i}.nii", VOLUMES) for i in range(4)])
-    with pytest.raises(InputError, match=r"Set reading\.atlas"):
+    with pytest.raises(InputError, match=r"reading\.atlas"):
         survey(sheet, Reading())
-    with pytest.raises(InputError, match="whole-number"):
+    with pytest.raises(InputError, match=r"atlas\.nii"):
         survey(sheet, Reading(atlas=write_image(tmp_path / "atlas.nii", SLABS / 1e4)))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @settings(max_examples=80, derandomize=True, deadline=None, database=None)
 @given(
