@@ -1,5 +1,8 @@
 """Results with planted accuracies, in the shape that the pipeline gives the report."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import pandas as pd
 from made_up_studies import study_of
@@ -12,10 +15,11 @@ from eigenmetric.evaluation.predictions import Fit
 from eigenmetric.evaluation.results import ROW_KEYS, ExperimentResult, Results
 from eigenmetric.evaluation.scoring.scores import score_row
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.papers.evidence import PaperEvidence
+from eigenmetric.papers.analysis import analyse
+from eigenmetric.storage.objects import read_object, write_object
 from eigenmetric.workflow.config.resolve import resolve
 from eigenmetric.workflow.plan.summary import classifier_infos, method_infos
-from eigenmetric.workflow.stages.report import write_all
+from eigenmetric.workflow.stages import report
 
 DEFAULTS = resolve([])
 NEIGHBOURS = ["knn1", "knn3", "knn5", "knn7"]
@@ -130,8 +134,20 @@ def results(*experiments, gaps=None):
     return Results(config, by_name, gaps or {}, *names, provenance)
 
 
+def analysed(*experiments, gaps=None):
+    return analyse(results(*experiments, gaps=gaps))
+
+
 def write_report(results, folder):
-    write_all(PaperEvidence(results), folder / "report.html")
+    """Through a stored summary, as in a run. Returns the exported files."""
+    with TemporaryDirectory() as state:
+        write_object(Path(state, "summary.npz"), "summary", analyse(results))
+        return report.run(Path(state, "summary.npz"), folder / "report.html", Path(state, "closing.txt"))
+
+
+def stored_results(folder):
+    """Those that a real run left in its folder."""
+    return read_object(next(folder.glob(".state/summary.*")), "summary")
 
 
 def pairs(n_pairs=15):

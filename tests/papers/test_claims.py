@@ -2,22 +2,21 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from made_up_runs import experiment, pairs, results
+from made_up_runs import analysed, experiment, pairs
 
 from eigenmetric.evaluation.statistics.intervals import typical
 from eigenmetric.model.methods import METHODS
-from eigenmetric.papers.claims import claim_table
 from eigenmetric.papers.published import CLAIMS
 
 ACTIONS = {"log-euclidean/knn1": 0.88, "alpha-cml/knn1": 0.8}
 
 
 def claims(*experiments, gaps=None):
-    return claim_table(results(*experiments, gaps=gaps)).set_index("claim")
+    return analysed(*experiments, gaps=gaps).claim_table().set_index("claim")
 
 
 def test_every_figure_of_the_papers_tables_has_one_row():
-    table = claim_table(results(pairs(2)))
+    table = analysed(pairs(2)).claim_table()
     assert list(table) == ["claim", "experiment", "published", "measured", "low", "high", "verdict", "note"]
     assert table["claim"].is_unique
     sources = Counter(name.split(".")[0] for name in table["claim"] if name.startswith("table"))
@@ -99,6 +98,23 @@ def test_on_other_data_a_figure_is_measured_but_not_judged(found, claim, reason)
 def test_the_papers_split_of_adhd_is_judged():
     table = claims(experiment("adhd", ACTIONS, "given", n_splits=1, n_classes=2))
     assert table.loc["table4.knn.gain", "verdict"] == "not-reproduced"
+
+
+@pytest.mark.parametrize(
+    ("nearest", "svm", "answer"),
+    [
+        (0.85, None, "yes where tested"),
+        (0.85, 0.65, "in part"),
+        (0.65, None, "no"),
+        (0.77, None, "inconclusive"),
+        (None, None, "not tested"),
+    ],
+)
+def test_the_answer_on_the_paper_follows_the_main_gains(nearest, svm, answer):
+    learned = {"alpha-cml/knn1": nearest, "alpha-cml/svm": svm}
+    scores = {"log-euclidean/knn1": 0.75, "log-euclidean/svm": 0.75}
+    scores |= {name: accuracy for name, accuracy in learned.items() if accuracy}
+    assert analysed(experiment("msr", scores, "given", ["ker-rp"], 1, 20, n=100)).answer == answer
 
 
 def test_a_gap_is_named():

@@ -14,6 +14,11 @@ def run(accuracy, name="msr", **more):
     return results(experiment(name, {"log-euclidean/knn1": 0.7, "auto/knn1": accuracy}, **more))
 
 
+def counts(match):
+    """How many scores were judged, and how many of those differ."""
+    return len(match.rows), len(match.mismatches)
+
+
 @pytest.fixture
 def folder(tmp_path):
     score_table(run(0.8)).to_csv(tmp_path / "scores.csv", index=False)
@@ -22,13 +27,13 @@ def folder(tmp_path):
 
 
 def test_a_small_difference_matches(folder):
-    assert compare(run(0.805), folder).sentence.startswith("All 6 comparable scores match")
+    assert counts(compare(run(0.805), folder)) == (6, 0)
 
 
 def test_a_large_difference_is_counted_and_placed(folder):
-    sentence = compare(run(0.9), folder).sentence
-    assert sentence.startswith("3 of 6 comparable scores differ")
-    assert "in msr" in sentence
+    match = compare(run(0.9), folder)
+    assert counts(match) == (6, 3) and set(match.mismatches["method"]) == {"auto"}
+    assert "msr" in match.sentence
 
 
 def test_a_method_with_other_settings_is_left_out_and_counted(folder):
@@ -36,11 +41,11 @@ def test_a_method_with_other_settings_is_left_out_and_counted(folder):
         run(0.9), provenance={"fingerprints": {"msr": {"log-euclidean": "same", "auto": "other"}}}
     )
     comparison = compare(other, folder)
-    assert (len(comparison.rows), comparison.n_unlike, len(comparison.outside)) == (3, 3, 0)
+    assert (len(comparison.rows), comparison.n_unlike, len(comparison.mismatches)) == (3, 3, 0)
 
 
 def test_nothing_comparable_is_no_match(folder):
-    assert compare(replace(run(0.8), provenance={}), folder).sentence.startswith("No score can be compared")
+    assert counts(compare(replace(run(0.8), provenance={}), folder)) == (0, 0)
 
 
 def test_other_experiments_and_a_users_data_are_not_compared(folder):
@@ -53,9 +58,9 @@ def test_other_experiments_and_a_users_data_are_not_compared(folder):
     ("accuracy", "changes", "error"),
     [
         (0.805, {}, None),
-        (0.9, {}, "3 of 6 comparable scores differ"),
-        (0.8, {"fingerprints": {}}, "6 of 6 scores have no counterpart"),
-        (0.8, {"gaps": ["adhd"]}, "adhd did not run"),
+        (0.9, {}, "3 of 6"),
+        (0.8, {"fingerprints": {}}, "6 of 6"),
+        (0.8, {"gaps": ["adhd"]}, "adhd"),
     ],
 )
 def test_the_check_of_ci_passes_only_a_run_that_matches_whole(folder, accuracy, changes, error):
@@ -68,7 +73,7 @@ def test_the_check_of_ci_passes_only_a_run_that_matches_whole(folder, accuracy, 
 
 def test_an_earlier_run_without_a_later_measure_is_compared_on_the_others(folder):
     scores = score_table(run(0.9)).drop(columns="roc_auc")
-    assert compare_scores(scores, run(0.9).provenance, folder).sentence.startswith("3 of 6 comparable")
+    assert counts(compare_scores(scores, run(0.9).provenance, folder)) == (6, 3)
 
 
 def saved(results, folder):
@@ -82,15 +87,14 @@ def test_scores_that_a_twin_moves_are_not_judged_and_the_others_still_are(folder
     marked = find_unsteady(folder, [saved(run(0.815), folder / "twin")])
     assert marked.to_numpy().tolist() == [["msr", "auto", 1.5]]
     marked.to_csv(folder / UNSTEADY, index=False)
-    sentence = compare(run(0.9), folder).sentence
-    assert sentence.startswith("All 3 comparable scores match")
-    assert "rounding decides them: 3" in sentence
+    match = compare(run(0.9), folder)
+    assert counts(match) == (3, 0) and len(match.unsteady) == 3
     broken = results(experiment("msr", {"log-euclidean/knn1": 0.6, "auto/knn1": 0.8}))
-    assert compare(broken, folder).sentence.startswith("3 of 3 comparable scores differ")
+    assert counts(compare(broken, folder)) == (3, 3)
 
 
 def test_a_twin_that_shares_no_score_is_refused(folder):
-    with pytest.raises(InputError, match="shares no score"):
+    with pytest.raises(InputError, match="twin"):
         find_unsteady(folder, [saved(run(0.8, "demo"), folder / "twin")])
 
 
@@ -102,7 +106,6 @@ def test_other_files_are_named_and_not_compared_but_another_packing_is(tmp_path)
         return found
 
     reference = saved(of_files("one", "zip"), tmp_path / "reference")
-    assert compare(of_files("one", "tar"), reference).sentence.startswith("All 6")
-    sentence = compare(of_files("other", "zip"), reference).sentence
-    assert sentence.startswith("No score can be compared")
-    assert "The files of msr are not those" in sentence
+    assert counts(compare(of_files("one", "tar"), reference)) == (6, 0)
+    match = compare(of_files("other", "zip"), reference)
+    assert (counts(match), match.other_data) == ((0, 0), ["msr"]) and "msr" in match.sentence

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.papers.verdicts import RULE, verdict
 
 

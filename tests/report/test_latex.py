@@ -15,6 +15,7 @@ def test_letters_keep_their_meaning_and_the_rest_its_code_point():
     assert escaped("e\u0301") == escaped("é")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with adjustbox and booktabs")
 def test_tables_compile_whatever_the_users_names(tmp_path, whole_report):
     every = "".join(map(chr, [*range(32, 0x250), *range(0x370, 0x400), *range(0x2000, 0x2030)]))

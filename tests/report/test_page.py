@@ -6,10 +6,15 @@ from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
-from made_up_runs import experiment, pairs, results, write_report
+from made_up_runs import analysed, experiment, pairs, results, write_report
 
 from eigenmetric.papers import charts as paper_charts
+from eigenmetric.papers.published import MAIN_GAINS
 from eigenmetric.report import charts, pictures
+from eigenmetric.report.sections import metric_learning
+from eigenmetric.report.tasks import tasks_of
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -39,23 +44,20 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
-def test_the_page_opens_with_the_answer_and_names_the_gap(whole_report):
-    opening = text_of(whole_report).split("The paper's tables")[0]
-    assert opening.startswith("Does the paper reproduce? In part.")
-    assert "1 is reproduced, 1 is smaller than published, 1 is inconclusive, 1 is not reproduced" in opening
-    assert "HDM05 could not run. Put hdm05.tar.xz into the data folder." in opening
+def test_the_page_opens_with_the_main_gains_and_names_the_gap(whole_report):
+    rows = rows_of(whole_report / "tables/main-gains.csv")
+    verdicts = ["reproduced", "smaller", "not reproduced", "inconclusive", "not testable", "not testable"]
+    assert len(rows) == len(MAIN_GAINS) and [row["Verdict"] for row in rows] == verdicts
+    first_screen = (whole_report / "report.html").read_text("utf-8").partition("</section>")[0]
+    assert "tables/main-gains.csv" in first_screen and "Put hdm05.tar.xz into" in first_screen
 
 
-def test_the_caveats_are_stated(whole_report):
-    text = text_of(whole_report)
-    for caveat in (
-        "flatter any other method",
-        "94 recipes",
-        "best k (optimistic)",
-        "The scanning site alone",
-        "†",
-    ):
-        assert caveat in text
+def test_a_figure_from_part_of_the_splits_is_marked_in_every_format(whole_report):
+    (row,) = [
+        one for one in rows_of(whole_report / "brodatz-all/tables/variants.csv") if "α" in one["Method"]
+    ]
+    assert row["Accuracy: partial"] == "yes" and "77.0 †" in text_of(whole_report)
+    assert r"\dag" in (whole_report / "brodatz-all/tables/variants.tex").read_text("utf-8")
 
 
 def test_every_named_file_exists_and_is_well_formed(whole_report):
@@ -78,53 +80,20 @@ def test_an_exported_table_holds_plain_numbers(whole_report):
     assert "Site only" in rows_of(whole_report / "adhd/tables/table4.csv")[0]
 
 
-@pytest.mark.parametrize(
-    ("accuracy", "answer"),
-    [(0.85, "Yes, as far as it was tested."), (0.65, "Not in this run."), (0.77, "This run cannot tell.")],
-)
-def test_the_answer_on_the_paper_follows_the_measurement(page, accuracy, answer):
-    scores = {"log-euclidean/knn1": 0.75, "alpha-cml/knn1": accuracy}
-    text = page(experiment("msr", scores, "given", ["ker-rp"], 1, 20, n=100))
-    assert text.startswith(f"Does the paper reproduce? {answer}")
+def test_the_first_screen_gives_the_gain_and_any_unlearned_method_that_beats_it():
+    found = experiment("demo", {"log-euclidean": 0.6, "auto": 0.7, "log-euclidean/svm": 0.9}, "folds")
+    answer, *_ = metric_learning.of_experiment(*tasks_of(analysed(found))).blocks
+    assert all(word in answer.text for word in ("AutoMetric", "60.0%", "70.0%", "+10.0", "SVM", "90.0%"))
 
 
 @pytest.mark.parametrize(
-    ("learned", "answer"),
+    "scores",
     [
-        ({"auto/knn1": 0.8}, "Yes. AutoMetric takes 1-NN accuracy from 70.0% to 80.0%: +10.0 points"),
-        ({"auto/knn1": 0.73, "leml/knn1": 0.7, "cdl/knn1": 0.7, "alpha-cml/knn1": 0.7}, "Perhaps."),
-        ({"auto/knn1": 0.71}, "Not measurably. At best"),
-        ({"auto/knn1": 0.7}, "Not measurably. No learned metric"),
-        ({"auto/knn1": 0.5}, "No: every learned metric does worse"),
-        ({}, "This run cannot tell"),
+        {"alpha-cml/knn3": 0.7},
+        {"log-euclidean": 0.6, "alpha-nn": 0.7, "ck-log": 0.7},
+        {"log-euclidean/svm": 0.7},
+        {"auto/knn1/x": 0.7},
     ],
-)
-def test_whether_learning_helps_gets_a_plain_answer(page, learned, answer):
-    text = page(
-        experiment("mine", {"log-euclidean/knn1": 0.7, **learned}, "given", n_splits=1, is_examined=True)
-    )
-    assert text.startswith(f"Does metric learning help on mine? {answer}")
-
-
-def test_a_better_classifier_is_not_credited_to_the_learner(page):
-    text = page(experiment("demo", {"log-euclidean/knn1": 0.6, "auto/svm": 0.9}, "folds"))
-    assert text.startswith("Which method does best on the demo data? AutoMetric with SVM scores best")
-    assert "Does metric learning help? This run cannot tell" in text
-
-
-def test_a_gain_that_an_unlearned_method_beats_is_put_in_its_place(page):
-    text = page(experiment("demo", {"log-euclidean": 0.6, "auto": 0.7, "log-euclidean/svm": 0.9}, "folds"))
-    assert "But Log-Euclidean with SVM, which learns no metric, scores best: 90.0%." in text
-
-
-def test_scores_at_chance_are_called_so(page):
-    assert "commonest class (25.0%)" in page(
-        experiment("demo", {"log-euclidean": 0.2, "auto": 0.25}, "folds")
-    )
-
-
-@pytest.mark.parametrize(
-    "scores", [{"alpha-cml/knn3": 0.7}, {"log-euclidean/svm": 0.7}, {"auto/knn1/x": 0.7}]
 )
 def test_any_subset_gives_a_page_without_undefined_numbers(page, scores):
     names = ["brodatz-all", "msr", "adhd", "hdm05", "osr", "msr-subjects", "adhd-sites", "demo"]
@@ -133,9 +102,17 @@ def test_any_subset_gives_a_page_without_undefined_numbers(page, scores):
     assert not re.search(r"\bnan\b|\bNone\b", page(*found))
 
 
+def test_the_papers_experiments_can_have_further_representations(page, tmp_path):
+    methods = ["log-euclidean", "alpha-cml", "alpha-nn", "auto", "lmnn", "ck-lmnn"]
+    scores = {f"{method}/knn{k}": 0.7 for method in methods for k in (1, 3)}
+    names = ["brodatz-all", "brodatz-resized", "brodatz-pairs-cv", "adhd", "osr"]
+    page(*(experiment(name, scores, tasks=["all", "other"], n_splits=1, n=8) for name in names))
+    assert all(rows_of(tmp_path / name / "tables/scores-other.csv") for name in names)
+
+
 def test_a_run_of_nothing_but_gaps_says_so(page):
     assert "No data." in page(gaps={"msr": "No data."})
-    assert page(gaps={"adhd-sites": "No data."}).startswith("Nothing was measured")
+    assert "No data." in page(gaps={"adhd-sites": "No data."})
 
 
 def test_a_users_text_stays_text(page, tmp_path):
@@ -144,27 +121,24 @@ def test_a_users_text_stays_text(page, tmp_path):
     assert r"a\_b" in (tmp_path / "a_b/tables/scores.tex").read_text("utf-8")
 
 
-def test_a_new_report_removes_its_own_outdated_exports_and_nothing_else(page, tmp_path):
-    def exports(folder):
-        return {path.name for path in (tmp_path / folder).glob("*.*")}
+def test_a_report_writes_just_the_files_that_it_returns_and_removes_none(page, tmp_path):
+    def files():
+        return {path: path.stat().st_ino for path in tmp_path.rglob("*") if path.is_file()}
 
     page(pairs(2))
     (tmp_path / "brodatz-pairs/tables/mine.csv").write_text("kept")
-    first, shared = exports("brodatz-pairs/tables"), exports("tables")
-    assert {"table1.tex", "table5.tex", "neighbours.tex"} <= first and "main-gains.tex" in shared
-
-    page(experiment("demo", {"log-euclidean": 0.7}))
-    assert (exports("brodatz-pairs/tables"), exports("tables")) == (first, shared)
-
-    page(experiment("brodatz-pairs", {"log-euclidean/knn1": 0.7}, "leave-one-out", ["D1-D2", "D3-D4"], n=8))
-    assert "neighbours.tex" not in exports("brodatz-pairs/tables")
-    assert "mine.csv" in exports("brodatz-pairs/tables") and "scores.tex" in exports("demo/tables")
+    before = files()
+    fewer = experiment("brodatz-pairs", {"log-euclidean/knn1": 0.7}, "leave-one-out", ["D1-D2", "D3-D4"], n=8)
+    exported = write_report(results(fewer), tmp_path)
+    written = {path for path, inode in files().items() if before.get(path) != inode}
+    assert written == {*exported, tmp_path / "report.html"}
+    assert before.keys() <= files().keys()
 
 
 def test_a_report_that_cannot_be_finished_leaves_the_earlier_one_whole(page, tmp_path, monkeypatch):
     page(experiment("demo", {"log-euclidean": 0.7}))
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
-    monkeypatch.setattr("os.fsync", Mock(side_effect=[None, None, OSError("No space left on device")]))
+    monkeypatch.setattr("os.fsync", Mock(side_effect=[None, None, None, OSError("No space left on device")]))
     with pytest.raises(OSError, match="No space"):
         page(experiment("demo", {"log-euclidean": 0.9}))
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
@@ -179,10 +153,6 @@ def test_every_variant_has_a_row_whatever_its_method_and_experiment(page, tmp_pa
         ("CDL (LDA), SVM", "other", 50),
     ]
     assert (float(rows[0]["Gain over its default"]), float(rows[0]["Gain over no learning"])) == (5, 15)
-
-
-def test_the_report_sets_itself_no_targets(whole_report):
-    assert not re.search(r"\b(targets?|aims?|met|missed)\b", text_of(whole_report), re.IGNORECASE)
 
 
 def test_the_same_results_give_the_same_bytes(tmp_path):

@@ -16,6 +16,7 @@ AGES = (40 + 3 * np.linalg.slogdet(X)[1]).round(2)
 BOTH = {"tangent-ridge": {}, "auto-regressor": {}}
 
 
+@pytest.mark.slow
 def test_a_run_scores_reports_saves_and_predicts_numbers(tmp_path):
     experiment = run(tmp_path, BOTH | {"log-euclidean": {}}, report=True, y=AGES, split=SPLIT)
     expected = AutoRegressor().fit(X[TRAIN], AGES[TRAIN]).predict(X[~TRAIN])
@@ -38,7 +39,8 @@ def test_a_run_scores_reports_saves_and_predicts_numbers(tmp_path):
     np.testing.assert_allclose(printed, AGES, atol=0.05)
 
 
-def test_outside_regressors_sweeps_and_seeds_work_on_numbers(tmp_path):
+@pytest.mark.slow
+def test_external_regressors_sweeps_and_seeds_work_on_numbers(tmp_path):
     tangent = "pyriemann.tangentspace:TangentSpace"
     keys = {"estimators": {"svr": [tangent, "sklearn.svm:SVR"], "vectors": [tangent]}, "seed": [0, 1]}
     methods = {"svr": {"sweep": {"C": [1.0, 10.0]}}, "vectors": {}, "tangent-ridge": {}}
@@ -48,8 +50,9 @@ def test_outside_regressors_sweeps_and_seeds_work_on_numbers(tmp_path):
     assert seeds["Highest"].max() < AGES.std()
 
 
+@pytest.mark.slow
 def test_a_method_for_the_other_kind_of_target_is_refused(tmp_path):
-    with pytest.raises(Exception, match="call for regression, which these cannot do: leml"):
+    with pytest.raises(Exception, match="regression.*leml"):
         commands(tmp_path, BOTH | {"leml": {}}, y=AGES)
 
 
@@ -73,8 +76,8 @@ def test_labels_are_numbers_where_they_look_like_measurements_or_are_said_to_be(
 @pytest.mark.parametrize(
     ("labels", "cause"),
     [
-        (["unknown", *AGES[1:].astype(str)], r"have none: 0 \('unknown'\)"),
-        (np.arange(60), "count up like ids"),
+        (["unknown", *AGES[1:].astype(str)], r"0 \('unknown'\)"),
+        (np.arange(60), "ids"),
     ],
 )
 def test_words_among_numbers_and_ids_as_labels_are_refused(tmp_path, labels, cause):

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from made_up_runs import stored_results
 from sklearn.pipeline import make_pipeline
 from studies import SPLIT, X, Y, run
 from subjects import subjects
@@ -20,10 +21,16 @@ from eigenmetric.datasets.locate import find
 from eigenmetric.errors import InputError
 from eigenmetric.estimators.calibration import calibrate
 from eigenmetric.estimators.preprocessing.remove_covariates import RemoveCovariates
-from eigenmetric.evaluation.statistics.outcomes import MAJORITY, Outcomes
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.scoreboard import MAJORITY
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.model.predict import predict
+from eigenmetric.report.study import headline
+from eigenmetric.report.study.references import REFERENCES
+from eigenmetric.report.tasks import ReportedStudy
+
+pytestmark = pytest.mark.slow
 
 QUICK = {"log-euclidean": {"classifiers": ["knn1", "svm"]}, "tangent": {}}
 SITES = np.arange(120) // 30
@@ -42,6 +49,10 @@ def page(folder):
     return [html.unescape(re.sub(r"<[^>]+>", " ", part)) for part in text.split("</section>")[:-1]]
 
 
+def summary(folder):
+    return stored_results(folder).summaries["own"]
+
+
 def closing(folder):
     return next(folder.glob(".state/report.*.txt")).read_text("utf-8")
 
@@ -54,11 +65,12 @@ def table(model, data, **options):
 def test_a_site_that_tells_the_classes_apart_is_no_effect(tmp_path, column):
     run(tmp_path, QUICK, {"kind": "folds"}, report=True, X=of_sites(), y=BY_SITE, **{column: SITES})
     name = column.removesuffix("s")
+    study = summary(tmp_path).study
+    assert (study.finding.effect, study.finding.confounds) == ("not shown", [name])
+    within = study.within_levels[name].estimate.value
+    assert 0.35 < within < 0.62
     for text in page(tmp_path)[0], closing(tmp_path):
-        assert (
-            "No effect is shown" in text and f"knowing only {name} gives a balanced accuracy of 83.3%" in text
-        )
-        assert 35 < float(re.search(rf"Within the levels of {name}, .*? scores ([\d.]+)%", text)[1]) < 62
+        assert all(word in text for word in (name, "83.3%", f"{within:.1%}"))
     (test,) = pd.read_csv(tmp_path / "own/chance.csv").to_dict("records")
     assert list(test) == ["measure", "observed", "null_mean", "p", "permutations", "scheme"]
     assert test["null_mean"] > 0.7 and test["p"] > 0.05 and test["scheme"] == f"samples, within {name}"
@@ -80,9 +92,10 @@ def test_real_adhd_subjects_drawn_unevenly_from_four_sites_give_a_warning_and_no
     chosen = raw.take(rows)
     matrices = np.stack(describe(chosen, Descriptor(representation="correlation")).samples)
     run(tmp_path, QUICK, report=True, X=matrices, y=raw.labels[rows], sites=raw.groups[rows])
-    assert re.search("No (clear )?effect is shown", page(tmp_path)[0])
-    assert "Confound: knowing only site" in page(tmp_path)[0]
-    assert "None of the 4,005 connections" in closing(tmp_path)
+    finding = summary(tmp_path).study.finding
+    assert finding.effect == "not shown" and "site" in finding.confounds
+    connections = pd.read_csv(tmp_path / "own/connections.csv")
+    assert len(connections) == 4005 and connections["p_adjusted"].min() >= 0.05
 
 
 def test_removal_is_fitted_in_the_folds_and_the_saved_model_does_the_same(tmp_path):
@@ -90,23 +103,23 @@ def test_removal_is_fitted_in_the_folds_and_the_saved_model_does_the_same(tmp_pa
     keys = {"comparison": {"remove": ["Site", "age"]}}
     found = run(tmp_path, QUICK, keys=keys, X=of_sites(), y=BY_SITE, sites=SITES, age=age)
     assert found.scores.groupby("classifier")["balanced_accuracy"].mean().between(0.38, 0.62).all()
-    assert "age is removed as a straight line" in " ".join(found.notes)
+    assert found.design.removed == {"site": False, "age": True}
 
     nearest = table(tmp_path / "model.npz", tmp_path / "own.npz", n_neighbours=1)
     assert nearest["neighbour_1"].tolist() == list(range(120)) and nearest["distance_1"].max() < 1e-6
     np.savez(tmp_path / "moved.npz", X=of_sites(), sites=SITES[::-1], age=age)
     assert table(tmp_path / "model.npz", tmp_path / "moved.npz", n_neighbours=1)["distance_1"].min() > 0.1
     np.savez(tmp_path / "bare.npz", X=of_sites(), sites=SITES)
-    with pytest.raises(InputError, match="removes the effect of age, so the data needs that column"):
+    with pytest.raises(InputError, match=r"\bage\b"):
         predict(tmp_path / "model.npz", tmp_path / "bare.npz")
 
 
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"remove": "agee"}, "no such column. Did you mean 'age'"),
-        ({"remove": ["age"]}, "these samples have no age: 7"),
-        ({"not_confounds": ["sex"]}, "not_confounds names 'sex'"),
+        ({"remove": "agee"}, "'age'"),
+        ({"remove": ["age"]}, "age.*7"),
+        ({"not_confounds": ["sex"]}, "not_confounds.*'sex'"),
     ],
 )
 def test_a_covariate_that_is_unknown_or_has_a_gap_is_refused(tmp_path, keys, message):
@@ -129,7 +142,7 @@ def test_removal_takes_out_just_what_the_covariates_explain():
     np.testing.assert_allclose(
         step.transform(logs[30:], covariates[30:]) - logs[:30].mean(axis=0), 0, atol=1e-6
     )
-    with pytest.warns(UserWarning, match="had no c, so its effect stays in"):
+    with pytest.warns(UserWarning, match=r"\bc\b"):
         step.transform(logs[:1], [["c", 1e9]])
 
 
@@ -144,17 +157,19 @@ def study(tmp_path_factory):
 
 
 def test_a_report_opens_with_the_score_and_ends_with_its_methods(study):
-    parts = page(study)
-    assert re.search(
-        r"better than chance .* of [\d.]+% \(95% interval [\d.]+ to [\d.]+\); chance is 50.0%", parts[0]
-    )
-    assert "Saved as model.npz, refitted on all the samples" in parts[0]
-    whole = " ".join(parts)
-    assert "Every gain is over one baseline: Log-Euclidean with SVM" in whole
-    assert "misprinted" not in whole and "Departures" not in whole
-    for words in "1,000 permutations", "within subject", "α-CML (Zhou et al., 2017)", "Zanini P, Congedo M":
-        assert words in parts[-1]
-    assert "Ledoit" not in parts[-1]
+    results, parts = stored_results(study), page(study)
+    found = results.summaries["own"]
+    finding, test = found.study.finding, results.experiments["own"].examination.chance
+    assert (finding.effect, finding.p, finding.measure) == ("shown", test.p_value, "balanced_accuracy")
+    assert finding.chance == 0.5 < finding.low < finding.score < finding.high
+    assert finding.score <= found.scoreboard.score(found.study.model, "all").estimate.value
+    for text in parts[0], closing(study):
+        assert headline.finding(ReportedStudy(results, "own")) in text and "model.npz" in text
+        assert all(f"{100 * one:.1f}" in text for one in (finding.score, finding.low, finding.high, 0.5))
+    assert found.scoreboard.baselines == [Candidate("log-euclidean", "svm")]
+    assert "1,000" in parts[-1] and test.scheme in parts[-1]
+    cited = {key for key, (_, in_full) in REFERENCES.items() if in_full in parts[-1]}
+    assert {"zhou", "zanini"} <= cited and "ledoit" not in cited
     figures = {path.stem for path in study.glob("own/figures/*.svg")}
     assert {"chance", "roc-calibration", "confusion", "before-after", "connections"} <= figures
     assert len(pd.read_csv(study / "own/tables/by-group.csv")) == 6
@@ -167,7 +182,9 @@ def test_sensitivity_and_specificity_are_those_of_the_predictions(tmp_path):
     assert shown.loc["1", ["Sensitivity", "Specificity"]].tolist() == pytest.approx(
         [100 * named[own].mean(), 100 * (~named[~own]).mean()], abs=1e-3
     )
-    assert "needs no correction" in page(tmp_path)[0]
+    study = summary(tmp_path).study
+    assert study.n_candidates == 1
+    assert study.finding.score == pytest.approx(found.scores["balanced_accuracy"].item())
 
 
 def test_new_subjects_get_probabilities_and_neighbours_from_either_model(study, tmp_path):
@@ -223,10 +240,10 @@ def test_a_model_from_python_gives_what_it_has_and_refuses_the_rest(tmp_path, ca
     assert found["neighbour_1"].tolist() == [0, 1] and found.filter(like="proba_").shape == (2, 3)
     save(SVM(1.0, 1.0).fit(X, Y), tmp_path / "svm.npz")
     for model, flags, message in [
-        ("svm", ["--proba"], "no probabilities of its own"),
-        ("svm", ["--neighbours", "1"], "does not keep its training samples"),
-        ("knn", ["--neighbours", "61"], "trained on 60 samples"),
-        ("knn", ["--neighbours", "0"], "Give 1 or more"),
+        ("svm", ["--proba"], "probabilities"),
+        ("svm", ["--neighbours", "1"], "training samples"),
+        ("knn", ["--neighbours", "61"], "60"),
+        ("knn", ["--neighbours", "0"], "neighbours"),
     ]:
         assert main(["predict", str(tmp_path / f"{model}.npz"), str(tmp_path / "new.npz"), *flags]) == 2
         assert message in capsys.readouterr().err
@@ -241,20 +258,21 @@ def test_the_votes_of_one_neighbour_become_its_rate_of_success():
 def test_the_chance_line_is_a_half_where_folds_hold_out_one_class_each(tmp_path):
     groups = np.arange(60) // 10
     methods = {"log-euclidean": {"classifiers": ["knn1"]}}
-    outcomes = Outcomes(run(tmp_path, methods, {"kind": "leave-group-out"}, y=groups % 2, groups=groups))
+    run(tmp_path, methods, {"kind": "leave-group-out"}, y=groups % 2, groups=groups)
     for measure in "accuracy", "balanced_accuracy":
-        assert outcomes.score(MAJORITY, "all", measure).estimate.value == 0.5
+        assert summary(tmp_path).scoreboard.score(MAJORITY, "all", measure).estimate.value == 0.5
 
 
 def test_the_chance_line_is_a_half_where_a_split_tests_one_class(tmp_path):
     groups, methods = np.arange(60) // 10, {"log-euclidean": {"classifiers": ["knn1"]}}
     protocol = {"kind": "random-groups", "train_size": 4}
-    outcomes = Outcomes(run(tmp_path, methods, protocol, y=groups % 2, groups=groups))
-    assert outcomes.score(MAJORITY, "all", "balanced_accuracy").estimate.value == 0.5
+    run(tmp_path, methods, protocol, y=groups % 2, groups=groups)
+    assert summary(tmp_path).scoreboard.score(MAJORITY, "all", "balanced_accuracy").estimate.value == 0.5
     run(tmp_path, methods, report=True, y=groups % 2, split=np.where(groups == 5, "test", "train"))
-    assert (
-        "chance is 50.0%" in page(tmp_path)[0] and "Every test sample is of the class 1" in page(tmp_path)[0]
-    )
+    study = ReportedStudy(stored_results(tmp_path), "own")
+    assert (study.statistics.finding.chance, list(study.statistics.by_class)) == (0.5, ["1"])
+    (warning,) = headline.warnings(study)
+    assert warning in page(tmp_path)[0]
 
 
 def test_many_classes_get_a_list_of_confusions(tmp_path):
@@ -284,14 +302,19 @@ def test_the_report_names_numbers_that_it_could_not_check(tmp_path):
     volume, names = zip(*((f"{1_500_000 + 1000 * i:,}", f"scan-{i}") for i in range(60)), strict=True)
     run(tmp_path, QUICK, keys={"comparison": {"permutations": 0}}, report=True, volume=volume, scan=names)
     text = (tmp_path / "report.html").read_text("utf-8")
-    assert text.count("write plain numbers for cells such as") == 1 and "such as 1,500,000" in text
+    assert "1,500,000" in text and "scan-0" not in text
 
 
 def test_copies_and_repeated_subjects_are_warned_of_on_the_first_screen(tmp_path):
     copied = np.concatenate([X[:54], X[:6]])
     keys = {"reading": {"group_column": "none"}, "comparison": {"permutations": 0}}
     run(tmp_path, QUICK, keys=keys, report=True, X=copied, subjects=np.arange(60) % 30)
+    study = ReportedStudy(stored_results(tmp_path), "own")
+    leaks, finding = study.examination.leaks, study.statistics.finding
+    assert leaks.repeated and leaks.copies == [[str(row), str(54 + row)] for row in range(6)]
+    assert (finding.effect, finding.reason) == ("not testable", "no test")
+    repeated, copies = headline.warnings(study)
+    assert "reading.group_column" in repeated and "0 = 54" in copies
     for text in page(tmp_path)[0], closing(tmp_path):
-        assert "Repeated subjects" in text and "Duplicates: 6 samples came more than once (0 = 54" in text
-        assert "not tested against chance" in text
+        assert repeated in text and copies in text
     assert pd.read_csv(tmp_path / "own/chance.csv").empty

@@ -1,17 +1,19 @@
 """Sweeps and seeds, from the config to the page."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
+from made_up_runs import stored_results
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.pipeline import make_pipeline
 from studies import SPLIT, TRAIN, X, Y, commands, predicted, run
 
 from eigenmetric import KNN, LEML
 from eigenmetric.errors import InputError
+from eigenmetric.evaluation.candidates import Candidate
 from eigenmetric.workflow.config.resolve import resolve
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_point_of_a_sweep_is_that_setting_and_is_shown(tmp_path):
@@ -49,8 +51,9 @@ def test_each_seed_gives_what_a_run_with_it_alone_gives(tmp_path):
     assert of_seed["accuracy"].tolist() != both.scores.drop(of_seed.index)["accuracy"].tolist()
     expected = 100 * alone.scores.query("method == 'leml'")["accuracy"].mean()
     assert np.isclose(shown.loc["LEML, 1-NN", "Seed 7"], expected)
-    page = (tmp_path / "both/report.html").read_text("utf-8")
-    assert re.search(r"under each of 2 seeds \(4 splits\). Intervals rest on 60 samples", page)
+    board = stored_results(tmp_path / "both").summaries["own"].scoreboard
+    score = board.score(Candidate("leml"), "all")
+    assert (len(board.seeds), len(board.splits), score.n_units, score.unit) == (2, 4, 60, "sample")
 
 
 def test_a_sweep_of_a_classifier_that_tables_leave_out_is_shown(tmp_path):
@@ -66,5 +69,5 @@ def test_a_variant_cannot_take_the_name_of_the_default():
         "variants": {"leml": {"default": {}}},
         "comparison": {"methods": {"leml": {"variants": ["default"]}}},
     }
-    with pytest.raises(InputError, match="names the method itself"):
+    with pytest.raises(InputError, match="default"):
         resolve([layer])

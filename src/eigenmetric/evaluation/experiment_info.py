@@ -13,7 +13,7 @@ class ExperimentInfo:
     dataset: str
     """The name of a public data set, or of the user's file."""
     measure: str | None = None
-    """The scorer that the report leads with. None leaves that to the labels."""
+    """The measure that the report leads with. None leaves that to the labels."""
     baseline_methods: list[str] = field(default_factory=list)
     """The methods without learning, from which gains are measured."""
     sole_baseline: Candidate | None = None

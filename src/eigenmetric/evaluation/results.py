@@ -1,21 +1,23 @@
-"""Everything that a run measured: what scores, claims and the report are made from."""
+"""Everything that a run measured, and the statistics of it: all that the report is drawn from."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from eigenmetric.evaluation.candidates import ClassifierInfo, MethodInfo
+from eigenmetric.evaluation.candidates import Candidate, ClassifierInfo, MethodInfo
 from eigenmetric.evaluation.design.design import Design
 from eigenmetric.evaluation.experiment_info import ExperimentInfo
 from eigenmetric.evaluation.predictions import Fit
 from eigenmetric.evaluation.selection import Selection
 from eigenmetric.evaluation.statistics.examination import Examination
+from eigenmetric.evaluation.summary import ExperimentSummary
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.study import Study
 
 ROW_KEYS = ["task", "split", "method", "variant", "classifier"]
 """The columns that name one score within an experiment."""
+CLAIM_COLUMNS = ["claim", "experiment", "published", "measured", "low", "high", "verdict", "note"]
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class ExperimentResult:
     notes: list[str] = field(default_factory=list)
     """What was left out, handled by a rule or limited, from the reader to the classifiers."""
     measure: str = "accuracy"
-    """The scorer that the report leads with."""
+    """The measure that the report leads with."""
     domain: str = ""
     """What the variant ``aligned`` aligns, such as "site"; empty if it did not run."""
     few_samples: pd.DataFrame | None = None
@@ -69,6 +71,17 @@ class ExperimentResult:
         """The kind of split that was used: a value of the config key ``protocol.kind``."""
         return self.design.protocol.kind
 
+    def predictions_of(self, candidate: Candidate, task: str | None) -> pd.DataFrame:
+        """One candidate's rows of ``predictions``, on one task or on all."""
+        table = self.predictions
+        chosen = (table[list(Candidate._fields)] == list(candidate)).all(axis=1)
+        return table[chosen & (table["task"] == task if task else True)].reset_index(drop=True)
+
+    def fits_of(self, candidate: Candidate, task: str | None = None) -> list[Fit]:
+        """The fits of a candidate's method, in its variant."""
+        wanted = candidate.method, candidate.variant
+        return [fit for fit in self.fits if (fit.method, fit.variant) == wanted and task in (None, fit.task)]
+
 
 @dataclass(frozen=True)
 class Results:
@@ -84,3 +97,41 @@ class Results:
     """``versions``, ``code``, ``data``, ``seeds``, ``machine`` and ``config``."""
     failures: dict[str, dict[str, str]] = field(default_factory=dict)
     """By experiment and method: why a user's method was left out."""
+    summaries: dict[str, ExperimentSummary] = field(default_factory=dict)
+    """The statistics and verdicts of each experiment that has predictions."""
+
+    @property
+    def has_public_experiments(self) -> bool:
+        """Whether any was asked for, even if it could not run."""
+        return bool(self.gaps) or not all(one.info.is_examined for one in self.experiments.values())
+
+    def claim_table(self) -> pd.DataFrame:
+        """``claims.csv``. Only a run of the papers' experiments has rows in it."""
+        return pd.DataFrame(columns=CLAIM_COLUMNS)
+
+    def method_title(self, name: str) -> str:
+        return self.methods.get(name, MethodInfo(name)).title
+
+    def classifier_title(self, name: str) -> str:
+        return self.classifiers.get(name, ClassifierInfo(name)).title
+
+    def title(self, candidate: Candidate, joint: str = ", ") -> str:
+        """A method with its classifier, as a table names them."""
+        method = self.method_title(candidate.method)
+        if candidate.method == candidate.classifier:
+            return method
+        return f"{method}{joint}{self.classifier_title(candidate.classifier)}"
+
+    def phrase(self, candidate: Candidate) -> str:
+        """The same, as a sentence names them."""
+        return self.title(candidate, " with ")
+
+    def experiment_phrase(self, name: str) -> str:
+        """An experiment as a sentence names it, whether it ran or not."""
+        known = self.experiments.get(name)
+        return known.info.title if known else self.config.get("titles", {}).get(name, name)
+
+    def experiment_title(self, name: str) -> str:
+        """The same, as a heading."""
+        phrase = self.experiment_phrase(name)
+        return phrase.replace("the ", "The ", 1) if phrase.startswith("the ") else phrase

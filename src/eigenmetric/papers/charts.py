@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.geometry.cayley_klein import distance
 from eigenmetric.papers.published import NEIGHBOURS
 from eigenmetric.report.canvas import COLOURS, DASHES, GREY, INK, MARKERS, WIDTH, as_svg, label

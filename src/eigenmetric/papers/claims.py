@@ -1,114 +1,122 @@
-"""Each published figure beside its measurement: the table ``claims.csv``."""
+"""Measure each published figure, and give its verdict."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.results import Results
+from eigenmetric.evaluation.scoreboard import Score
 from eigenmetric.evaluation.statistics import intervals as statistics
-from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
-from eigenmetric.evaluation.statistics.outcomes import Measurement, Outcomes, index_outcomes
-from eigenmetric.papers.published import ALPHA, CLAIMS, NEIGHBOURS, REPAIRED, SETUPS, Claim
+from eigenmetric.evaluation.statistics.paired import PairedPredictions
+from eigenmetric.papers.published import (
+    ALPHA,
+    CLAIMS,
+    LEML,
+    MAIN_GAINS,
+    NEIGHBOURS,
+    PLAIN,
+    REPAIRED,
+    SETUPS,
+    TABLE_5,
+    Claim,
+)
+from eigenmetric.papers.results import DIFFERENCE, NOTHING, Answer, ClaimResult, PairResults
 from eigenmetric.papers.verdicts import verdict
 
-CLAIM_COLUMNS = ["claim", "experiment", "published", "measured", "low", "high", "verdict", "note"]
-NOTHING = Estimate(np.nan)
 
-
-@dataclass(frozen=True)
-class Finding:
-    """A claim, what was measured in the claim's own units, and the verdict."""
-
-    claim: Claim
-    measured: Estimate
-    verdict: str
-    note: str
-    basis: Measurement | None = None
-    """The score or gain behind ``measured``."""
-    obstacle: str = ""
-    """Why it is not testable."""
-
-
-def claim_table(results: Results) -> pd.DataFrame:
-    """A row per published figure, in the paper's units: per cent, points, pairs or a p-value."""
-    wanted = {name: found for name, found in results.experiments.items() if name in SETUPS}
-    outcomes = index_outcomes(replace(results, experiments=wanted))
-    rows = [
-        [
-            *(name, found.claim.experiment, found.claim.published),
-            *(found.measured.value, found.measured.low, found.measured.high, found.verdict, found.note),
-        ]
-        for name, found in judge(results, outcomes).items()
-    ]
-    return pd.DataFrame(rows, columns=CLAIM_COLUMNS)
-
-
-def judge(results: Results, outcomes: dict[str, Outcomes]) -> dict[str, Finding]:
-    """The finding on each claim by its id; none in a run that asks for none of the papers' experiments."""
+def judge(results: Results, public: dict[str, PairedPredictions]) -> dict[str, ClaimResult]:
+    """Each claim by its id; none in a run that asks for none of the papers' experiments."""
     asked = [name for name, found in results.experiments.items() if not found.info.is_examined]
     if not SETUPS.keys() & {*asked, *results.gaps}:
         return {}
-    findings = {}
+    judged = {}
     for claim in CLAIMS:
-        if claim.experiment in outcomes and claim.experiment in asked:
-            findings[claim.id] = assess(claim, outcomes[claim.experiment])
+        if paired := public.get(claim.experiment):
+            judged[claim.id] = replace(_assess(claim, paired), repaired=_repaired(claim, paired))
         else:
             gap = results.gaps.get(claim.experiment)
             reason = (
                 f"The experiment could not run: {gap}" if gap else "The experiment is not part of this run."
             )
-            findings[claim.id] = _untestable(claim, claim.untestable or reason)
-    return findings
+            judged[claim.id] = _untestable(claim, claim.untestable or reason)
+    return judged
 
 
-def assess(claim: Claim, outcomes: Outcomes) -> Finding:
+def overall_answer(claims: dict[str, ClaimResult]) -> Answer:
+    """Whether the paper's main gains reproduce."""
+    main = {claims[name].verdict for name in MAIN_GAINS if name in claims}
+    if not (tested := main - {"not-testable"}):
+        return "not tested"
+    if tested == {"reproduced"}:
+        return "yes" if tested == main else "yes where tested"
+    if tested & {"reproduced", "smaller"}:
+        return "in part"
+    return "no" if "not-reproduced" in tested else "inconclusive"
+
+
+def pair_results(paired: PairedPredictions) -> PairResults:
+    """What the paper's Figure 2 and Table 5 show."""
+    gains = {one.method: _pair_gains(paired, one.method) for one in (ALPHA, REPAIRED)}
+    accuracies = {}
+    for method in PLAIN.method, *TABLE_5, REPAIRED.method:
+        scores = _by_pair_and_k(paired, method)
+        if not np.isnan(scores[:, 0]).any():
+            accuracies[method] = scores[:, 0], np.nanmax(scores, axis=1)
+    means = {method: (_mean(first, 0), _mean(best, 0)) for method, (first, best) in accuracies.items()}
+    if accuracies.keys() >= TABLE_5.keys():
+        first, best = np.subtract(accuracies[ALPHA.method], accuracies[LEML.method])
+        means[DIFFERENCE] = _mean(first, -100), _mean(best, -100)
+    return PairResults({method: one for method, one in gains.items() if one.size}, accuracies, means)
+
+
+def _assess(claim: Claim, paired: PairedPredictions) -> ClaimResult:
     """Measure one claim and give its verdict."""
-    if claim.id == "figure2.largest" and (gains := pair_gains(outcomes)).size:
+    if claim.id == "figure2.largest" and (gains := _pair_gains(paired)).size:
         return _untestable(claim, claim.untestable, Estimate(float(gains.max())))
     if claim.untestable:
         return _untestable(claim, claim.untestable)
     basis = None
     if claim.kind == "count":
-        measured = judged = _count(claim, pair_gains(outcomes))
+        measured = judged = _count(claim, _pair_gains(paired))
         note = "Wilson's interval. The pairs are derived here, and are not the paper's."
     else:
-        basis = _basis(claim, claim.candidate, outcomes)
+        basis = _basis(claim, claim.candidate, paired)
         measured, judged, note = (NOTHING, NOTHING, "") if basis is None else _read(claim, basis)
     if np.isnan(measured.value):
         lacking = (
             "a second pair or split" if basis else "a method, classifier or representation that it needs"
         )
         return _untestable(claim, f"The run lacks {lacking}.")
-    if obstacle := departure(outcomes):
-        return Finding(claim, measured, "not-testable", f"{claim.title}. {obstacle} {note}", basis, obstacle)
-    return Finding(
-        claim, measured, verdict(claim.kind, claim.published, judged), f"{claim.title}. {note}", basis
-    )
+    mean = statistics.paired_t(basis.values).in_points() if basis else NOTHING
+    obstacle = _departure(paired)
+    decision = "not-testable" if obstacle else verdict(claim.kind, claim.published, judged)
+    note = " ".join(filter(None, [f"{claim.title}.", obstacle, note]))
+    return ClaimResult(claim, measured, decision, note, basis, obstacle, mean)
 
 
-def repaired(claim: Claim, outcomes: Outcomes) -> Estimate:
+def _repaired(claim: Claim, paired: PairedPredictions) -> Estimate:
     """A figure of α-CML, measured in the same way for our repair of it. NaN for any other figure."""
     if claim.kind == "count":
-        return _count(claim, pair_gains(outcomes, REPAIRED.method))
+        return _count(claim, _pair_gains(paired, REPAIRED.method))
     if claim.candidate is None or claim.candidate.method != ALPHA.method:
         return NOTHING
-    basis = _basis(claim, claim.candidate._replace(method=REPAIRED.method), outcomes)
+    basis = _basis(claim, claim.candidate._replace(method=REPAIRED.method), paired)
     return NOTHING if basis is None else _read(claim, basis)[0]
 
 
-def judged_figure(basis: Measurement) -> Estimate:
+def judged_figure(basis: Score) -> Estimate:
     """In points: the typical value over pairs or splits, if there are six or more; else the mean."""
-    return in_points(statistics.typical(basis.scores) if _has_typical(basis) else basis.estimate)
+    return (statistics.typical(basis.values) if _has_typical(basis) else basis.estimate).in_points()
 
 
-def departure(outcomes: Outcomes) -> str:
+def _departure(paired: PairedPredictions) -> str:
     """Why an experiment is too unlike the paper's to test its figures. Empty if it is not."""
-    experiment = outcomes.experiment
-    setup, n_classes, n_tasks = SETUPS[experiment.name], len(outcomes.classes), len(outcomes.tasks)
+    experiment = paired.experiment
+    setup, n_classes, n_tasks = SETUPS[experiment.name], paired.n_classes, len(paired.tasks)
     if experiment.protocol not in setup.protocols:
         if setup.why_other_split:
             return setup.why_other_split
@@ -120,43 +128,57 @@ def departure(outcomes: Outcomes) -> str:
     return ""
 
 
-def pair_gains(outcomes: Outcomes, method: str = ALPHA.method) -> Array:
+def _pair_gains(paired: PairedPredictions, method: str = ALPHA.method) -> Array:
     """The gain of a method in points, (pair, k). Empty unless every pair has every k."""
-    gains = []
-    for task in outcomes.tasks:
-        for k in NEIGHBOURS:
-            gain = outcomes.gain(Candidate(method, f"knn{k}"), Candidate("log-euclidean", f"knn{k}"), task)
-            if gain is None:
-                return np.empty((0, len(NEIGHBOURS)))
-            gains.append(100 * gain.estimate.value)
-    return np.reshape(gains, (-1, len(NEIGHBOURS)))
+    gains = _by_pair_and_k(paired, method, over=PLAIN.method)
+    return gains[:0] if np.isnan(gains).any() else gains
 
 
-def _untestable(claim: Claim, reason: str, measured: Estimate = NOTHING) -> Finding:
-    return Finding(claim, measured, "not-testable", f"{claim.title}. {reason}", obstacle=reason)
+def _by_pair_and_k(paired: PairedPredictions, method: str, over: str | None = None) -> Array:
+    """Its accuracy in per cent, or its gain over another method. NaN where that did not run."""
+    figures = np.full((len(paired.tasks), len(NEIGHBOURS)), np.nan)
+    for row, column in np.ndindex(figures.shape):
+        task, candidate = paired.tasks[row], Candidate(method, f"knn{NEIGHBOURS[column]}")
+        if over:
+            found = paired.gain(candidate, candidate._replace(method=over), task, "accuracy")
+        else:
+            found = paired.score(candidate, task, "accuracy")
+        if found:
+            figures[row, column] = 100 * found.estimate.value
+    return figures
 
 
-def _basis(claim: Claim, candidate: Candidate | None, outcomes: Outcomes) -> Measurement | None:
-    if claim.over is None:
-        return outcomes.score(candidate, claim.task, claim.measure)
-    return outcomes.gain(candidate, claim.over, claim.task, claim.measure)
+def _mean(scores: Array, lowest: float) -> Estimate:
+    mean = statistics.paired_t(scores)
+    low, high = np.clip([mean.low, mean.high], lowest, 100)
+    return Estimate(mean.value, float(low), float(high))
 
 
-def _has_typical(basis: Measurement) -> bool:
-    return basis.unit in ("pair", "split") and not np.isnan(statistics.typical(basis.scores).low)
+def _untestable(claim: Claim, reason: str, measured: Estimate = NOTHING) -> ClaimResult:
+    return ClaimResult(claim, measured, "not-testable", f"{claim.title}. {reason}", obstacle=reason)
+
+
+def _basis(claim: Claim, candidate: Candidate | None, paired: PairedPredictions) -> Score | None:
+    if candidate is None or claim.over is None:
+        return paired.score(candidate, claim.task, claim.measure)
+    return paired.gain(candidate, claim.over, claim.task, claim.measure)
+
+
+def _has_typical(basis: Score) -> bool:
+    return basis.is_mean_of_parts and not np.isnan(statistics.typical(basis.values).low)
 
 
 def _count(claim: Claim, gains: Array) -> Estimate:
     if not gains.size:
         return NOTHING
     passed = gains.mean(axis=1) > 1e-9 if claim.above is None else gains.max(axis=1) > claim.above + 1e-9
-    count = statistics.scaled(statistics.wilson(float(passed.mean()), len(passed)), len(passed))
+    count = statistics.wilson(float(passed.mean()), len(passed)).scaled(len(passed))
     return Estimate(float(passed.sum()), count.low, count.high)
 
 
-def _read(claim: Claim, basis: Measurement) -> tuple[Estimate, Estimate, str]:
+def _read(claim: Claim, basis: Score) -> tuple[Estimate, Estimate, str]:
     """The figure to print, the figure to judge, and how they were had."""
-    estimate, parts = judged_figure(basis), 100 * basis.scores
+    estimate, parts = judged_figure(basis), 100 * basis.values
     units = f"{basis.n_units} {basis.unit}s"
     if claim.kind == "spread":
         spread = statistics.bootstrap(parts, partial(np.std, ddof=1))
@@ -168,7 +190,7 @@ def _read(claim: Claim, basis: Measurement) -> tuple[Estimate, Estimate, str]:
         return Estimate(estimate.p_value), estimate, note
     note = f"Interval over {units}."
     if _has_typical(basis):
-        mean = in_points(basis.estimate)
+        mean = basis.estimate.in_points()
         note = (
             f"Typical value of {units}. Their mean is {mean.value:.1f} ({mean.low:.1f} to {mean.high:.1f})."
         )

@@ -19,8 +19,8 @@ def drift(run: Path, reference: Path = REFERENCE) -> list[str]:
         return [*errors, "The run shares no experiment with the reference run."]
     if unmatched := len(scores) - len(match.rows) - len(match.unsteady):
         errors.append(f"{unmatched} of {len(scores)} scores have no counterpart in the reference run.")
-    if len(match.outside):
-        errors += [match.sentence, match.outside.to_string(index=False)]
+    if len(match.mismatches):
+        errors += [match.sentence, match.mismatches.to_string(index=False)]
     return errors
 
 

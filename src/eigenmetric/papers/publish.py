@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eigenmetric.errors import InputError
-from eigenmetric.papers.manual import GAINS, HEADLINE, RESULTS_PAGE
+from eigenmetric.papers.outline import GAINS, HEADLINE, RESULTS_PAGE
 from eigenmetric.papers.reference_run import UNSTEADY, find_unsteady
 from eigenmetric.storage.atomic import write_text
 

@@ -40,6 +40,11 @@ class Claim:
     untestable: str = ""
     """Why no run can test it."""
 
+    @property
+    def source(self) -> str:
+        """The table or figure, such as "table3"."""
+        return self.id.partition(".")[0]
+
 
 @dataclass(frozen=True)
 class PaperSetup:
@@ -206,6 +211,7 @@ CLAIMS = [
     *_table_6(),
     *_retrieval(),
 ]
+PUBLISHED = {claim.id: claim.published for claim in CLAIMS}
 
 MAIN_GAINS = [
     "table1.k1.gain",

@@ -27,17 +27,14 @@ class ReferenceMatch:
     rows: pd.DataFrame
     """A row per score that is judged: ``SCORE_KEYS``, the largest ``difference`` of its measures in points,
     and the ``tolerance``."""
+    mismatches: pd.DataFrame
+    """Those beyond the tolerance, without that column."""
     unsteady: pd.DataFrame
-    """The same for the scores that rounding decides, which are not judged."""
+    """As ``rows``, for the scores that rounding decides, which are not judged."""
     n_unlike: int
     """How many scores have other settings, seeds or data than the reference's, and are left out."""
     other_data: list[str]
     """The data sets whose files differ from the reference's."""
-
-    @property
-    def outside(self) -> pd.DataFrame:
-        """The scores that do not match, each with its ``difference``."""
-        return self.rows[self.rows["difference"] > self.rows["tolerance"] + 1e-9].drop(columns="tolerance")
 
     @property
     def sentence(self) -> str:
@@ -54,12 +51,12 @@ class ReferenceMatch:
     def _outcome(self) -> str:
         if self.rows.empty:
             return "No score can be compared with the reference run: the settings or the data differ."
-        if self.outside.empty:
+        if self.mismatches.empty:
             outcome = f"All {len(self.rows):,} comparable scores match the reference run within {TOLERANCE}"
         else:
             outcome = (
-                f"{len(self.outside):,} of {len(self.rows):,} comparable scores differ from the reference "
-                f"run by more than {TOLERANCE}, in {', '.join(self.outside['experiment'].unique())}"
+                f"{len(self.mismatches):,} of {len(self.rows):,} comparable scores differ from the reference "
+                f"run by more than {TOLERANCE}, in {', '.join(self.mismatches['experiment'].unique())}"
             )
         return f"{outcome} (largest difference: {self.rows['difference'].max():.1f} points)."
 
@@ -104,7 +101,9 @@ def compare_scores(
     rows["tolerance"] = np.maximum(POINTS, 100 * SAMPLES / both["n_test"])
     marked = pd.read_csv(folder / UNSTEADY) if (folder / UNSTEADY).exists() else rows[:0]
     unsteady = _methods(rows).isin(_methods(marked))
-    return ReferenceMatch(rows[~unsteady], rows[unsteady], len(scores) - len(rows), other_data)
+    judged = rows[~unsteady]
+    mismatches = judged[judged["difference"] > judged["tolerance"] + 1e-9].drop(columns="tolerance")
+    return ReferenceMatch(judged, mismatches, rows[unsteady], len(scores) - len(rows), other_data)
 
 
 def find_unsteady(run: Path, twins: list[Path]) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.estimate import Estimate
 
 ClaimKind = Literal["gain", "direction", "p-value", "accuracy", "count", "spread"]
 VERDICTS = ["reproduced", "smaller", "inconclusive", "not-reproduced", "not-testable"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.estimate import Estimate
 
 PARTIAL = "† Measured on fewer splits or test samples; a gain compares on just those."
 
@@ -19,6 +19,8 @@ class Cell:
     """The number behind the text, for CSV."""
     tone: str = ""
     """A verdict, shown as a badge; or "quoted", "gain" or "loss"."""
+    partial: bool = False
+    """Whether it is marked †."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Table:
     @property
     def footnote(self) -> str:
         """The note, and the meaning of † where a cell has one."""
-        marked = any(isinstance(cell, Cell) and cell.text.endswith("†") for row in self.rows for cell in row)
+        marked = any(isinstance(cell, Cell) and cell.partial for row in self.rows for cell in row)
         return f"{self.note} {PARTIAL}".strip() if marked else self.note
 
 
@@ -90,6 +92,20 @@ class Section:
 
 
 Block = Table | Figure | Text | Points | Section
+
+
+@dataclass(frozen=True)
+class Report:
+    """A whole page."""
+
+    experiments: list[str]
+    opening: list[Block]
+    """The first screen."""
+    body: list[Block]
+    status: list[str] = field(default_factory=list)
+    """Sentences on the run as a whole, which the terminal repeats."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The text of any further exports, by their path."""
 
 
 def pruned(blocks: list[Block]) -> list[Block]:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.report.canvas import COLOURS, DASHES, GREY, MARKERS, WIDTH, as_svg, label
 
 Curves = dict[str, list[list[float]]]
@@ -85,7 +85,7 @@ def sweep(
 
 
 @as_svg
-def few_samples(sizes: list[int], lines: Lines, axis: str, noun: str) -> Figure:
+def few_samples(sizes: list[str], lines: Lines, axis: str, noun: str) -> Figure:
     """Scores against the number of samples that align a domain: none, each of ``sizes``, and all."""
     figure = Figure(figsize=(WIDTH, 2.9))
     axes, places = figure.subplots(), np.arange(len(sizes) + 2)
@@ -94,7 +94,7 @@ def few_samples(sizes: list[int], lines: Lines, axis: str, noun: str) -> Figure:
         shifted, colour = places + 0.06 * (index - (len(lines) - 1) / 2), COLOURS[index]
         axes.plot(shifted, value, f"{MARKERS[index]}-", color=colour, markersize=4, label=label(name, 40))
         axes.vlines(shifted, low, high, color=colour, linewidth=1, alpha=0.45)
-    axes.set_xticks(places, ["None\n(as given)", *map(str, sizes), "All"])
+    axes.set_xticks(places, ["None\n(as given)", *sizes, "All"])
     axes.set(xlabel=f"Unlabelled samples of each new {noun}", ylabel=axis)
     axes.grid(axis="y")
     figure.legend(loc="outside upper right", ncols=2)

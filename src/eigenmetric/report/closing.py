@@ -1,14 +1,14 @@
 """What the terminal says at the end of a run. ``{out}`` stands for the run's folder, which can move."""
 
+from eigenmetric.evaluation.results import Results
 from eigenmetric.notes import printable
-from eigenmetric.report.assessment import Assessment
-from eigenmetric.report.evidence import Evidence
-from eigenmetric.report.study import effects, opening
+from eigenmetric.report.study import connections, headline
+from eigenmetric.report.tasks import ReportedStudy, studies_of
 
 
-def closing_lines(evidence: Evidence) -> list[str]:
+def closing_lines(results: Results, status: list[str]) -> list[str]:
     """What the results lack, how they stand, and where they are."""
-    results, lines = evidence.results, []
+    lines = []
     if results.gaps:
         lines.append(f"Left out for lack of data: {', '.join(results.gaps)}.")
     for name, failed in results.failures.items():
@@ -19,17 +19,21 @@ def closing_lines(evidence: Evidence) -> list[str]:
                 f"How {experiment.info.dataset} was read:",
                 *(f"  - {printable(note)}" for note in experiment.notes),
             ]
-    lines += evidence.status()
-    for study in evidence.studies.values():
-        lines += ["", *map(printable, _result(evidence, study))]
+    lines += status
+    for study in studies_of(results):
+        lines += ["", *map(printable, _result(study))]
     return [*lines, "Report: {out}/report.html"]
 
 
-def _result(evidence: Evidence, study: Assessment) -> list[str]:
-    lines = [f"Warning. {text}" for text in opening.warnings(study)]
-    lines += [opening.finding(study), opening.score(evidence, study)]
+def _result(study: ReportedStudy) -> list[str]:
+    lines = [f"Warning. {text}" for text in headline.warnings(study)]
+    lines += [headline.finding(study), headline.score(study)]
     if study.examination.connections:
-        lines.append(effects.summary(study.examination.connections))
+        lines.append(connections.summary(study.examination.connections))
     if study.selection is None:
-        return [*lines, opening.NO_MODEL]
-    return [*lines, *([study.selection.reason] if study.passed_over else []), "Model: {out}/model.npz"]
+        return [*lines, headline.NO_MODEL]
+    return [
+        *lines,
+        *([study.selection.reason] if study.selection.passed_over else []),
+        "Model: {out}/model.npz",
+    ]

@@ -23,10 +23,8 @@ def to_csv(table: Table) -> str:
                 columns.append([f"{heading}: {end}", *(f and _round(getattr(f, end)) for f in figures)])
         elif any(cell.detail for cell in cells):
             columns.append([f"{heading}: note", *(cell.detail for cell in cells)])
-        if any(cell.figure and cell.text.endswith("†") for cell in cells):
-            columns.append(
-                [f"{heading}: partial", *("yes" if cell.text.endswith("†") else "" for cell in cells)]
-            )
+        if any(cell.partial for cell in cells):
+            columns.append([f"{heading}: partial", *("yes" if cell.partial else "" for cell in cells)])
     header, *rows = zip(*columns, strict=True)
     return csv_text(pd.DataFrame(rows, columns=header, dtype=object))
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import floor, isnan, log10
 from typing import Any
 
-from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
-from eigenmetric.evaluation.statistics.outcomes import Measurement
+from eigenmetric.evaluation.estimate import Estimate
+from eigenmetric.evaluation.scoreboard import Score
 from eigenmetric.notes import counted
 from eigenmetric.report.blocks import Bar, Cell
 
@@ -48,42 +48,32 @@ def interval(estimate: Estimate, signed: bool = False, digits: int = 1) -> str:
     return f"{number(estimate.low, signed, digits)} to {number(estimate.high, signed, digits)}"
 
 
-def shown(found: Measurement) -> Estimate:
+def shown(score: Score) -> Estimate:
     """A share in per cent, and any other figure as it is."""
-    return in_points(found.estimate) if found.is_share else found.estimate
+    return score.estimate.in_points() if score.is_share else score.estimate
 
 
-def digits_of(found: Measurement) -> int:
+def digits_of(score: Score) -> int:
     """The decimals to print: one for per cent, else enough for three figures."""
-    size = max(
-        abs(end)
-        for end in (found.estimate.value, found.estimate.low, found.estimate.high, 0)
-        if not isnan(end)
-    )
-    return 1 if found.is_share or not size else max(0, 2 - floor(log10(size)))
+    ends = score.estimate.value, score.estimate.low, score.estimate.high, 0
+    size = max(abs(end) for end in ends if not isnan(end))
+    return 1 if score.is_share or not size else max(0, 2 - floor(log10(size)))
 
 
-def per_cent(score: Measurement | None) -> str:
-    """A share for use in a sentence."""
-    return ABSENT if score is None else f"{number(100 * score.estimate.value)}%"
+def score_phrase(score: Score | None) -> str:
+    """A score for use in a sentence."""
+    if score is None:
+        return ABSENT
+    return number(shown(score).value, digits=digits_of(score)) + ("%" if score.is_share else "")
 
 
-def score_phrase(score: Measurement | None) -> str:
-    """Any score for use in a sentence."""
-    return (
-        per_cent(score)
-        if score is None or score.is_share
-        else number(score.estimate.value, digits=digits_of(score))
-    )
-
-
-def with_interval(score: Measurement) -> str:
+def with_interval(score: Score) -> str:
     """The same, followed by its interval."""
     reach = interval(shown(score), digits=digits_of(score))
     return score_phrase(score) + (f" (95% interval {reach})" if reach else "")
 
 
-def gain_phrase(gain: Measurement) -> str:
+def gain_phrase(gain: Score) -> str:
     """A gain for use in a sentence."""
     estimate, digits = shown(gain), digits_of(gain)
     text, reach = number(estimate.value, True, digits), interval(estimate, True, digits)
@@ -94,26 +84,27 @@ def gain_phrase(gain: Measurement) -> str:
 
 def estimate_cell(estimate: Estimate, signed: bool = False, partial: bool = False, digits: int = 1) -> Cell:
     """A figure in the units in which it is shown, above its interval."""
-    tone = ""
-    if signed and (estimate.low > 0 or estimate.high < 0):
-        tone = "gain" if estimate.low > 0 else "loss"
+    tone = {1: "gain", 0: "", -1: "loss"}[estimate.sign] if signed else ""
     text = number(estimate.value, signed, digits) + (" †" if partial else "")
-    return Cell(text, interval(estimate, signed, digits), estimate, tone)
+    return Cell(text, interval(estimate, signed, digits), estimate, tone, partial)
 
 
-def score_cell(found: Measurement | None, bare: bool = False) -> Cell:
+def number_cell(value: float, signed: bool = False, digits: int = 1) -> Cell:
+    """A figure that has no interval."""
+    return estimate_cell(Estimate(value), signed, digits=digits)
+
+
+def score_cell(score: Score | None, bare: bool = False) -> Cell:
     """A score, in per cent if it is a share; ``bare`` leaves out the interval."""
-    if found is None:
+    if score is None:
         return Cell(ABSENT)
-    estimate = Estimate(shown(found).value) if bare else shown(found)
-    return estimate_cell(estimate, partial=found.partial, digits=digits_of(found))
+    estimate = Estimate(shown(score).value) if bare else shown(score)
+    return estimate_cell(estimate, partial=score.partial, digits=digits_of(score))
 
 
-def gain_cell(found: Measurement | None) -> Cell:
+def gain_cell(gain: Score | None) -> Cell:
     """A gain, in points if it is a share."""
-    return (
-        Cell(ABSENT) if found is None else estimate_cell(shown(found), True, found.partial, digits_of(found))
-    )
+    return Cell(ABSENT) if gain is None else estimate_cell(shown(gain), True, gain.partial, digits_of(gain))
 
 
 def count_cell(value: float) -> Cell:

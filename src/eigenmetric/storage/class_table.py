@@ -112,6 +112,27 @@ CLASSES = SCIKIT_LEARN | {
     "Study": "eigenmetric.study:Study",
     "Task": "eigenmetric.evaluation.design.tasks:Task",
     "VariantInfo": "eigenmetric.evaluation.candidates:VariantInfo",
+    # Statistics and verdicts
+    "ClassScores": "eigenmetric.evaluation.summary:ClassScores",
+    "Estimate": "eigenmetric.evaluation.estimate:Estimate",
+    "ExperimentSummary": "eigenmetric.evaluation.summary:ExperimentSummary",
+    "Finding": "eigenmetric.evaluation.summary:Finding",
+    "LearningEffect": "eigenmetric.evaluation.summary:LearningEffect",
+    "Score": "eigenmetric.evaluation.scoreboard:Score",
+    "ScoreKey": "eigenmetric.evaluation.scoreboard:ScoreKey",
+    "Scoreboard": "eigenmetric.evaluation.scoreboard:Scoreboard",
+    "SeedScores": "eigenmetric.evaluation.summary:SeedScores",
+    "StudySummary": "eigenmetric.evaluation.summary:StudySummary",
+    "TaskSummary": "eigenmetric.evaluation.summary:TaskSummary",
+    "WithinLevels": "eigenmetric.evaluation.estimate:WithinLevels",
+    # The papers' claims
+    "Claim": "eigenmetric.papers.published:Claim",
+    "ClaimResult": "eigenmetric.papers.results:ClaimResult",
+    "Course": "eigenmetric.papers.results:Course",
+    "PairResults": "eigenmetric.papers.results:PairResults",
+    "PaperResults": "eigenmetric.papers.results:PaperResults",
+    "Recipe": "eigenmetric.papers.results:Recipe",
+    "ReferenceMatch": "eigenmetric.papers.reference_run:ReferenceMatch",
 }
 
 RECORDS_OF_FORMAT_1 = {

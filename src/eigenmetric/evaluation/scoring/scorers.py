@@ -1,4 +1,4 @@
-"""The table of measures. A new one is a function of a fold's rows, and a line here.
+"""The table of scorers. A new one is a function of a fold's rows, and a line here.
 
 The rows are a DataFrame with a row for each test sample: its ``label``, the ``predicted`` one, its ``group``
 and, if the classifier gives them, its decision scores in a column ``score_CLASS`` for each class. Retrieval
@@ -13,7 +13,6 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation.predictions import SCORE_PREFIX
-from eigenmetric.evaluation.statistics.intervals import stratified_mean
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Scorer:
 
 @dataclass(frozen=True)
 class RowMean:
-    """A function that averages one number of each row. The report can pair such a measure row by row."""
+    """A function that averages one number of each row. Two methods can then be paired row by row."""
 
     of_each: Callable[[pd.DataFrame], Array]
     by_class: bool = False
@@ -46,6 +45,20 @@ class RowMean:
     def __call__(self, rows: pd.DataFrame) -> float:
         values = self.of_each(rows)
         return stratified_mean(values, pd.factorize(rows["label"])[0]) if self.by_class else values.mean()
+
+
+def stratified_mean(values: Array, strata: Array) -> float:
+    """The mean of the strata's means: accuracy for one stratum, balanced accuracy for one a class."""
+    counts = np.bincount(strata)
+    return float(np.mean(np.bincount(strata, values)[counts > 0] / counts[counts > 0]))
+
+
+def class_scores(rows: pd.DataFrame, name: str) -> Array | None:
+    """The decision scores for one class, if every row has one, and there are other classes."""
+    column = rows.get(f"{SCORE_PREFIX}{name}")
+    if column is None or column.isna().any() or rows["label"].nunique() < 2:
+        return None
+    return column.to_numpy(float)
 
 
 def _of_numbers(rows: pd.DataFrame) -> bool:
@@ -103,6 +116,6 @@ SCORERS = {
 }
 
 
-def measure_all(rows: pd.DataFrame) -> dict[str, float]:
+def score_all(rows: pd.DataFrame) -> dict[str, float]:
     """Every measure of one fold's rows."""
-    return {name: float(measure.function(rows)) for name, measure in SCORERS.items()}
+    return {name: float(scorer.function(rows)) for name, scorer in SCORERS.items()}

@@ -5,14 +5,14 @@ from typing import Any
 import pandas as pd
 
 from eigenmetric.evaluation.results import ROW_KEYS, Results
-from eigenmetric.evaluation.scoring.scorers import SCORERS, measure_all
+from eigenmetric.evaluation.scoring.scorers import SCORERS, score_all
 
 SCORE_KEYS = ["experiment", *ROW_KEYS]
 
 
 def score_row(names: dict[str, str], rows: pd.DataFrame) -> dict[str, Any]:
     """The scores of one classifier on one split, under the ``ROW_KEYS`` that name them."""
-    return {**{key: names[key] for key in ROW_KEYS}, "n_test": len(rows), **measure_all(rows)}
+    return {**{key: names[key] for key in ROW_KEYS}, "n_test": len(rows), **score_all(rows)}
 
 
 def score_table(results: Results) -> pd.DataFrame:

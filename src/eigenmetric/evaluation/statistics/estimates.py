@@ -1,6 +1,4 @@
-"""Figures that are taken of held-out predictions, beyond a plain score."""
-
-from dataclasses import dataclass
+"""Statistics of held-out predictions, beyond a plain score."""
 
 import numpy as np
 import pandas as pd
@@ -8,17 +6,10 @@ from scipy.sparse import csr_array
 from scipy.special import ndtri
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.statistics.intervals import UPPER, Estimate, jackknife, student, widest, wilson
+from eigenmetric.evaluation.estimate import Estimate, WithinLevels
+from eigenmetric.evaluation.statistics.intervals import UPPER, jackknife, student, widest, wilson
 
 _RESAMPLES = 500
-
-
-@dataclass(frozen=True)
-class WithinLevels:
-    """Balanced accuracy, or for numbers the correlation, among samples that share a level."""
-
-    estimate: Estimate
-    chance: float
 
 
 def optimism(values: Array, strata: Array, units: Array, winner: int) -> float:

@@ -5,38 +5,19 @@ the same row for a gain. That subtraction is what makes every interval of a gain
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
 
 from eigenmetric.arrays import Array
+from eigenmetric.evaluation.estimate import Estimate
+from eigenmetric.evaluation.scoring.scorers import stratified_mean
 
 UPPER = 0.975
 N_RESAMPLES = 10_000
 LOPSIDED = 2.0
 """The ratio of test to training samples beyond which splits share mostly their test part."""
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A figure with its 95% interval, and the two-sided p-value of "it is zero". NaN where undefined."""
-
-    value: float
-    low: float = np.nan
-    high: float = np.nan
-    p_value: float = np.nan
-
-
-def scaled(estimate: Estimate, scale: float) -> Estimate:
-    """In another unit."""
-    return Estimate(scale * estimate.value, scale * estimate.low, scale * estimate.high, estimate.p_value)
-
-
-def in_points(estimate: Estimate) -> Estimate:
-    """A fraction as per cent."""
-    return scaled(estimate, 100)
 
 
 def student(value: float, variance: float, n_units: int) -> Estimate:
@@ -90,12 +71,6 @@ def overlapping_splits(scores: Array, ratio: float, values: Array, strata: Array
     shared, n_units = _jackknife_variance(values, strata, units)
     variance = float(np.var(scores, ddof=1)) * (1 / len(scores) + 1 / ratio) + shared
     return student(float(np.mean(scores)), variance, min(len(scores), n_units))
-
-
-def stratified_mean(values: Array, strata: Array) -> float:
-    """The mean of the strata's means: accuracy for one stratum, balanced accuracy for one a class."""
-    counts = np.bincount(strata)
-    return float(np.mean(np.bincount(strata, values)[counts > 0] / counts[counts > 0]))
 
 
 def jackknife(values: Array, strata: Array, units: Array) -> Estimate:

@@ -1,6 +1,6 @@
 """What the papers leave unsaid or misprint, and what the shipped configs do about it."""
 
-from eigenmetric.papers.evidence import PaperEvidence
+from eigenmetric.papers.results import PaperResults
 from eigenmetric.report.blocks import Block, Points, Section, Text
 
 ALGORITHM = [
@@ -113,16 +113,16 @@ BY_EXPERIMENT = {
 }
 
 
-def sections(evidence: PaperEvidence) -> list[Block]:
+def section(results: PaperResults) -> Section:
     """Where the experiments that ran depart from the papers."""
-    if all(experiment.info.is_examined for experiment in evidence.results.experiments.values()):
-        return []
-    items = list(ALGORITHM) if "alpha-cml" in evidence.results.methods else []
-    items += dict.fromkeys(item for name in evidence.public for item in BY_EXPERIMENT.get(name, []))
+    if all(experiment.info.is_examined for experiment in results.experiments.values()):
+        return Section("Departures")
+    items = list(ALGORITHM) if "alpha-cml" in results.methods else []
+    items += dict.fromkeys(item for name in results.public for item in BY_EXPERIMENT.get(name, []))
     lead = Text(
         "This describes the shipped configs. This run's own settings stand under Provenance.", "status"
     )
     blocks: list[Block] = [lead, Points(items)] if items else []
-    if not evidence.public:
+    if not results.public:
         blocks = [Section("Where α-CML departs from its paper", blocks, folded=True)]
-    return [Section("Departures", blocks)]
+    return Section("Departures", blocks)

@@ -2,26 +2,24 @@
 
 import numpy as np
 
-from eigenmetric.arrays import Array
-from eigenmetric.evaluation.candidates import Candidate
-from eigenmetric.evaluation.statistics.intervals import Estimate, paired_t
-from eigenmetric.evaluation.statistics.outcomes import MAJORITY, Outcomes
+from eigenmetric.evaluation.scoreboard import MAJORITY
 from eigenmetric.notes import counted
 from eigenmetric.papers import charts
-from eigenmetric.papers.claims import pair_gains
-from eigenmetric.papers.evidence import PaperEvidence
-from eigenmetric.papers.published import ALPHA, NEIGHBOURS, OTHER_PAIRS, PLAIN, REPAIRED, TABLE_5
+from eigenmetric.papers.experiments import PAIRS
+from eigenmetric.papers.published import ALPHA, LEML, OTHER_PAIRS, PLAIN, REPAIRED, TABLE_5
+from eigenmetric.papers.results import DIFFERENCE, PaperResults
 from eigenmetric.papers.sections.claim_tables import claims_table
-from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
-from eigenmetric.report.wording import estimate_cell, joined, number, per_cent, quoted_cell
+from eigenmetric.report.blocks import Block, Figure, Row, Section, Table, Text
+from eigenmetric.report.tasks import ReportedTask
+from eigenmetric.report.wording import estimate_cell, joined, number, number_cell, quoted_cell, score_phrase
 
-NAME = "brodatz-pairs"
 N_LARGEST = 3
 
 
-def figure_2(evidence: PaperEvidence) -> list[Block]:
+def figure_2(results: PaperResults) -> list[Block]:
     """The gain on each pair, and the counts that the paper reads from its figure."""
-    outcomes = evidence.public[NAME]
+    assert results.pairs is not None
+    task = ReportedTask(results, PAIRS)
     blocks: list[Block] = [
         Text(
             "The paper names its pairs in a supplement that we do not have. Ours are those on which 1-NN "
@@ -30,19 +28,21 @@ def figure_2(evidence: PaperEvidence) -> list[Block]:
         )
     ]
     for name, method in {"figure2": ALPHA.method, "figure2-repaired": REPAIRED.method}.items():
-        if (gains := pair_gains(outcomes, method)).size:
-            caption = f"Figure 2, measured for {evidence.method(method)}: its gain in accuracy on each pair."
-            blocks.append(Figure(NAME, name, caption, charts.pair_bars(outcomes.tasks, gains)))
-    counts = [found for found in evidence.findings.values() if found.claim.kind == "count"]
-    table = claims_table(evidence, NAME, "figure2", "Figure 2 in numbers of pairs", counts)
-    return [*blocks, Text(_concentration(outcomes)), table]
+        if (gains := results.pairs.gains.get(method)) is not None:
+            caption = (
+                f"Figure 2, measured for {results.method_title(method)}: its gain in accuracy on each pair."
+            )
+            blocks.append(Figure(PAIRS, name, caption, charts.pair_bars(task.scoreboard.tasks, gains)))
+    counts = [found for found in results.claims.values() if found.claim.kind == "count"]
+    table = claims_table(results, PAIRS, "figure2", "Figure 2 in numbers of pairs", counts)
+    return [*blocks, Text(_concentration(task)), table]
 
 
-def _concentration(outcomes: Outcomes) -> str:
-    gain, plain = outcomes.gain(ALPHA, PLAIN, None), outcomes.score(PLAIN, None)
+def _concentration(task: ReportedTask) -> str:
+    gain, plain = task.gain(ALPHA, PLAIN, "accuracy"), task.score(PLAIN, "accuracy")
     if gain is None or plain is None or gain.unit != "pair":
         return ""
-    points = 100 * gain.scores
+    points = 100 * gain.values
     text = (
         f"With 1-NN the mean gain is {number(points.mean(), True)} points and the median "
         f"{number(float(np.median(points)), True)}; the pairs range from {number(points.min(), True)} to "
@@ -58,41 +58,28 @@ def _concentration(outcomes: Outcomes) -> str:
     return text
 
 
-def table_5(evidence: PaperEvidence) -> list[Block]:
+def table_5(results: PaperResults) -> list[Block]:
     """Totals beside the paper's, then our pairs and the paper's pairs, each apart."""
-    outcomes = evidence.public[NAME]
-    scores = {
-        method: found
-        for method in (PLAIN.method, *TABLE_5, REPAIRED.method)
-        if (found := _by_k(outcomes, method)) is not None
-    }
-    first = {method: found[:, 0] for method, found in scores.items()}
-    best = {method: np.nanmax(found, axis=1) for method, found in scores.items()}
+    assert results.pairs is not None
+    task, scores = ReportedTask(results, PAIRS), results.pairs.accuracies
     paper = {method: np.array(figures) for method, figures in TABLE_5.items()}
-    titles = {method: evidence.method(method) for method in scores}
-    if scores.keys() >= TABLE_5.keys():
-        titles["difference"] = "α-CML less LEML"
-        for column in first, best, paper:
-            column["difference"] = column["alpha-cml"] - column["leml"]
-    totals: list[Row] = [
-        [
-            title,
-            quoted_cell(float(paper[method].mean()), signed=method == "difference")
-            if method in paper
-            else "",
-            *(_mean(column[method], method == "difference") for column in (first, best)),
-        ]
-        for method, title in titles.items()
-    ]
+    paper[DIFFERENCE] = paper[ALPHA.method] - paper[LEML.method]
+    titles = {method: results.method_title(method) for method in scores} | {DIFFERENCE: "α-CML less LEML"}
+    totals: list[Row] = []
+    for method, means in results.pairs.means.items():
+        signed = method == DIFFERENCE
+        published = quoted_cell(float(paper[method].mean()), signed=signed) if method in paper else ""
+        totals.append([titles[method], published, *(estimate_cell(mean, signed) for mean in means)])
+    columns = [column for of_methods in zip(*scores.values(), strict=True) for column in of_methods]
     ours: list[Row] = [
-        [pair, *(estimate_cell(Estimate(column[m][index])) for column in (first, best) for m in scores)]
-        for index, pair in enumerate(outcomes.tasks if scores else [])
+        [pair, *(number_cell(column[index]) for column in columns)]
+        for index, pair in enumerate(task.scoreboard.tasks if scores else [])
     ]
     theirs: list[Row] = [
         [f"Pair {index}", *map(quoted_cell, figures)]
         for index, figures in enumerate(zip(*TABLE_5.values(), strict=True), 1)
     ]
-    majority = f"The majority class scores {per_cent(outcomes.score(MAJORITY, None))}."
+    majority = f"The majority class scores {score_phrase(task.score(MAJORITY, 'accuracy'))}."
     note = f"The paper's “best” seems to be over k on the test data, which is optimistic. {majority}"
     by_pair = [
         "Pair",
@@ -100,24 +87,9 @@ def table_5(evidence: PaperEvidence) -> list[Block]:
     ]
     header = ["Method", "Paper, best k (mean of quoted)", "Measured, 1-NN", "Measured, best k (optimistic)"]
     caption = "Table 5. Mean accuracy over the pairs in per cent, with 95% intervals"
-    quoted = Table(NAME, "table5-quoted", "Quoted", ["Pair", "α-CML", "LEML"], theirs, OTHER_PAIRS)
+    quoted = Table(PAIRS, "table5-quoted", "Quoted", ["Pair", "α-CML", "LEML"], theirs, OTHER_PAIRS)
     return [
-        Table(NAME, "table5", caption, header, totals, note, cards=True),
-        Table(NAME, "table5-pairs", "Accuracy in per cent on each of our pairs", by_pair, ours, majority),
+        Table(PAIRS, "table5", caption, header, totals, note, cards=True),
+        Table(PAIRS, "table5-pairs", "Accuracy in per cent on each of our pairs", by_pair, ours, majority),
         Section("The paper's own pairs, which are not testable", [quoted], folded=True),
     ]
-
-
-def _by_k(outcomes: Outcomes, method: str) -> Array | None:
-    """Accuracy in per cent, (pair, k); None unless every pair has 1-NN."""
-    found = [
-        [outcomes.score(Candidate(method, f"knn{k}"), pair) for k in NEIGHBOURS] for pair in outcomes.tasks
-    ]
-    scores = np.array([[100 * one.estimate.value if one else np.nan for one in row] for row in found])
-    return None if np.isnan(scores[:, 0]).any() else scores
-
-
-def _mean(scores: Array, signed: bool) -> Cell:
-    mean = paired_t(scores)
-    low, high = np.clip([mean.low, mean.high], -100 if signed else 0, 100)
-    return estimate_cell(Estimate(mean.value, low, high), signed)

@@ -1,25 +1,20 @@
 """How much the features decide, where the paper leaves them open."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from eigenmetric.evaluation.candidates import Candidate
-from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
-from eigenmetric.evaluation.statistics.outcomes import Outcomes
-from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.notes import counted
 from eigenmetric.papers import charts
-from eigenmetric.papers.claims import judged_figure
-from eigenmetric.papers.evidence import PaperEvidence
-from eigenmetric.papers.published import ALPHA, CLAIMS, LEML, PLAIN, REPAIRED
+from eigenmetric.papers.experiments import RECIPE_GRIDS
+from eigenmetric.papers.published import ALPHA, LEML, PLAIN, PUBLISHED, REPAIRED
+from eigenmetric.papers.results import PaperResults, Recipe
 from eigenmetric.papers.verdicts import MARGIN
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
-from eigenmetric.report.wording import ABSENT, estimate_cell, interval, number, score_cell
+from eigenmetric.report.tasks import ReportedTask
+from eigenmetric.report.wording import ABSENT, estimate_cell, interval, number, number_cell, score_cell
 
-_PUBLISHED = {claim.id: claim.published for claim in CLAIMS}
-BASELINE, GAIN = _PUBLISHED["table3.knn"], _PUBLISHED["table3.knn.gain"]
-GRIDS = {"msr-recipes": "Odd subjects train", "msr-recipes-subjects": "Other training subjects"}
+BASELINE, GAIN = PUBLISHED["table3.knn"], PUBLISHED["table3.knn.gain"]
 TEXTURES = {
     "brodatz-all": ("112 classes", "crop first"),
     "brodatz-resized": ("112 classes", "resized"),
@@ -28,45 +23,24 @@ TEXTURES = {
 }
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """One way to describe the skeletons, with 1-NN accuracy in per cent and the gain of α-CML in points."""
-
-    descriptor: Descriptor
-    baseline: float
-    gain: Estimate
-
-    @property
-    def has_papers_baseline(self) -> bool:
-        return abs(self.baseline - BASELINE) <= MARGIN + 1e-9
-
-    @property
-    def has_papers_gain(self) -> bool:
-        return self.gain.value >= GAIN - MARGIN - 1e-9
-
-    @property
-    def features(self) -> str:
-        return self.descriptor.features + (", normalised" if self.descriptor.normalise else "")
-
-
-def sections(evidence: PaperEvidence) -> list[Block]:
+def section(results: PaperResults) -> Section:
     """Brodatz under two recipes, and MSR-Action3D under a grid of them."""
     parts: list[Block] = [
-        Section("Brodatz: crop first, or filter first", _textures(evidence)),
-        Section("MSR-Action3D: a grid of recipes", _skeletons(evidence)),
+        Section("Brodatz: crop first, or filter first", _textures(results)),
+        Section("MSR-Action3D: a grid of recipes", _skeletons(results)),
     ]
-    return [Section("How much the features decide", parts)]
+    return Section("How much the features decide", parts)
 
 
-def _textures(evidence: PaperEvidence) -> list[Block]:
-    ran = {name: evidence.public[name] for name in TEXTURES if name in evidence.public}
+def _textures(results: PaperResults) -> list[Block]:
+    ran = {name: ReportedTask(results, name) for name in TEXTURES if name in results.public}
     if all(TEXTURES[name][1] == "crop first" for name in ran):
         return []
     rows: list[Row] = []
-    for name, outcomes in ran.items():
-        plain = outcomes.score(PLAIN, None)
-        below = str(np.count_nonzero(plain.scores < 0.5)) if plain and outcomes.is_pairs else ""
-        gains = [_typical_and_mean(outcomes, candidate) for candidate in (ALPHA, REPAIRED, LEML)]
+    for name, task in ran.items():
+        plain = task.score(PLAIN, "accuracy")
+        below = str(np.count_nonzero(plain.values < 0.5)) if plain and task.scoreboard.is_pairs else ""
+        gains = [_typical_and_mean(results, task, candidate) for candidate in (ALPHA, REPAIRED, LEML)]
         rows.append([Cell(*TEXTURES[name]), score_cell(plain, bare=True), below, *gains])
     text = (
         "The paper crops the tiles and then takes their features, and so do our verdicts. The other recipe "
@@ -78,18 +52,15 @@ def _textures(evidence: PaperEvidence) -> list[Block]:
     return [Text(text), Table("", "brodatz-recipes", caption, header, rows, cards=True)]
 
 
-def _typical_and_mean(outcomes: Outcomes, candidate: Candidate) -> Cell:
-    if (gain := outcomes.gain(candidate, PLAIN, None)) is None:
+def _typical_and_mean(results: PaperResults, task: ReportedTask, candidate: Candidate) -> Cell:
+    if (gain := task.learning_gain(candidate)) is None:
         return Cell(ABSENT)
-    typical = judged_figure(gain).value
+    typical = results.typical_gains[task.folder, None][candidate].value
     return Cell(number(typical, True), f"mean {number(100 * gain.estimate.value, True)}", Estimate(typical))
 
 
-def _skeletons(evidence: PaperEvidence) -> list[Block]:
-    grids = {
-        title: _recipes(evidence.public[name]) for name, title in GRIDS.items() if name in evidence.public
-    }
-    grids = {title: recipes for title, recipes in grids.items() if recipes}
+def _skeletons(results: PaperResults) -> list[Block]:
+    grids = {RECIPE_GRIDS[name]: recipes for name, recipes in results.recipes.items() if recipes}
     if not grids:
         return []
     text = (
@@ -100,7 +71,7 @@ def _skeletons(evidence: PaperEvidence) -> list[Block]:
     )
     points = {
         title: [
-            (one.baseline, one.gain.value, one.descriptor.ridge, one.features) for one in recipes.values()
+            (one.baseline, one.gain.value, one.descriptor.ridge, _features(one)) for one in recipes.values()
         ]
         for title, recipes in grids.items()
     }
@@ -108,18 +79,14 @@ def _skeletons(evidence: PaperEvidence) -> list[Block]:
     return [
         Text(text),
         *(Text(f"{title}: {_answer(list(recipes.values()))}") for title, recipes in grids.items()),
-        Text(_carried_over(*grids.values()) if len(grids) == len(GRIDS) else ""),
+        Text(_carried_over(*grids.values()) if len(grids) == len(RECIPE_GRIDS) else ""),
         Figure("", "msr-recipes", caption, charts.gain_against_baseline(points, (BASELINE, GAIN))),
         Section("Every recipe", [_table(grids)], folded=True),
     ]
 
 
-def _recipes(outcomes: Outcomes) -> dict[str, Recipe]:
-    return {
-        task: Recipe(descriptor, 100 * plain.estimate.value, in_points(gain.estimate))
-        for task, descriptor in outcomes.experiment.descriptors.items()
-        if (plain := outcomes.score(PLAIN, task)) and (gain := outcomes.gain(ALPHA, PLAIN, task))
-    }
+def _features(recipe: Recipe) -> str:
+    return recipe.descriptor.features + (", normalised" if recipe.descriptor.normalise else "")
 
 
 def _answer(recipes: list[Recipe]) -> str:
@@ -150,15 +117,11 @@ def _table(grids: dict[str, dict[str, Recipe]]) -> Table:
     rows: list[Row] = []
     for task, recipe in next(iter(grids.values())).items():
         row: Row = [
-            recipe.features,
+            _features(recipe),
             *(f"{getattr(recipe.descriptor, key):g}" for key in ("ridge", "kernel_width")),
         ]
         for found in (recipes.get(task) for recipes in grids.values()):
-            row += (
-                [estimate_cell(Estimate(found.baseline)), estimate_cell(found.gain, True)]
-                if found
-                else ["", ""]
-            )
+            row += [number_cell(found.baseline), estimate_cell(found.gain, True)] if found else ["", ""]
         rows.append(row)
     columns = [f"{title}: {what}" for title in grids for what in ("no learning, %", "gain")]
     caption = "1-NN accuracy, and the mean gain of α-CML in points with its 95% interval"

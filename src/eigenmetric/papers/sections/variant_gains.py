@@ -1,43 +1,41 @@
 """A method's variants across the papers' experiments: other readings of the paper, and ablations."""
 
-from eigenmetric.evaluation.candidates import UNVARIED, Candidate
-from eigenmetric.evaluation.statistics.outcomes import Measurement, Outcomes
+from eigenmetric.evaluation.candidates import UNVARIED
 from eigenmetric.model.methods import SELECTED
 from eigenmetric.notes import counted
-from eigenmetric.papers.evidence import PaperEvidence
+from eigenmetric.papers.experiments import FLAT_TWINS
+from eigenmetric.papers.results import PaperResults
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Cell, Row, Table, Text
-
-Gains = dict[tuple[str, str | None], dict[str, Measurement]]
-"""By experiment and task, then by variant."""
+from eigenmetric.report.tasks import ReportedTask
 
 
-def readings(evidence: PaperEvidence) -> list[Block]:
+def readings(results: PaperResults) -> list[Block]:
     """α-CML under each reading of what the paper leaves open."""
-    tables = [table(evidence, "alpha-cml", classifier, "readings") for classifier in ("knn1", "svm")]
+    tables = [table(results, "alpha-cml", classifier, "readings") for classifier in ("knn1", "svm")]
     if not any(found.rows for found in tables):
         return []
-    others = [
-        gain
+    signs = [
+        gain.estimate.sign
         for classifier in ("knn1", "svm")
-        for by_variant in _gains(evidence, "alpha-cml", classifier).values()
+        for by_variant in results.variant_gains["alpha-cml", classifier].values()
         for variant, gain in by_variant.items()
         if variant != UNVARIED
     ]
-    better, worse = sum(gain.estimate.low > 0 for gain in others), sum(g.estimate.high < 0 for g in others)
+    better, worse = signs.count(1), signs.count(-1)
     text = (
         "The paper leaves open the scale of the matrices, the line search and more. Verdicts rest on the "
-        f"default reading alone. In {counted(len(others), 'comparison')} with no learning, the other "
+        f"default reading alone. In {counted(len(signs), 'comparison')} with no learning, the other "
         f"readings are clearly better in {better or 'none'} and clearly worse in {worse or 'none'}, with no "
         "correction for their number."
     )
     return [Text(text), *tables]
 
 
-def table(evidence: PaperEvidence, method: str, classifier: str, name: str, over: str = "") -> Table:
-    """The gain of each variant on the method ``over``, or else on no learning: a column an experiment."""
-    gains = _gains(evidence, method, classifier, over)
-    known = evidence.results.config.get("variants", {}).get(method, {})
+def table(results: PaperResults, method: str, classifier: str, name: str) -> Table:
+    """The gain of each variant over its flat twin, or else over no learning: a column an experiment."""
+    gains, over = results.variant_gains[method, classifier], FLAT_TWINS.get(method, "")
+    known = results.config.get("variants", {}).get(method, {})
     rows: list[Row] = []
     for variant in dict.fromkeys([UNVARIED, *(variant for column in gains.values() for variant in column)]):
         meaning = (
@@ -49,43 +47,9 @@ def table(evidence: PaperEvidence, method: str, classifier: str, name: str, over
     return Table(
         "",
         f"{name}-{classifier}",
-        f"{evidence.method(method)} with {evidence.classifier(classifier)}: the gain of each variant over "
-        f"{evidence.method(over) or 'no learning'} in points, with 95% intervals",
-        ["Variant", *(evidence.heading(*view) for view in gains)],
+        f"{results.method_title(method)} with {results.classifier_title(classifier)}: the gain of each "
+        f"variant over {results.method_title(over) or 'no learning'} in points, with 95% intervals",
+        ["Variant", *(ReportedTask(results, *place).title_with_measure for place in gains)],
         rows if gains else [],
-        f"Where {evidence.method(over)} ran in the same variant, the gain is over that." if over else "",
+        f"Where {results.method_title(over)} ran in the same variant, the gain is over that." if over else "",
     )
-
-
-def _gains(evidence: PaperEvidence, method: str, classifier: str, over: str = "") -> Gains:
-    gains: Gains = {}
-    for name, task in evidence.views_of(method):
-        outcomes = evidence.outcomes[name]
-        swept = {variant.name for variant in outcomes.experiment.info.variants if variant.is_swept}
-        sizes = {
-            candidate: size
-            for candidate in outcomes.candidates
-            if candidate == Candidate(method, classifier, candidate.variant)
-            and candidate.variant not in swept
-            and (size := outcomes.n_rows(candidate, task))
-        }
-        if all(candidate.variant == UNVARIED for candidate in sizes):
-            continue
-        # Within a column, every variant is measured on the same test samples.
-        fewest, measure = min(sizes, key=sizes.__getitem__), outcomes.experiment.measure
-        column = {
-            candidate.variant: gain
-            for candidate in sizes
-            if (gain := outcomes.gain(candidate, _rival(outcomes, candidate, over), task, measure, on=fewest))
-        }
-        if column:
-            gains[name, task] = column
-    return gains
-
-
-def _rival(outcomes: Outcomes, candidate: Candidate, method: str) -> Candidate | None:
-    """No learning, or else ``method``: in the same variant where it has that too."""
-    if not method:
-        return outcomes.baseline(candidate.classifier)
-    twin = candidate._replace(method=method)
-    return twin if twin in outcomes.candidates else Candidate(method, candidate.classifier)

@@ -1,9 +1,8 @@
 """The rule for verdicts, all the claims, and how the run stands beside the reference."""
 
-from eigenmetric.papers.evidence import PaperEvidence
 from eigenmetric.papers.reference_run import TOLERANCE
-from eigenmetric.papers.sections.claim_tables import verdict_cell
-from eigenmetric.papers.sections.tables import all_claims
+from eigenmetric.papers.results import PaperResults
+from eigenmetric.papers.sections.claim_tables import all_claims, verdict_cell
 from eigenmetric.papers.verdicts import RULE, TYPICAL
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Row, Section, Table, Text
@@ -11,12 +10,12 @@ from eigenmetric.report.blocks import Block, Row, Section, Table, Text
 MOST_DIFFERENCES = 20
 
 
-def sections(evidence: PaperEvidence) -> list[Block]:
-    return [Section("Verdicts", _rule(evidence)), Section("The reference run", _reference(evidence))]
+def sections(results: PaperResults) -> list[Block]:
+    return [Section("Verdicts", _rule(results)), Section("The reference run", _reference(results))]
 
 
-def _rule(evidence: PaperEvidence) -> list[Block]:
-    if not evidence.findings:
+def _rule(results: PaperResults) -> list[Block]:
+    if not results.claims:
         return []
     rows: list[Row] = [[kind, verdict_cell(verdict), rule] for kind, verdict, rule in RULE]
     rule = Table("", "", "", ["Published figure", "Verdict", "When"], rows, cards=True)
@@ -24,28 +23,26 @@ def _rule(evidence: PaperEvidence) -> list[Block]:
         Text("One rule gives every verdict. “Not reproduced” describes this run and its departures."),
         Text(TYPICAL),
         Section("The rule for verdicts", [rule], folded=True),
-        Section(
-            f"All {len(evidence.findings)} claims, as in claims.csv", [all_claims(evidence)], folded=True
-        ),
+        Section(f"All {len(results.claims)} claims, as in claims.csv", [all_claims(results)], folded=True),
     ]
 
 
-def _reference(evidence: PaperEvidence) -> list[Block]:
-    if evidence.match is None:
-        return [Text("No reference run covers these experiments.")] if evidence.public else []
-    outside = evidence.match.outside.nlargest(MOST_DIFFERENCES, "difference")
+def _reference(results: PaperResults) -> list[Block]:
+    if results.match is None:
+        return [Text("No reference run covers these experiments.")] if results.public else []
+    largest = results.match.mismatches.nlargest(MOST_DIFFERENCES, "difference")
     rows: list[Row] = [
-        [*keys, wording.number(difference)] for *keys, difference in outside.itertuples(index=False)
+        [*keys, wording.number(difference)] for *keys, difference in largest.itertuples(index=False)
     ]
     header = ["Experiment", "Task", "Split", "Method", "Variant", "Classifier", "Difference, points"]
     caption = f"The largest differences from the reference run, beyond {TOLERANCE}"
-    unsteady = evidence.match.unsteady[["experiment", "method"]].drop_duplicates().itertuples(index=False)
+    unsteady = results.match.unsteady[["experiment", "method"]].drop_duplicates().itertuples(index=False)
     names = wording.joined(
-        f"{evidence.method(method)} on {evidence.place(name)}" for name, method in unsteady
+        f"{results.method_title(method)} on {results.experiment_phrase(name)}" for name, method in unsteady
     )
     warning = f"Another processor can give other scores for {names}. Read those as one draw of several."
     return [
-        Text(evidence.match.sentence),
+        Text(results.match.sentence),
         Text(warning if names else ""),
         Table("", "reference", caption, header, rows),
     ]

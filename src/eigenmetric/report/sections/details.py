@@ -1,210 +1,135 @@
 """Each experiment in full: its data, all scores, fitting times and searches."""
 
 from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.results import Results
+from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY
 from eigenmetric.evaluation.scoring.scorers import SCORERS
-from eigenmetric.evaluation.statistics.intervals import Estimate, in_points
-from eigenmetric.evaluation.statistics.outcomes import GROUP_MAJORITY, MAJORITY, Outcomes
-from eigenmetric.notes import counted
 from eigenmetric.report import pictures, wording
 from eigenmetric.report.blocks import Block, Figure, Points, Row, Section, Table, Text
-from eigenmetric.report.evidence import Evidence
 from eigenmetric.report.sections import fitting, variants
-from eigenmetric.report.wording import ABSENT, score_cell
+from eigenmetric.report.tasks import ReportedTask, tasks_of
+from eigenmetric.report.wording import ABSENT, number_cell, score_cell
 
-_PROTOCOLS = {
-    "given": "the split that comes with the data",
-    "folds": "cross-validation",
-    "group-folds": "cross-validation that holds out whole groups",
-    "leave-one-out": "leave-one-out, learning anew for each sample",
-    "leave-group-out": "leaving out one group at a time",
-    "random": "random splits",
-    "per-class": "random splits with a fixed number of training samples a class",
-    "train-groups": "a fixed choice of training groups",
-    "random-groups": "random choices of training groups",
-    "group-combinations": "every choice of training groups",
-    "within-subject": "a model for each subject, on other samples of that subject",
-    "across-sessions": "a model for each subject, on a session that it had not seen",
-    "across-subjects": "leaving out one subject at a time",
-}
+_ACCURACIES = "accuracy", "balanced_accuracy"
+_TIMES = "Learner's time", "Classifier's time"
+_TIMES_NOTE = "Times are median CPU times for a fold, with any search."
 
 
-def sections(evidence: Evidence) -> list[Block]:
+def section(results: Results) -> Section:
     """One part an experiment, folded away where there are several."""
-    parts = {name: _experiment(evidence, name) for name in evidence.outcomes}
+    parts = {name: _experiment(results, name) for name in results.summaries}
     if len(parts) == 1:
-        return [Section("The experiment in full", blocks) for blocks in parts.values()]
+        return Section("The experiment in full", next(iter(parts.values())))
     folded: list[Block] = [
-        Section(evidence.experiment(name), part, folded=True) for name, part in parts.items()
+        Section(results.experiment_title(name), part, folded=True) for name, part in parts.items()
     ]
-    return [Section("Each experiment in full", folded)]
+    return Section("Each experiment in full", folded)
 
 
-def design(outcomes: Outcomes) -> str:
-    """What was tested and how, in a sentence or two."""
-    protocol, task = outcomes.experiment.protocol, outcomes.views[0]
-    text = counted(outcomes.n_samples, "sample")
-    if outcomes.experiment.design.problem.has_classes:
-        text += f" of {counted(len(outcomes.classes), 'class', 'classes')}"
-    if outcomes.is_pairs:
-        text += f", in {counted(len(outcomes.tasks), 'pair')} of classes,"
-    text += f" were tested by {_PROTOCOLS.get(protocol, protocol)}"
-    if len(outcomes.seeds) > 1:
-        text += f", under each of {len(outcomes.seeds)} seeds"
-    text += f" ({len(outcomes.splits)} splits)." if len(outcomes.splits) > 1 else "."
-    if found := outcomes.score(MAJORITY, task, outcomes.experiment.measure):
-        text += f" Intervals rest on {counted(found.n_units, found.unit)}."
-    return text
+def dummy_rules(task: ReportedTask) -> dict[str, Candidate]:
+    """The guesses that ignore the matrices, by their titles."""
+    sites = {"Site only": GROUP_MAJORITY} if task.experiment.design.groups_are_sites else {}
+    return {"Majority class": MAJORITY} | sites
 
 
-def _experiment(evidence: Evidence, name: str) -> list[Block]:
-    outcomes = evidence.outcomes[name]
-    experiment = outcomes.experiment
-    strips = [
-        samples for samples in (experiment.examples, experiment.example_matrices) if len(samples.samples)
+def _experiment(results: Results, name: str) -> list[Block]:
+    tasks = tasks_of(results, name)
+    tables = _other_measures if results.summaries[name].study else _scores, _within_sites, _neighbours
+    return [
+        Section("Data", _data(tasks[0])),
+        Section("Scores and fitting times", [table(task) for table in tables for task in tasks]),
+        Section("Variants", [variants.named(task) for task in tasks]),
+        Section("What was learned", [*fitting.powers(results, name), *fitting.convergence(results, name)]),
+        Section("Searches", fitting.searches(results, name)),
+        Section("Warnings", fitting.warnings(results, name)),
     ]
+
+
+def _data(task: ReportedTask) -> list[Block]:
+    experiment = task.experiment
+    strips = [one for one in (experiment.examples, experiment.example_matrices) if len(one.samples)]
     if len(strips) == 2 and strips[0].kind == strips[1].kind:
         strips.pop()
-    data: list[Block] = [Text(design(outcomes))]
+    blocks: list[Block] = [Text(task.design_sentence)]
     if strips:
         caption = "Samples drawn by a fixed seed, under their labels."
         if strips[-1].kind == "matrix":
             caption += " Matrices are scaled to a unit diagonal: darker red is higher, and blue is negative."
-        data.append(Figure(name, "samples", caption, pictures.sample_strips(strips)))
+        blocks.append(Figure(task.folder, "samples", caption, pictures.sample_strips(strips)))
     recipes = [
         (f"Task {key}" if len(experiment.descriptors) > 1 else "", descriptor.sentence())
         for key, descriptor in experiment.descriptors.items()
     ]
-    data.append(Points([*recipes, *(("", wording.sentence(note)) for note in experiment.notes)]))
-    table = _other_figures if name in evidence.studies else _scores
-    scores: list[Block] = [table(evidence, name, task) for task in outcomes.views]
-    scores += [more(evidence, name, task) for more in (_by_site, _neighbours) for task in outcomes.views]
-    return [
-        Section("Data", data),
-        Section("Scores and fitting times", scores),
-        Section("Variants", [variants.named(evidence, name, task) for task in outcomes.views]),
-        Section("What was learned", [*fitting.powers(evidence, name), *fitting.convergence(evidence, name)]),
-        Section("Searches", fitting.searches(evidence, name)),
-        Section("Warnings", fitting.warnings(evidence, name)),
-    ]
+    return [*blocks, Points([*recipes, *(("", wording.sentence(note)) for note in experiment.notes)])]
 
 
-def _rules(outcomes: Outcomes) -> dict[str, Candidate]:
-    return {
-        "Majority class": MAJORITY,
-        **({"Site only": GROUP_MAJORITY} if outcomes.experiment.design.groups_are_sites else {}),
-    }
-
-
-def _scores(evidence: Evidence, name: str, task: str | None) -> Table:
-    outcomes = evidence.outcomes[name]
-    measure, shown = outcomes.experiment.measure, ("accuracy", "balanced_accuracy")
+def _scores(task: ReportedTask) -> Table:
     rows: list[Row] = []
-    for candidate in evidence.main_candidates(name, task):
-        baseline = outcomes.baseline(candidate.classifier)
-        gain = None if candidate == baseline else outcomes.gain(candidate, baseline, task, measure)
+    for candidate in task.main_candidates():
+        gain = task.learning_gain(candidate)
         rows.append(
             [
-                evidence.row_title(name, task, candidate),
-                *(score_cell(outcomes.score(candidate, task, one)) for one in shown),
+                task.row_title(candidate),
+                *(score_cell(task.score(candidate, one)) for one in _ACCURACIES),
                 wording.gain_cell(gain),
                 wording.p_cell(gain.estimate.p_value) if gain else ABSENT,
-                *fitting.times(evidence, name, task, candidate),
+                *fitting.times(task, candidate),
             ]
         )
-    for title, rule in _rules(outcomes).items():
-        rows.append([title, *(score_cell(outcomes.score(rule, task, one), True) for one in shown), *[""] * 4])
-    return Table(
-        name,
-        evidence.file_name("scores", name, task),
-        f"{evidence.experiment(name, task)}: scores {evidence.unit(name)} and gains "
-        f"{evidence.gain_unit(name)}, with 95% intervals",
-        [
-            "Method",
-            *(SCORERS[one].title.capitalize() for one in shown),
-            f"Gain in {SCORERS[measure].title}",
-            "p",
-            "Learner's time",
-            "Classifier's time",
-        ],
-        rows,
-        f"{evidence.gain_note(name)} Times are median CPU times for a fold, with any search.".strip(),
-    )
+    for title, rule in dummy_rules(task).items():
+        rows.append([title, *(score_cell(task.score(rule, one), True) for one in _ACCURACIES), *[""] * 4])
+    caption = f"{task.title}: scores {task.unit} and gains {task.gain_unit}, with 95% intervals"
+    titles = [SCORERS[one].title.capitalize() for one in _ACCURACIES]
+    header = ["Method", *titles, f"Gain in {task.scorer.title}", "p", *_TIMES]
+    return task.table("scores", caption, header, rows, f"{task.gain_note} {_TIMES_NOTE}".strip())
 
 
-def _other_figures(evidence: Evidence, name: str, task: str | None) -> Table:
+def _other_measures(task: ReportedTask) -> Table:
     """What a study's table of methods leaves out."""
-    scores, measures = evidence.results.experiments[name].scores, evidence.problem(name).other_measures
     rows: list[Row] = []
-    for candidate in evidence.main_candidates(name, task):
-        means = scores[(scores[list(Candidate._fields)] == list(candidate)).all(axis=1)][
-            list(measures)
-        ].mean()
+    for candidate, means in task.summary.split_means.items():
         cells = [
-            wording.estimate_cell(Estimate(100 * means[one]))
-            if SCORERS[one].is_share
-            else wording.estimate_cell(Estimate(means[one]), digits=2)
-            for one in measures
+            number_cell(100 * mean) if SCORERS[measure].is_share else number_cell(mean, digits=2)
+            for measure, mean in means.items()
         ]
-        rows.append([evidence.title(candidate), *cells, *fitting.times(evidence, name, task, candidate)])
-    titles = [
-        wording.capital(SCORERS[one].title) + (", %" if SCORERS[one].is_share else "") for one in measures
-    ]
-    return Table(
-        name,
-        evidence.file_name("scores", name, task),
-        "Other measures, as means over the splits",
-        ["Method", *titles, "Learner's time", "Classifier's time"],
-        rows,
-        "Times are median CPU times for a fold, with any search.",
-    )
+        rows.append([task.results.title(candidate), *cells, *fitting.times(task, candidate)])
+    scorers = [SCORERS[measure] for measure in task.experiment.design.problem.other_measures]
+    titles = [wording.capital(one.title) + (", %" if one.is_share else "") for one in scorers]
+    caption = "Other measures, as means over the splits"
+    return task.table("scores", caption, ["Method", *titles, *_TIMES], rows, _TIMES_NOTE)
 
 
-def _by_site(evidence: Evidence, name: str, task: str | None) -> Table:
+def _within_sites(task: ReportedTask) -> Table:
     """A pooled score can rise just by telling the sites apart."""
     rows: list[Row] = [
-        [evidence.title(candidate), wording.estimate_cell(in_points(found.estimate))]
-        for candidate in evidence.main_candidates(name, task)
-        if (found := evidence.within_sites(name, task, candidate))
+        [task.results.title(candidate), wording.estimate_cell(found.estimate.in_points())]
+        for candidate in task.main_candidates()
+        if (found := task.summary.within_sites.get(candidate))
     ]
-    return Table(
-        name,
-        evidence.file_name("within-sites", name, task),
-        f"{evidence.experiment(name, task)}: balanced accuracy in per cent within the sites, with 95% "
-        "intervals",
-        ["Method", "Within sites"],
-        rows,
-        "Telling the sites apart earns nothing here. A site with one class is left out.",
-    )
+    caption = f"{task.title}: balanced accuracy in per cent within the sites, with 95% intervals"
+    note = "Telling the sites apart earns nothing here. A site with one class is left out."
+    return task.table("within-sites", caption, ["Method", "Within sites"], rows, note)
 
 
-def _neighbours(evidence: Evidence, name: str, task: str | None) -> Table:
-    outcomes = evidence.outcomes[name]
+def _neighbours(task: ReportedTask) -> Table:
+    n_neighbors = task.scoreboard.n_neighbors
     candidates = [
-        candidate
-        for candidate in outcomes.candidates
-        if evidence.neighbours(candidate.classifier)
-        and candidate.variant == UNVARIED
-        and outcomes.n_rows(candidate, task)
+        one
+        for one in task.scoreboard.candidates
+        if one.classifier in n_neighbors and one.variant == UNVARIED and task.score(one)
     ]
-    rules = sorted(
-        {candidate.classifier for candidate in candidates}, key=lambda rule: evidence.neighbours(rule) or 0
-    )
+    classifiers = sorted({one.classifier for one in candidates}, key=n_neighbors.__getitem__)
     rows: list[Row] = [
         [
-            evidence.method(method),
-            *(score_cell(outcomes.score(Candidate(method, k), task), True) for k in rules),
+            task.results.method_title(method),
+            *(score_cell(task.score(Candidate(method, k), "accuracy"), True) for k in classifiers),
         ]
-        for method in dict.fromkeys(candidate.method for candidate in candidates)
+        for method in dict.fromkeys(one.method for one in candidates)
     ]
-    rates = [
-        f"{title}: {wording.per_cent(outcomes.score(rule, task))}."
-        for title, rule in _rules(outcomes).items()
-    ]
-    return Table(
-        name,
-        evidence.file_name("neighbours", name, task),
-        f"{evidence.experiment(name, task)}: accuracy in per cent by the number of neighbours",
-        ["Method", *map(evidence.classifier, rules)],
-        rows if len(rules) > 1 else [],
-        " ".join(rates),
+    rates = " ".join(
+        f"{title}: {wording.score_phrase(task.score(rule, 'accuracy'))}."
+        for title, rule in dummy_rules(task).items()
     )
+    caption = f"{task.title}: accuracy in per cent by the number of neighbours"
+    header = ["Method", *map(task.results.classifier_title, classifiers)]
+    return task.table("neighbours", caption, header, rows if len(classifiers) > 1 else [], rates)

@@ -8,20 +8,21 @@ from typing import Any
 import numpy as np
 
 from eigenmetric.evaluation.candidates import UNVARIED, Candidate
-from eigenmetric.evaluation.results import Fit
-from eigenmetric.evaluation.statistics.intervals import Estimate
+from eigenmetric.evaluation.estimate import Estimate
+from eigenmetric.evaluation.predictions import Fit
+from eigenmetric.evaluation.results import Results
 from eigenmetric.notes import counted
 from eigenmetric.report import charts, wording
 from eigenmetric.report.blocks import Block, Cell, Figure, Points, Row, Table
-from eigenmetric.report.evidence import Evidence
+from eigenmetric.report.tasks import ReportedTask
 from eigenmetric.report.wording import tally
 
 MOST_LINES, MOST_WARNINGS = 15, 20
 
 
-def times(evidence: Evidence, name: str, task: str | None, candidate: Candidate) -> list[Cell]:
+def times(task: ReportedTask, candidate: Candidate) -> list[Cell]:
     """The median time to fit the learner, and the classifier."""
-    fits = evidence.fits(name, candidate.method, task)
+    fits = task.experiment.fits_of(candidate, task.task)
     learner = [fit.seconds for fit in fits if fit.steps]
     accounts = [fit.classifiers.get(candidate.classifier, {}) for fit in fits]
     classifier = [account["seconds"] for account in accounts if "seconds" in account]
@@ -33,38 +34,45 @@ def times(evidence: Evidence, name: str, task: str | None, candidate: Candidate)
     ]
 
 
-def powers(evidence: Evidence, name: str) -> list[Block]:
+def powers(results: Results, name: str) -> list[Block]:
     """The learned α and the course of the objective, of the learners that have them."""
     curves = {
-        evidence.method(method): found
-        for method in dict.fromkeys(candidate.method for candidate in evidence.outcomes[name].candidates)
-        if (found := _curves(evidence, name, method))[0]
+        results.method_title(method): found
+        for method in dict.fromkeys(
+            candidate.method for candidate in results.summaries[name].scoreboard.candidates
+        )
+        if (found := _curves(results, name, method))[0]
     }
     caption = f"A line a fit, for up to {MOST_LINES} fits. α = 1 leaves the matrices as they are."
     return [Figure(name, "learning", caption, charts.learning_curves(curves))] if curves else []
 
 
-def convergence(evidence: Evidence, name: str) -> list[Block]:
+def convergence(results: Results, name: str) -> list[Block]:
     """Why each solver stopped."""
     accounts = defaultdict(list)
-    for fit in evidence.results.experiments[name].fits:
+    for fit in results.experiments[name].fits:
         if fit.steps and fit.variant == UNVARIED and "stop_reason" in (last := [*fit.steps.values()][-1]):
             accounts[fit.method].append(last)
     rows: list[Row] = []
     for method, of_method in accounts.items():
         steps = median(account.get("n_iter") or 0 for account in of_method)
         reasons = tally(str(account["stop_reason"]) for account in of_method)
-        rows.append([evidence.method(method), *map(wording.count_cell, (len(of_method), steps)), reasons])
+        rows.append(
+            [results.method_title(method), *map(wording.count_cell, (len(of_method), steps)), reasons]
+        )
     header = ["Method", "Fits", "Median steps", "Why it stopped"]
     return [Table(name, "convergence", "Convergence", header, rows, cards=True)]
 
 
-def _curves(evidence: Evidence, name: str, method: str) -> tuple[charts.Curves, charts.Curves]:
-    outcomes = evidence.outcomes[name]
+def _curves(results: Results, name: str, method: str) -> tuple[charts.Curves, charts.Curves]:
     alphas: charts.Curves = {}
     objectives: charts.Curves = {}
-    for task in outcomes.views:
-        steps = [[*fit.steps.values()][-1] for fit in evidence.fits(name, method, task) if fit.steps]
+    for task in results.summaries[name].tasks:
+        steps = [
+            [*fit.steps.values()][-1]
+            for fit in results.experiments[name].fits_of(Candidate(method), task)
+            if fit.steps
+        ]
         steps = [step for step in steps if np.ndim(step.get("alpha", 0)) == 1]
         if shown := steps[:: max(1, ceil(len(steps) / MOST_LINES))]:
             alphas[task or "all"] = [step["alpha"] for step in shown]
@@ -72,16 +80,16 @@ def _curves(evidence: Evidence, name: str, method: str) -> tuple[charts.Curves, 
     return alphas, objectives
 
 
-def searches(evidence: Evidence, name: str) -> list[Block]:
+def searches(results: Results, name: str) -> list[Block]:
     """What was searched on the training data, and what was chosen how often."""
     learners: dict[tuple[str, str, str], list[dict[str, Any]]] = defaultdict(list)
-    for fit in evidence.results.experiments[name].fits:
-        for part, account in _searched(evidence, fit):
+    for fit in results.experiments[name].fits:
+        for part, account in _searched(results, fit):
             learners[fit.method, fit.variant, part].append(account)
     rows: list[Row] = []
     stated: dict[str, str] = {}
     for (method, variant, part), accounts in learners.items():
-        title = evidence.method(method) + ("" if variant == UNVARIED else f" ({variant})")
+        title = results.method_title(method) + ("" if variant == UNVARIED else f" ({variant})")
         search = wording.settings(accounts[0].get("search") or "")
         reason = wording.settings(accounts[0].get("reason") or "")
         chosen = tally(wording.settings(account.get("chosen") or "nothing") for account in accounts)
@@ -99,20 +107,20 @@ def searches(evidence: Evidence, name: str) -> list[Block]:
     return [Table(name, "searches", caption, ["Method", "Search", "Chosen"], rows, cards=True)]
 
 
-def _searched(evidence: Evidence, fit: Fit) -> list[tuple[str, dict[str, Any]]]:
+def _searched(results: Results, fit: Fit) -> list[tuple[str, dict[str, Any]]]:
     """A variant's classifiers are searched as the default's are, so only its learner's choice is shown."""
     parts = list(fit.steps.items())
     if fit.variant == UNVARIED:
-        parts += [(evidence.classifier(rule), account) for rule, account in fit.classifiers.items()]
+        parts += [(results.classifier_title(rule), account) for rule, account in fit.classifiers.items()]
     return [(part, account) for part, account in parts if account.get("search") or account.get("chosen")]
 
 
-def warnings(evidence: Evidence, name: str) -> list[Block]:
+def warnings(results: Results, name: str) -> list[Block]:
     """Each warning, with the number of fits that gave it."""
-    fits = evidence.results.experiments[name].fits
+    fits = results.experiments[name].fits
     counts = Counter((fit.method, text) for fit in fits for text in dict.fromkeys(fit.warnings))
     items = [
-        (f"{evidence.method(method)}, {counted(n, 'fit')}", text)
+        (f"{results.method_title(method)}, {counted(n, 'fit')}", text)
         for (method, text), n in counts.most_common(MOST_WARNINGS)
     ]
     if len(counts) > MOST_WARNINGS:

@@ -1,36 +1,29 @@
 """A score for each subject, under the protocols that give each a split."""
 
+from math import nan
+
 from eigenmetric.evaluation.candidates import ALIGNED, UNVARIED
 from eigenmetric.evaluation.design.protocol import BY_SUBJECT
-from eigenmetric.evaluation.scoring.scorers import SCORERS
-from eigenmetric.evaluation.statistics.intervals import Estimate
-from eigenmetric.report import wording
-from eigenmetric.report.blocks import Block, Row, Section, Table
-from eigenmetric.report.evidence import Evidence
+from eigenmetric.report.blocks import Row, Section, Table
+from eigenmetric.report.tasks import ReportedTask
+from eigenmetric.report.wording import digits_of, number_cell
 
 
-def sections(evidence: Evidence) -> list[Block]:
-    tables: list[Block] = [
-        _table(evidence, name, task, variant)
-        for name, task in evidence.views()
-        for variant in (UNVARIED, ALIGNED)
-        if evidence.results.experiments[name].protocol in BY_SUBJECT
-    ]
-    return [Section("Each subject", tables)]
+def section(tasks: list[ReportedTask]) -> Section:
+    tasks = [task for task in tasks if task.experiment.protocol in BY_SUBJECT]
+    return Section("Each subject", [_table(task, one) for task in tasks for one in (UNVARIED, ALIGNED)])
 
 
-def _table(evidence: Evidence, name: str, task: str | None, variant: str) -> Table:
-    scores = evidence.ranked(name, task, variant)
+def _table(task: ReportedTask, variant: str) -> Table:
+    scores = task.ranked(variant)
     rows: list[Row] = []
     for subject in dict.fromkeys(subject for score in scores.values() for subject in score.parts):
-        rows.append([subject])
-        for score in scores.values():
-            value = score.parts.get(subject, float("nan")) * (100 if score.is_share else 1)
-            rows[-1].append(wording.estimate_cell(Estimate(value), digits=wording.digits_of(score)))
+        cells = [
+            number_cell(task.scale * score.parts.get(subject, nan), digits=digits_of(score))
+            for score in scores.values()
+        ]
+        rows.append([subject, *cells])
     how = "aligned by unlabelled test samples" if variant == ALIGNED else "as given"
-    caption = (
-        f"{evidence.experiment(name, task)}, {how}: "
-        f"{SCORERS[evidence.measure(name)].title} {evidence.unit(name)}"
-    )
-    stem = evidence.file_name("subjects-aligned" if variant == ALIGNED else "subjects", name, task)
-    return Table(name, stem, caption, ["Subject", *map(evidence.title, scores)], rows)
+    caption = f"{task.title}, {how}: {task.scorer.title} {task.unit}"
+    stem = "subjects-aligned" if variant == ALIGNED else "subjects"
+    return task.table(stem, caption, ["Subject", *map(task.results.title, scores)], rows)

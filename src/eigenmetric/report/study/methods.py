@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 from eigenmetric.evaluation.candidates import UNVARIED
 from eigenmetric.notes import counted
-from eigenmetric.report.assessment import Assessment
-from eigenmetric.report.blocks import Block, Points, Section, Text
-from eigenmetric.report.evidence import Evidence
-from eigenmetric.report.sections.details import design
+from eigenmetric.report.blocks import Points, Section, Text
 from eigenmetric.report.study.references import Citations
+from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import joined
 
 _CLEANING = {
@@ -22,16 +20,12 @@ _CLEANING = {
 }
 
 
-def sections(evidence: Evidence) -> list[Block]:
-    return [_section(evidence, study) for study in evidence.studies.values()]
-
-
-def _section(evidence: Evidence, study: Assessment) -> Section:
-    cite, version = Citations(), evidence.results.provenance["versions"]["eigenmetric"]
+def section(study: ReportedStudy) -> Section:
+    cite, version = Citations(), study.results.provenance["versions"]["eigenmetric"]
     sentences = [
         f"The analysis used eigenmetric {version}.",
         *_data(study, cite),
-        *_comparison(evidence, study, cite),
+        *_comparison(study, cite),
         *_tests(study, cite),
     ]
     software = f"eigenmetric {version}. Metric learning on symmetric positive definite matrices (software)."
@@ -39,7 +33,7 @@ def _section(evidence: Evidence, study: Assessment) -> Section:
     return Section("Methods", [Text(" ".join(sentences)), Section("References", [references])])
 
 
-def _data(study: Assessment, cite: Citations) -> Iterator[str]:
+def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
     reading = study.experiment.info.reading
     if reading["atlas"]:
         yield f"Each scan was reduced to the series of the regions of the atlas {reading['atlas']}."
@@ -67,20 +61,20 @@ def _data(study: Assessment, cite: Citations) -> Iterator[str]:
         )
 
 
-def _comparison(evidence: Evidence, study: Assessment, cite: Citations) -> Iterator[str]:
-    yield f"In all, {design(study.outcomes)}"
+def _comparison(study: ReportedStudy, cite: Citations) -> Iterator[str]:
+    yield f"In all, {study.design_sentence}"
     classifiers: dict[str, list[str]] = {}
-    for candidate in study.outcomes.candidates:
+    for candidate in study.scoreboard.candidates:
         if candidate.variant == UNVARIED:
             last = (
-                [evidence.classifier(candidate.classifier)]
+                [study.results.classifier_title(candidate.classifier)]
                 if candidate.classifier != candidate.method
                 else []
             )
             classifiers.setdefault(candidate.method, []).extend(last)
     methods = [
-        evidence.method(method)
-        + cite(*evidence.results.methods[method].cites)
+        study.results.method_title(method)
+        + cite(*study.results.methods[method].cites)
         + (f" with {' or '.join(names)}" if names else "")
         for method, names in classifiers.items()
     ]
@@ -91,18 +85,18 @@ def _comparison(evidence: Evidence, study: Assessment, cite: Citations) -> Itera
             f"Each method was also scored after aligning each {domain} to a common "
             f"reference{cite('zanini')}, which used the test samples but not their labels."
         )
-    how = "aligned " if study.lead != study.as_given else ""
-    reported = f"We report the {study.measure.title} of {how}{evidence.title(study.lead, joint=' with ')}"
-    if (count := len(study.candidates(study.lead))) > 1:
+    how = "aligned " if study.is_aligned else ""
+    reported = f"We report the {study.scorer.title} of {how}{study.results.phrase(study.statistics.model)}"
+    if (count := study.statistics.n_candidates) > 1:
         yield (
             f"{reported}, the best of {count} candidates, corrected for that choice by resampling the "
             f"held-out predictions{cite('tsamardinos')}."
         )
     else:
-        yield reported + (", chosen inside the training part." if not study.on_test_parts else ".")
+        yield reported + (", chosen inside the training part." if study.is_chosen_in_training else ".")
 
 
-def _tests(study: Assessment, cite: Citations) -> Iterator[str]:
+def _tests(study: ReportedStudy, cite: Citations) -> Iterator[str]:
     examination = study.examination
     if examination.covariate_checks:
         found = joined(one.name for one in examination.covariate_checks if one.predicts) or "none"

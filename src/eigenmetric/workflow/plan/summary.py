@@ -19,7 +19,15 @@ from eigenmetric.workflow.plan.steps import (
     named_variants,
     swept_variants,
 )
-from eigenmetric.workflow.stages.summary_settings import ExperimentEntry, LeftOut, Origins
+from eigenmetric.workflow.stages.summary_settings import (
+    PAPERS_ANALYSIS,
+    PAPERS_OUTLINE,
+    STUDY_ANALYSIS,
+    STUDY_OUTLINE,
+    ExperimentEntry,
+    LeftOut,
+    Origins,
+)
 
 _NAME_TAKEN = f"Nothing is aligned, since a variant of yours has the name {ALIGNED}. Rename that variant."
 
@@ -41,8 +49,13 @@ def add_summary(jobs: JobList, config: Config, planned: list[ExperimentJobs], le
         ),
     }
     upstream = [job for one in planned for job in one.upstream]
-    summary = jobs.add("summarise", {}, settings, upstream, label="")
-    jobs.add("report", {}, {}, [summary], label="")
+    analysis = PAPERS_ANALYSIS if config.chosen else STUDY_ANALYSIS
+    summary = jobs.add(
+        "summarise", {}, settings | {"analysis": analysis}, upstream, label="", classes=[analysis]
+    )
+    jobs.add(
+        "report", {}, {}, [summary], label="", classes=[PAPERS_OUTLINE if config.chosen else STUDY_OUTLINE]
+    )
 
 
 def method_infos(config: Config, used: list[str]) -> dict[str, MethodInfo]:

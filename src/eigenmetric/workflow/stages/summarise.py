@@ -1,9 +1,10 @@
-"""Predictions → ``scores.csv``, ``claims.csv``, ``provenance.json``, and each experiment's tables."""
+"""Predictions → statistics and verdicts, ``scores.csv``, ``claims.csv`` and each experiment's tables."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,6 @@ from eigenmetric.evaluation.design.tasks import Splits
 from eigenmetric.evaluation.predictions import Predictions
 from eigenmetric.evaluation.results import ExperimentResult, Results
 from eigenmetric.evaluation.scoring.scores import score_table
-from eigenmetric.papers.claims import claim_table
 from eigenmetric.storage.atomic import all_or_none
 from eigenmetric.storage.objects import read_object, write_object
 from eigenmetric.storage.tables import write_csv
@@ -44,11 +44,13 @@ def run(
     classifiers: dict[str, ClassifierInfo],
     left_out: LeftOut,
     origins: Origins,
+    analysis: str,
 ) -> None:
     """Write all the tables, or none. ``summary`` holds them too, for the report.
 
     ``predictions`` has the files of each of ``experiments`` in turn, and the lists of tables one for each.
-    The paths that may be None belong to the experiment that is examined.
+    The paths that may be None belong to the experiment that is examined. ``analysis`` is the function, as
+    ``module:name``, that adds the statistics and verdicts to the results.
     """
     divided: list[Splits] = [read_object(path, "splits") for path in splits]
     described: list[Overview] = [read_object(path, "overview") for path in overviews]
@@ -73,7 +75,8 @@ def run(
         checksums[entry.info.dataset] = own[entry.representations[0]].study.checksum
     record = provenance_of(config, origins, checksums, left_out)
     results = Results(config, found, left_out.experiments, methods, classifiers, record, left_out.methods)
-    tables = {scores: score_table(results), claims: claim_table(results)}
+    results = resolve_name(analysis)(results)
+    tables = {scores: score_table(results), claims: results.claim_table()}
     for experiment, rows, times in zip(found.values(), prediction_tables, timing_tables, strict=True):
         tables[rows] = _printed(experiment.predictions)
         tables[times] = _timings(experiment)

@@ -5,6 +5,13 @@ from typing import Any
 
 from eigenmetric.evaluation.experiment_info import ExperimentInfo
 
+# These functions are named, and not imported, so that only a run with public experiments loads the papers.
+STUDY_ANALYSIS, STUDY_OUTLINE = (
+    "eigenmetric.evaluation.analysis:analyse",
+    "eigenmetric.report.outline:outline",
+)
+PAPERS_ANALYSIS, PAPERS_OUTLINE = "eigenmetric.papers.analysis:analyse", "eigenmetric.papers.outline:outline"
+
 
 @dataclass(frozen=True)
 class ExperimentEntry:

@@ -4,19 +4,17 @@ import numpy as np
 
 from eigenmetric.evaluation.statistics.chance import LEVEL
 from eigenmetric.evaluation.statistics.connections import MOST_CLASSES, Connections
-from eigenmetric.evaluation.statistics.intervals import Estimate
 from eigenmetric.notes import counted
-from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
-from eigenmetric.report.evidence import Evidence
 from eigenmetric.report.study import maps
-from eigenmetric.report.wording import count_cell, number, shuffled_p_cell
+from eigenmetric.report.tasks import ReportedStudy
+from eigenmetric.report.wording import count_cell, number_cell, shuffled_p_cell
 
 _MOST_ROWS, _MOST_EDGES, _MOST_PANELS, _FEW_CHANNELS = 10, 30, 4, 32
 
 
-def sections(evidence: Evidence) -> list[Block]:
-    return [Section("Where is the effect?", _blocks(study)) for study in evidence.studies.values()]
+def section(study: ReportedStudy) -> Section:
+    return Section("Where is the effect?", _blocks(study))
 
 
 def summary(found: Connections) -> str:
@@ -32,7 +30,7 @@ def summary(found: Connections) -> str:
     )
 
 
-def _blocks(study: Assessment) -> list[Block]:
+def _blocks(study: ReportedStudy) -> list[Block]:
     found = study.examination.connections
     if found is None:
         return [
@@ -50,13 +48,13 @@ def _entry(first: str, second: str) -> str:
     return f"the power of {first}" if first == second else f"{first} with {second}"
 
 
-def _strongest(study: Assessment, found: Connections) -> Table:
+def _strongest(study: ReportedStudy, found: Connections) -> Table:
     rows: list[Row] = [
         [
             first,
             Cell("its own power") if first == second else second,
             contrast,
-            _effect(effect),
+            number_cell(effect, signed=True, digits=2),
             shuffled_p_cell(p),
         ]
         for first, second, contrast, effect, p in found.table().head(_MOST_ROWS).itertuples(index=False)
@@ -64,17 +62,13 @@ def _strongest(study: Assessment, found: Connections) -> Table:
     note = (
         "The effect is the entry's correlation with the contrast: a positive one is higher in the class "
         "named first. Samples that are shuffled together count once, and p is corrected for all entries "
-        f"and contrasts. {study.name}/connections.csv lists them all."
+        f"and contrasts. {study.folder}/connections.csv lists them all."
     )
     header = ["Channel", "With", "Contrast", "Effect", "Corrected p"]
-    return Table(study.name, "strongest-connections", "The strongest entries", header, rows, note)
+    return Table(study.folder, "strongest-connections", "The strongest entries", header, rows, note)
 
 
-def _effect(value: float) -> Cell:
-    return Cell(number(value, True, 2), figure=Estimate(value))
-
-
-def _channels(study: Assessment, found: Connections) -> Table:
+def _channels(study: ReportedStudy, found: Connections) -> Table:
     """Those that take part in an entry that passes."""
     least_p, own = found.p_adjusted.min(axis=0), found.pairs[:, 0] == found.pairs[:, 1]
     passed = least_p < LEVEL
@@ -94,16 +88,16 @@ def _channels(study: Assessment, found: Connections) -> Table:
     ]
     header = ["Channel", "Connections that pass", "Its power passes", "Smallest corrected p"]
     caption = f"The channels involved: {min(len(rows), _MOST_ROWS)} of {len(rows)}"
-    return Table(study.name, "channels", caption, header, rows[:_MOST_ROWS])
+    return Table(study.folder, "channels", caption, header, rows[:_MOST_ROWS])
 
 
-def _figures(study: Assessment, found: Connections) -> list[Block]:
+def _figures(study: ReportedStudy, found: Connections) -> list[Block]:
     order = np.argsort(-np.abs(found.effects).max(axis=1), kind="stable")
     shown = np.sort(order[: _MOST_PANELS if len(found.channels) <= _FEW_CHANNELS else 1])
     caption = f"The effect of each entry. A dot marks a corrected p < {LEVEL}, and a grey entry never varies."
     if len(shown) < len(order):
         caption += f" Shown: the strongest {counted(len(shown), 'contrast')} of {len(order)}."
-    blocks: list[Block] = [Figure(study.name, "connections", caption, maps.matrices(found, shown, LEVEL))]
+    blocks: list[Block] = [Figure(study.folder, "connections", caption, maps.matrices(found, shown, LEVEL))]
     centres = study.examination.centres
     if set(found.channels) <= set(centres):
         effects = np.where(found.p_adjusted[order[0]] < LEVEL, found.effects[order[0]], 0)
@@ -118,6 +112,6 @@ def _figures(study: Assessment, found: Connections) -> list[Block]:
         )
         points = np.array([centres[name] for name in found.channels])
         blocks.append(
-            Figure(study.name, "brain", caption, maps.brain(found.channels, points, found.pairs, effects))
+            Figure(study.folder, "brain", caption, maps.brain(found.channels, points, found.pairs, effects))
         )
     return blocks

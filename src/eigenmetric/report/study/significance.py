@@ -2,32 +2,27 @@
 
 from eigenmetric.evaluation.scoring.scorers import SCORERS
 from eigenmetric.evaluation.statistics.confounds import CONFOUND_P, LEAST_EXPLAINED, CovariateCheck
-from eigenmetric.evaluation.statistics.intervals import Estimate, scaled
 from eigenmetric.notes import listing
 from eigenmetric.report import wording
-from eigenmetric.report.assessment import Assessment
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
-from eigenmetric.report.evidence import Evidence
 from eigenmetric.report.study import charts
+from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import ABSENT, joined, shuffled_p
 
 
-def sections(evidence: Evidence) -> list[Block]:
-    return [
-        Section("Is the effect real?", [*_chance(evidence, study), _confounds(evidence, study)])
-        for study in evidence.studies.values()
-    ]
+def section(study: ReportedStudy) -> Section:
+    return Section("Is the effect real?", [*_chance(study), _covariate_checks(study)])
 
 
-def _chance(evidence: Evidence, study: Assessment) -> list[Block]:
+def _chance(study: ReportedStudy) -> list[Block]:
     test = study.examination.chance
     if test is None:
         return [Text("No permutation test ran: comparison.permutations is 0, or the samples are too few.")]
-    measure = SCORERS[test.measure]
+    scorer = SCORERS[test.measure]
     text = (
-        f"The test model has a {measure.title} of {measure.printed(test.observed)}. With the labels "
+        f"The test model has a {scorer.title} of {scorer.printed(test.observed)}. With the labels "
         f"shuffled {len(test.shuffled):,} times ({test.scheme}), its mean is "
-        f"{measure.printed(test.shuffled.mean())}, and p {shuffled_p(test.p_value)}. The test model is the "
+        f"{scorer.printed(test.shuffled.mean())}, and p {shuffled_p(test.p_value)}. The test model is the "
         "best of three fixed ridge models, picked anew for each shuffle. So the p-value does not depend on "
         "which method won."
     )
@@ -36,15 +31,14 @@ def _chance(evidence: Evidence, study: Assessment) -> list[Block]:
             " How many samples belong together goes with the label, which could fool this test and that of "
             f"the connections. So both take at most {most} of each such set."
         )
-    scale = 100 if measure.is_share else 1
-    drawing = charts.shuffles(scale * test.shuffled, scale * test.observed, evidence.axis(study.name))
-    caption = (
-        f"The test model's score under each shuffle, and under the true labels. See {study.name}/chance.csv."
-    )
-    return [Text(text), Figure(study.name, "chance", caption, drawing)]
+    scale = 100 if scorer.is_share else 1
+    drawing = charts.shuffles(scale * test.shuffled, scale * test.observed, study.axis)
+    caption = "The test model's score under each shuffle, and under the true labels."
+    caption += f" See {study.folder}/chance.csv."
+    return [Text(text), Figure(study.folder, "chance", caption, drawing)]
 
 
-def _confounds(evidence: Evidence, study: Assessment) -> Block:
+def _covariate_checks(study: ReportedStudy) -> Block:
     checks = study.examination.covariate_checks
     if not checks:
         return Text(
@@ -53,13 +47,13 @@ def _confounds(evidence: Evidence, study: Assessment) -> Block:
         )
     within = (
         "The model, within its levels"
-        if study.measure.is_share
+        if study.scorer.is_share
         else "The model's correlation within its levels"
     )
     return Table(
-        study.name,
+        study.folder,
         "confounds",
-        f"How well each column alone predicts the label: {study.measure.title} {evidence.unit(study.name)}",
+        f"How well each column alone predicts the label: {study.scorer.title} {study.unit}",
         ["Column", "Alone", "With shuffled labels", "p", within],
         [_row(study, check) for check in checks],
         "“Alone” is the best guess from the column's level, scored on the samples that it was taken from. "
@@ -70,7 +64,7 @@ def _confounds(evidence: Evidence, study: Assessment) -> Block:
     )
 
 
-def _row(study: Assessment, check: CovariateCheck) -> Row:
+def _row(study: ReportedStudy, check: CovariateCheck) -> Row:
     remarks = [f"{len(set(check.levels)):,} {'ranges' if check.is_numeric else 'levels'}"]
     if strays := listing(study.examination.strays.get(check.name, []), 3):
         unread = f"read as text: to check it as a measurement, write plain numbers for cells such as {strays}"
@@ -85,16 +79,15 @@ def _row(study: Assessment, check: CovariateCheck) -> Row:
     if check.predicts:
         remarks.append("listed as no confound" if check.excused else "a confound")
     remarks += ["removed"] if check.name in study.examination.removed else []
-    scale, digits = (100, 1) if study.measure.is_share else (1, wording.digits_of(study.scored(study.lead)))
     within = Cell(ABSENT)
-    if found := study.within(check):
-        within = wording.estimate_cell(scaled(found.estimate, scale), digits=1 if scale > 1 else 2)
+    if found := study.statistics.within_levels[check.name]:
+        within = wording.estimate_cell(
+            found.estimate.scaled(study.scale), digits=1 if study.scorer.is_share else 2
+        )
     return [
         Cell(check.name, "; ".join(remarks), tone="loss" if check.is_confound else ""),
-        *(
-            wording.estimate_cell(Estimate(scale * one), digits=digits)
-            for one in (check.alone, check.shuffled)
-        ),
+        study.cell(check.alone),
+        study.cell(check.shuffled),
         wording.shuffled_p_cell(check.p_value),
         within,
     ]

@@ -1,0 +1,113 @@
+"""The statistics and verdicts of an experiment, as ``summarise`` stores them for the report."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from eigenmetric.arrays import Array
+from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.estimate import Estimate, WithinLevels
+from eigenmetric.evaluation.scoreboard import Score, Scoreboard
+
+Effect = Literal["shown", "not shown", "not testable"]
+Reason = Literal["no test", "too few permutations", "test failed", "at chance within confound", "test passed"]
+LearningVerdict = Literal["yes", "perhaps", "not measurably", "no change", "no", "not testable"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The headline of a study: whether its matrices predict the label, and how well."""
+
+    effect: Effect
+    reason: Reason
+    p: float
+    """Of the permutation test. NaN if none ran."""
+    measure: str
+    score: float
+    """What to expect of the reported model, corrected for its having been picked. A share is a fraction."""
+    low: float
+    high: float
+    chance: float
+    confounds: list[str]
+    """The covariates that predict the label by themselves, the strongest first."""
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    """One class against the rest. None where the predictions do not allow it."""
+
+    n_samples: int
+    sensitivity: Estimate | None
+    specificity: Estimate | None
+    roc_auc: Estimate | None
+
+
+@dataclass(frozen=True)
+class StudySummary:
+    """What is known of the model that a study reports, from its held-out predictions."""
+
+    finding: Finding
+    model: Candidate
+    """The saved one, aligned if that scored higher. If none was saved, the best."""
+    as_given: Candidate
+    """The same among the candidates that do not align."""
+    as_given_score: Estimate
+    """Corrected like that of the finding."""
+    n_candidates: int
+    """Among how many the test parts picked the model."""
+    within_levels: dict[str, WithinLevels | None]
+    """By covariate. None if the label never varies within a level."""
+    by_level: dict[str, pd.DataFrame]
+    """For the site, group and session: a row per ``level``, with ``n_samples``, ``n_labels``, ``score``."""
+    by_class: dict[str, ClassScores]
+    """The classes that were tested. Empty for numbers."""
+    confused_classes: list[str]
+    confusion: Array
+    """The counts of those classes: (true, predicted)."""
+    r2: float
+
+
+@dataclass(frozen=True)
+class LearningEffect:
+    """Whether metric learning helps."""
+
+    verdict: LearningVerdict
+    candidate: Candidate | None
+    """The one whose gain over no learning the verdict rests on."""
+    n_comparisons: int
+    best_unlearned: Candidate | None
+    """The best that learns no metric."""
+    is_at_chance: bool
+    """Whether not even the best candidate is clearly above chance."""
+
+
+@dataclass(frozen=True)
+class SeedScores:
+    by_seed: dict[str, Score]
+    standard_deviation: float
+
+
+@dataclass(frozen=True)
+class TaskSummary:
+    """What is known of the main candidates on one task, beyond their scores and gains."""
+
+    learning: LearningEffect
+    within_sites: dict[Candidate, WithinLevels]
+    """The score that owes nothing to telling the sites apart. Empty for data without sites."""
+    seeds: dict[Candidate, SeedScores]
+    """Empty under a single seed."""
+    few_samples: dict[Candidate, dict[str, Score | None]]
+    """For the best aligned candidates, on the same test samples: as given, then by the number of samples
+    that align a new domain, then aligned by all."""
+    split_means: dict[Candidate, dict[str, float]]
+    """In a study, the mean over the splits of each further measure."""
+
+
+@dataclass(frozen=True)
+class ExperimentSummary:
+    scoreboard: Scoreboard
+    tasks: dict[str | None, TaskSummary]
+    """For each of the scoreboard's ``reported_tasks``."""
+    study: StudySummary | None
+    """If it was examined for an effect."""

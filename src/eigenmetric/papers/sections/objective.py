@@ -1,0 +1,122 @@
+"""Why the gain of α-CML fails: its objective beside accuracy, step by step; and our two repairs."""
+
+from dataclasses import replace
+from math import nan
+
+from eigenmetric.evaluation.estimate import Estimate
+from eigenmetric.evaluation.scoreboard import Score
+from eigenmetric.notes import counted
+from eigenmetric.papers import charts
+from eigenmetric.papers.experiments import SOLVERS, TEXTURES
+from eigenmetric.papers.published import ALPHA, DIRECT, GUARDED, PLAIN, REPAIRED
+from eigenmetric.papers.results import Course, PaperResults
+from eigenmetric.papers.sections.public import tasks_with
+from eigenmetric.report.blocks import Block, Cell, Figure, Points, Row, Section, Table, Text
+from eigenmetric.report.tasks import ReportedTask
+from eigenmetric.report.wording import estimate_cell, gain_cell, number, number_cell, score_cell
+
+MECHANISM = (
+    "Algorithm 1 minimises P3, a hinge loss over the triplets that the unlearned metric gets wrong. It never "
+    "sees the triplets that start right, and it falls when distances merely shrink. So a metric can lower it "
+    "by forgetting most of what tells the classes apart. Algorithm 1 is safe only where its line search "
+    "stalls. To see where P3 leads, we also minimise it with L-BFGS, over the same powers and triplets."
+)
+
+
+def section(results: PaperResults) -> Section:
+    """The steps on all Brodatz classes, then the repairs wherever they ran."""
+    courses = {
+        title: found for title, candidate in SOLVERS.items() if (found := results.courses.get(candidate))
+    }
+    blocks: list[Block] = []
+    if paper := results.courses.get(GUARDED):
+        svg = charts.objective_against_accuracy(
+            {title: [(course.p3, course.gain) for course in found] for title, found in courses.items()}
+        )
+        caption = (
+            f"{results.experiment_title(TEXTURES)}: a line is one split and a dot one step, from the "
+            "start at 100%. Accuracy is that of leave-one-out 1-NN on the training half, so a fall is no "
+            "overfitting."
+        )
+        blocks += [
+            Text(MECHANISM),
+            Points([(title, _ends(found)) for title, found in courses.items()]),
+            Figure(TEXTURES, "objective", caption, svg),
+        ]
+    blocks.append(_repairs(results))
+    if paper:
+        blocks.append(_by_split(results, paper))
+    return Section("Why the gain fails, and a repair", blocks if results.claims else [])
+
+
+def finding(results: PaperResults) -> str:
+    """The cause in one sentence, as far as this run shows it; else empty."""
+    if results.harmful_fall is None or not (direct := ReportedTask(results, TEXTURES).gain(DIRECT, PLAIN)):
+        return ""
+    actions = (
+        ReportedTask(results, "msr", "ker-rp").gain(REPAIRED, PLAIN) if "msr" in results.public else None
+    )
+    loses = actions and actions.estimate.value < 0
+    elsewhere = f", which on {results.experiment_phrase('msr')} loses too" if loses else ""
+    repair = results.typical_gains[TEXTURES, None][REPAIRED]
+    return (
+        f"On the 112 classes the cause is its objective: lowering that by {results.harmful_fall:.0f}% costs "
+        f"{-100 * direct.estimate.value:.0f} points, while the same powers gain {number(repair.value)} "
+        f"under a soft nearest-neighbour loss (our α-NN{elsewhere})."
+    )
+
+
+def _ends(courses: list[Course]) -> str:
+    p3, gain = (
+        _span([course.p3[-1] for course in courses], False),
+        _span([course.gain[-1] for course in courses], True),
+    )
+    splits = counted(len(courses), "split")
+    return f"On {splits}, P3 ends at {p3}% of its start, and accuracy changes by {gain} points."
+
+
+def _span(values: list[float], signed: bool) -> str:
+    return " to ".join(dict.fromkeys(number(value, signed) for value in (min(values), max(values))))
+
+
+def _by_split(results: PaperResults, paper: list[Course]) -> Table:
+    gains = {
+        results.method_title(candidate.method): gain.parts
+        for candidate in (ALPHA, DIRECT, GUARDED, REPAIRED)
+        if (gain := ReportedTask(results, TEXTURES).gain(candidate, PLAIN))
+    }
+    rows: list[Row] = [
+        [
+            course.split,
+            number_cell(course.p3[-1]),
+            *(number_cell(100 * parts.get(course.split, nan), True) for parts in gains.values()),
+        ]
+        for course in paper
+    ]
+    caption = f"{results.experiment_title(TEXTURES)}: the gain of 1-NN on the test half, in points"
+    return Table(
+        TEXTURES, "by-split", caption, ["Split", "P3 after Algorithm 1, % of its start", *gains], rows
+    )
+
+
+def _repairs(results: PaperResults) -> Table:
+    candidates = ALPHA, GUARDED, REPAIRED
+    rows: list[Row] = []
+    for task in tasks_with(results, REPAIRED.method):
+        gains = [_with_worst(task.gain(candidate, PLAIN)) for candidate in candidates]
+        rows.append([task.title_with_measure, score_cell(task.score(PLAIN), bare=True), *gains])
+    note = (
+        'Both repairs are ours, and no verdict rests on them. “Best step” is AlphaCML(stop="accuracy"): '
+        "Algorithm 1, but it keeps the step that classifies the training data best. α-NN is "
+        'AlphaCML(objective="neighbours").'
+    )
+    header = ["Experiment", "No learning, %", "α-CML", "α-CML, best step (ours)", "α-NN (ours)"]
+    caption = "Mean gain of 1-NN in points, with the worst pair or split, or else the 95% interval"
+    return Table("", "repairs", caption, header, rows, note, cards=True)
+
+
+def _with_worst(gain: Score | None) -> Cell:
+    if gain is None or len(gain.parts) == 1:
+        return gain_cell(gain)
+    mean = estimate_cell(Estimate(100 * gain.estimate.value), True, gain.partial)
+    return replace(mean, detail=f"worst {number(100 * gain.values.min(), True)}")

@@ -1,0 +1,79 @@
+"""The order of a report's sections. A new one is a function, and an entry in a list here."""
+
+from collections.abc import Sequence
+
+from eigenmetric.evaluation.results import Results
+from eigenmetric.report.blocks import Block, Report, Section, Text, pruned
+from eigenmetric.report.sections import aligned, details, metric_learning, provenance, seeds, subjects, sweeps
+from eigenmetric.report.study import connections, headline, methods, performance, significance
+from eigenmetric.report.tasks import studies_of, tasks_of
+from eigenmetric.report.wording import sentence
+
+_OF_A_STUDY = [significance.section, performance.section, connections.section, metric_learning.of_study]
+_INTERVALS = (
+    "Every interval is a 95% one over the independent unit: pairs of classes; splits, corrected for their "
+    "overlap; held-out groups; or else samples. A gain is paired: both methods are scored on the same test "
+    "samples, and “clearly” means that its interval excludes zero. Where one split or one round of "
+    "cross-validation is all there is, the interval covers the choice of test samples, and not that of "
+    "training samples."
+)
+_EDGES = (
+    "“Search ends at its highest …” or “lowest …” marks a method that, in most fits, validated best at one "
+    "end of the range that it searched. A wider range might score higher."
+)
+
+
+def outline(
+    results: Results,
+    answered: Sequence[str] = (),
+    answers: Sequence[Block] = (),
+    findings: Sequence[Block] = (),
+    caveats: Sequence[Block] = (),
+    verdicts: Sequence[Block] = (),
+    status: Sequence[str] = (),
+) -> Report:
+    """The report of a study. The papers' outline adds its own sections, through the other arguments.
+
+    ``answered`` names the experiments that the ``answers`` cover. Any other gets a first screen of its own.
+    """
+    studies, tasks = studies_of(results), tasks_of(results)
+    opening = [*map(headline.section, studies), *answers]
+    covered = [*answered, *(study.folder for study in studies)]
+    opening += [metric_learning.of_experiment(task) for task in tasks if task.folder not in covered]
+    body = [
+        *(section(study) for section in _OF_A_STUDY for study in studies),
+        *map(aligned.section, tasks),
+        subjects.section(tasks),
+        metric_learning.external_methods([task for task in tasks if task.folder in answered]),
+        sweeps.section(tasks),
+        seeds.section(tasks),
+        *findings,
+        details.section(results),
+        *caveats,
+        Section("How to read this", [Text(_INTERVALS), Text(_EDGES)]),
+        *verdicts,
+        provenance.section(results),
+        *map(methods.section, studies),
+    ]
+    names = [*results.experiments, *results.gaps]
+    return Report(names, with_alerts(pruned(opening), results, status), pruned(body), list(status))
+
+
+def with_alerts(opening: list[Block], results: Results, status: Sequence[str]) -> list[Block]:
+    """The first screen, with what the run lacks and how it stands."""
+    alerts: list[Block] = [
+        Text(f"{results.experiment_title(name)} could not run. {sentence(reason)}", "warning")
+        for name, reason in results.gaps.items()
+    ]
+    for name, failed in results.failures.items():
+        alerts += [
+            Text(
+                f"The method {method} failed on {results.experiment_phrase(name)}, and is left out. {cause}",
+                "warning",
+            )
+            for method, cause in failed.items()
+        ]
+    alerts += [Text(text, "status") for text in status]
+    first, *rest = opening or [Section("Nothing was measured", [Text("No experiment gave a prediction.")])]
+    assert isinstance(first, Section)
+    return [Section(first.title, [*first.blocks, *alerts]), *rest]

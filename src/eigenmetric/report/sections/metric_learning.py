@@ -1,0 +1,117 @@
+"""The plain answer for an experiment: does metric learning help?"""
+
+from eigenmetric.evaluation.candidates import ALIGNED
+from eigenmetric.evaluation.scoreboard import MAJORITY
+from eigenmetric.notes import counted
+from eigenmetric.report import wording
+from eigenmetric.report.blocks import Block, Row, Section, Table, Text
+from eigenmetric.report.tasks import ReportedStudy, ReportedTask
+from eigenmetric.report.wording import gain_phrase, score_cell, score_phrase
+
+
+def of_study(study: ReportedStudy) -> Section:
+    blocks = _answer(study)
+    if names := wording.joined(study.statistics.finding.confounds):
+        blocks.append(Text(f"A method can raise these scores just by recognising {names}.", "warning"))
+    return Section("Does metric learning help?", [*blocks, _table(study, "answer")])
+
+
+def of_experiment(task: ReportedTask) -> Section:
+    """The first screen of an experiment that the papers do not have."""
+    learning, question, blocks = task.summary.learning, "Does metric learning help", _answer(task)
+    if learning.verdict == "not testable" and len(task.main_candidates()) > 1:
+        blocks = [Text(_best(task), "answer"), Text(f"{question}? {_verdict(task)}")]
+        question = "Which method does best"
+    for candidate, score in list(task.ranked(ALIGNED).items())[:1]:
+        aligned = (
+            f"These scores are of the samples as given. With each {task.experiment.domain} aligned by its "
+            f"unlabelled samples, the best is {score_phrase(score)}, by {task.results.phrase(candidate)}."
+        )
+        blocks.append(Text(aligned))
+    if learning.is_at_chance:
+        rate = score_phrase(task.score(MAJORITY))
+        warning = f"No method is clearly above always naming the commonest class ({rate})."
+        blocks.append(Text(warning, "warning"))
+    return Section(f"{question} on {task.phrase}?", [*blocks, _table(task, "answer")])
+
+
+def external_methods(tasks: list[ReportedTask]) -> Section:
+    """A user's own methods beside all the others, for tasks whose answer is about something else."""
+    blocks: list[Block] = [
+        Section(task.title, [_table(task, "outside")])
+        for task in tasks
+        if any(task.results.methods[one.method].is_external for one in task.main_candidates())
+    ]
+    return Section("Your methods", blocks)
+
+
+def _table(task: ReportedTask, stem: str) -> Table:
+    """The main candidates' scores, each with its gain over no learning."""
+    gains = {one: gain for one in task.main_candidates() if (gain := task.learning_gain(one))}
+    estimates = [wording.shown(gain) for gain in gains.values()]
+    bars = dict(
+        zip(gains, wording.bars(estimates, least=0.5 if task.scorer.is_share else 1e-300), strict=True)
+    )
+    rows: list[Row] = [
+        [
+            task.row_title(one),
+            score_cell(task.score(one)),
+            wording.gain_cell(gains.get(one)),
+            bars.get(one, ""),
+        ]
+        for one in task.main_candidates()
+    ]
+    chance = score_cell(task.score(MAJORITY), bare=True)
+    rows.append([task.experiment.design.problem.dummy_title, chance, wording.ABSENT, ""])
+    header = ["Method", task.scorer.title.capitalize(), "Gain", "Gain against zero"]
+    note = f"{task.design_sentence} {task.gain_note}"
+    return task.table(stem, task.gain_caption, header, rows, note, cards=True)
+
+
+def _answer(task: ReportedTask) -> list[Block]:
+    learning = task.summary.learning
+    if learning.verdict in ("yes", "perhaps") and learning.best_unlearned == next(iter(task.ranked())):
+        # A gain for one classifier says little if another does better without learning.
+        return [Text(f"{_verdict(task)} But {_best(task)}", "answer")]
+    return [Text(_verdict(task), "answer"), Text(_best(task))]
+
+
+def _verdict(task: ReportedTask) -> str:
+    learning, results, measure = task.summary.learning, task.results, task.scorer.title
+    if (candidate := learning.candidate) is None or (gain := task.learning_gain(candidate)) is None:
+        return "This run cannot tell: no classifier ran both with and without a learned metric."
+    before = task.score(task.scoreboard.baseline(candidate.classifier), on=candidate)
+    changed = (
+        f"{results.method_title(candidate.method)} takes {results.classifier_title(candidate.classifier)}"
+    )
+    if task.experiment.info.sole_baseline:
+        changed = f"{results.phrase(candidate)} takes the baseline's"
+    change = (
+        f"{changed} {measure} from {score_phrase(before)} to {score_phrase(task.score(candidate))}: "
+        f"{gain_phrase(gain)}"
+    )
+    comparisons = counted(learning.n_comparisons, "comparison")
+    return {
+        "yes": f"Yes. {change}.",
+        "perhaps": f"Perhaps. {change}. As the best of {comparisons}, that may be chance.",
+        "no": f"No: every learned metric does worse than none. At best, {change}.",
+        "no change": f"Not measurably. No learned metric improves the {measure}.",
+        "not measurably": f"Not measurably. At best, {change}.",
+    }[learning.verdict]
+
+
+def _best(task: ReportedTask) -> str:
+    """The best of all, against the best that learns no metric."""
+    if not (ranked := task.ranked()):
+        return ""
+    best, unlearned, phrase = next(iter(ranked)), task.summary.learning.best_unlearned, task.results.phrase
+    score = score_phrase(ranked[best])
+    if best == unlearned:
+        return f"{phrase(best)}, which learns no metric, scores best: {score}."
+    text = f"{phrase(best)} scores best: {score}, a little optimistic as the best of several."
+    if unlearned and (lead := task.gain(best, unlearned)):
+        text += (
+            f" It is {'clearly' if lead.estimate.sign > 0 else 'not clearly'} ahead of the best without a "
+            f"learned metric, {phrase(unlearned)} at {score_phrase(ranked[unlearned])}: {gain_phrase(lead)}."
+        )
+    return text
