@@ -39,6 +39,7 @@ def test_every_claim_asks_for_a_method_and_classifier_that_the_pipeline_has():
         assert candidate.classifier in METHODS[candidate.method].classifiers
 
 
+@pytest.mark.slow
 def test_the_gain_on_the_pairs_is_their_typical_gain():
     table, expected = claims(pairs()), typical(np.arange(15.0))
     gain = table.loc["table1.k3.gain"]
@@ -51,6 +52,7 @@ def test_the_gain_on_the_pairs_is_their_typical_gain():
     assert set(table.filter(like="table5", axis=0)["verdict"]) == {"not-testable"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("gains", "verdict", "spread"),
     [
@@ -64,6 +66,12 @@ def test_outliers_neither_hide_a_shortfall_nor_make_a_gain(gains, verdict, sprea
     accuracies = {"log-euclidean": 0.7, "alpha-cml": lambda _, split: 0.7 + gains[int(split)] / 100}
     table = claims(experiment("brodatz-all", accuracies, n_splits=10, n_classes=112))
     assert table.loc[["table2.k1.gain", "table2.k1.sd"], "verdict"].tolist() == [verdict, spread]
+
+
+def test_the_gain_on_the_pairs_is_also_given_without_the_largest():
+    found = analysed(pairs(7)).pairs.concentration
+    assert found.largest == ["D12-D13", "D10-D11", "D8-D9"]
+    assert (found.median, found.mean_without_largest) == pytest.approx((3, 1.5))
 
 
 def test_a_loss_is_not_reproduced():

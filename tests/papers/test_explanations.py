@@ -34,6 +34,7 @@ def textures(last_accuracy):
     return analysed(with_accounts(found, "alpha-direct", lambda _: moved))
 
 
+@pytest.mark.slow
 def test_the_objective_is_blamed_where_lowering_it_does_harm():
     results = textures(0.3)
     for solver, ends in (GUARDED, (99, 1)), (DIRECT, (50, -40)):
@@ -43,6 +44,7 @@ def test_the_objective_is_blamed_where_lowering_it_does_harm():
     assert all(figure in objective.finding(results) for figure in ("50%", "40", "3.0"))
 
 
+@pytest.mark.slow
 def test_the_objective_is_not_blamed_where_lowering_it_helps():
     results = textures(0.8)
     assert results.harmful_fall is None and not objective.finding(results)
@@ -75,6 +77,7 @@ def test_a_search_that_keeps_ending_at_an_edge_marks_the_figure(n_at_edge, is_ma
     assert ("highest eta" in title.detail) == is_marked
 
 
+@pytest.mark.slow
 def test_a_gain_from_recognising_the_site_is_not_counted_and_is_warned_of():
     scans = experiment(
         "adhd", {"log-euclidean": 0.5, "auto": 0.9}, "folds", n_classes=2, n_groups=4, dataset="adhd200"

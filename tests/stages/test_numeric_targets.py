@@ -52,7 +52,7 @@ def test_external_regressors_sweeps_and_seeds_work_on_numbers(tmp_path):
 
 @pytest.mark.slow
 def test_a_method_for_the_other_kind_of_target_is_refused(tmp_path):
-    with pytest.raises(Exception, match="regression.*leml"):
+    with pytest.raises(Exception, match=r"regression.*leml"):
         commands(tmp_path, BOTH | {"leml": {}}, y=AGES)
 
 

@@ -24,8 +24,10 @@ from eigenmetric.papers.published import (
     TABLE_5,
     Claim,
 )
-from eigenmetric.papers.results import DIFFERENCE, NOTHING, Answer, ClaimResult, PairResults
+from eigenmetric.papers.results import DIFFERENCE, NOTHING, Answer, ClaimResult, Concentration, PairResults
 from eigenmetric.papers.verdicts import verdict
+
+_N_LARGEST = 3
 
 
 def judge(results: Results, public: dict[str, PairedPredictions]) -> dict[str, ClaimResult]:
@@ -70,7 +72,17 @@ def pair_results(paired: PairedPredictions) -> PairResults:
     if accuracies.keys() >= TABLE_5.keys():
         first, best = np.subtract(accuracies[ALPHA.method], accuracies[LEML.method])
         means[DIFFERENCE] = _mean(first, -100), _mean(best, -100)
-    return PairResults({method: one for method, one in gains.items() if one.size}, accuracies, means)
+    gains = {method: one for method, one in gains.items() if one.size}
+    return PairResults(gains, accuracies, means, _concentration(paired.gain(ALPHA, PLAIN, None, "accuracy")))
+
+
+def _concentration(gain: Score | None) -> Concentration | None:
+    if gain is None or gain.unit != "pair":
+        return None
+    points, n_largest = 100 * gain.values, _N_LARGEST if len(gain.parts) > 2 * _N_LARGEST else 0
+    order = np.argsort(-points, kind="stable")
+    largest = [list(gain.parts)[index] for index in order[:n_largest]]
+    return Concentration(float(np.median(points)), largest, float(points[order[n_largest:]].mean()))
 
 
 def _assess(claim: Claim, paired: PairedPredictions) -> ClaimResult:

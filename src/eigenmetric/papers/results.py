@@ -38,6 +38,11 @@ class ClaimResult:
     repaired: Estimate = NOTHING
     """For a figure of α-CML, the same figure for our repair of it."""
 
+    @property
+    def is_reached(self) -> bool:
+        """Whether ours matches or passes the published figure."""
+        return self.verdict == "reproduced" or self.measured.value > self.claim.published
+
 
 @dataclass(frozen=True)
 class Course:
@@ -62,6 +67,16 @@ class Recipe:
 
 
 @dataclass(frozen=True)
+class Concentration:
+    """How much of the mean gain of α-CML with 1-NN comes from a few pairs, in points."""
+
+    median: float
+    largest: list[str]
+    """The few pairs that gain most. Empty if there are too few pairs to set any apart."""
+    mean_without_largest: float
+
+
+@dataclass(frozen=True)
 class PairResults:
     """The hardest pairs of textures, in per cent and points. All go by method."""
 
@@ -71,6 +86,7 @@ class PairResults:
     """On each pair: with 1-NN, and with the best k."""
     means: dict[str, tuple[Estimate, Estimate]]
     """Of those over the pairs. ``DIFFERENCE`` has α-CML less LEML."""
+    concentration: Concentration | None
 
 
 DIFFERENCE = "difference"

@@ -128,6 +128,7 @@ CLASSES = SCIKIT_LEARN | {
     # The papers' claims
     "Claim": "eigenmetric.papers.published:Claim",
     "ClaimResult": "eigenmetric.papers.results:ClaimResult",
+    "Concentration": "eigenmetric.papers.results:Concentration",
     "Course": "eigenmetric.papers.results:Course",
     "PairResults": "eigenmetric.papers.results:PairResults",
     "PaperResults": "eigenmetric.papers.results:PaperResults",

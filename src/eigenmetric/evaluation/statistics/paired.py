@@ -125,23 +125,23 @@ class PairedPredictions(Scoreboard):
             return None
         values, mean = column[rows], ROW_MEANS[measure]
         strata = self._label[rows] if mean.by_class else np.zeros(len(rows), int)
-        over_tasks = len(np.unique(self._task[rows])) > 1
+        over_tasks = _n_distinct(self._task[rows]) > 1
         part, names = (self._task[rows], self.tasks) if over_tasks else (self._draw[rows], self._draws)
         parts = {
             names[code]: stratified_mean(values[part == code], strata[part == code])
-            for code in np.unique(part)
+            for code in np.flatnonzero(np.bincount(part))
         }
         scores = np.array(list(parts.values()))
         unit, units = self._independent_units(rows)
         if over_tasks:
             estimate, unit, n_units = statistics.paired_t(scores), "pair", len(scores)
         elif self.experiment.design.retests_samples and len(scores) > 1:
-            n_tested = len(np.unique(part * self.n_samples + self._sample[rows]))
+            n_tested = _n_distinct(part * self.n_samples + self._sample[rows])
             ratio = n_tested / len(scores) / self._n_train[rows].mean()
             estimate = statistics.overlapping_splits(scores, ratio, values, strata, units)
             unit, n_units = "split", len(scores)
         else:
-            estimate, n_units = statistics.jackknife(values, strata, units), len(np.unique(units))
+            estimate, n_units = statistics.jackknife(values, strata, units), _n_distinct(units)
             if mean.counts_hits:
                 estimate = self._floored(estimate, values, self._sample[rows], is_gain)
         is_share = SCORERS[measure].is_share
@@ -159,7 +159,7 @@ class PairedPredictions(Scoreboard):
         return statistics.widest(estimate, statistics.wilson(estimate.value, len(of_samples)))
 
     def _independent_units(self, rows: Array) -> tuple[str, Array]:
-        if self.experiment.design.groups_are_independent and len(np.unique(self._group[rows])) > 1:
+        if self.experiment.design.groups_are_independent and _n_distinct(self._group[rows]) > 1:
             return "group", self._group[rows]
         return "sample", self._sample[rows]
 
@@ -179,6 +179,11 @@ def _baselines(experiment: ExperimentResult, candidates: list[Candidate]) -> lis
     methods = [sole.method] if sole else experiment.info.baseline_methods
     unlearned = [one for one in candidates if one.method in methods and one.variant == UNVARIED]
     return list(filter(None, [closest(unlearned, sole.classifier)])) if sole else unlearned
+
+
+def _n_distinct(codes: Array) -> int:
+    """Several times as fast as ``np.unique``, which would take a third of a run's statistics."""
+    return int(np.count_nonzero(np.bincount(codes)))
 
 
 def _codes(column: pd.Series) -> tuple[Array, list[str]]:

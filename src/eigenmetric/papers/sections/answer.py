@@ -68,9 +68,7 @@ def _successes(results: PaperResults, places: list[str]) -> str:
     ]
     if not others:
         return f"{gain}."
-    reached = sum(
-        found.verdict == "reproduced" or found.measured.value > found.claim.published for found in others
-    )
+    reached = sum(found.is_reached for found in others)
     share = "all" if reached == len(others) else f"{reached} of the"
     return f"{gain}, and we match or pass {share} {len(others)} testable accuracies of other methods."
 
@@ -106,7 +104,7 @@ def _means(results: PaperResults, main: list[ClaimResult]) -> list[str]:
     """The mean and the range, where the table shows a typical value."""
     return [
         f"{results.experiment_title(found.claim.experiment)}: the mean of the {len(gains)} "
-        f"{found.basis.unit}s is {number(gains.mean(), True)}, and they range from "
+        f"{found.basis.unit}s is {number(found.paired_t.value, True)}, and they range from "
         f"{number(gains.min(), True)} to {number(gains.max(), True)}."
         for found in main
         if found.basis and found.basis.is_mean_of_parts and (gains := 100 * found.basis.values).size

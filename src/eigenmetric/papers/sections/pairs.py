@@ -7,13 +7,11 @@ from eigenmetric.notes import counted
 from eigenmetric.papers import charts
 from eigenmetric.papers.experiments import PAIRS
 from eigenmetric.papers.published import ALPHA, LEML, OTHER_PAIRS, PLAIN, REPAIRED, TABLE_5
-from eigenmetric.papers.results import DIFFERENCE, PaperResults
+from eigenmetric.papers.results import DIFFERENCE, Concentration, PaperResults
 from eigenmetric.papers.sections.claim_tables import claims_table
 from eigenmetric.report.blocks import Block, Figure, Row, Section, Table, Text
 from eigenmetric.report.tasks import ReportedTask
 from eigenmetric.report.wording import estimate_cell, joined, number, number_cell, quoted_cell, score_phrase
-
-N_LARGEST = 3
 
 
 def figure_2(results: PaperResults) -> list[Block]:
@@ -35,24 +33,22 @@ def figure_2(results: PaperResults) -> list[Block]:
             blocks.append(Figure(PAIRS, name, caption, charts.pair_bars(task.scoreboard.tasks, gains)))
     counts = [found for found in results.claims.values() if found.claim.kind == "count"]
     table = claims_table(results, PAIRS, "figure2", "Figure 2 in numbers of pairs", counts)
-    return [*blocks, Text(_concentration(task)), table]
+    return [*blocks, Text(_concentration(task, results.pairs.concentration)), table]
 
 
-def _concentration(task: ReportedTask) -> str:
+def _concentration(task: ReportedTask, found: Concentration | None) -> str:
     gain, plain = task.gain(ALPHA, PLAIN, "accuracy"), task.score(PLAIN, "accuracy")
-    if gain is None or plain is None or gain.unit != "pair":
+    if gain is None or plain is None or found is None:
         return ""
     points = 100 * gain.values
     text = (
-        f"With 1-NN the mean gain is {number(points.mean(), True)} points and the median "
-        f"{number(float(np.median(points)), True)}; the pairs range from {number(points.min(), True)} to "
+        f"With 1-NN the mean gain is {number(100 * gain.estimate.value, True)} points and the median "
+        f"{number(found.median, True)}; the pairs range from {number(points.min(), True)} to "
         f"{number(points.max(), True)}."
     )
-    if len(points) > 2 * N_LARGEST:
-        order = np.argsort(-points, kind="stable")
-        largest = joined(list(gain.parts)[index] for index in order[:N_LARGEST])
-        text += f" Without the {N_LARGEST} largest gains ({largest}) the mean is "
-        text += f"{number(points[order[N_LARGEST:]].mean(), True)}."
+    if found.largest:
+        text += f" Without the {len(found.largest)} largest gains ({joined(found.largest)}) the mean is "
+        text += f"{number(found.mean_without_largest, True)}."
     if below := [pair for pair, score in plain.parts.items() if score < 0.5]:
         text += f" Without learning, 1-NN is below chance on {counted(len(below), 'pair')} ({joined(below)})."
     return text

@@ -106,7 +106,8 @@ def _within_sites(task: ReportedTask) -> Table:
         for candidate in task.main_candidates()
         if (found := task.summary.within_sites.get(candidate))
     ]
-    caption = f"{task.title}: balanced accuracy in per cent within the sites, with 95% intervals"
+    measure = "balanced accuracy" if task.scorer.is_share else "correlation with the label"
+    caption = f"{task.title}: {measure} in per cent within the sites, with 95% intervals"
     note = "Telling the sites apart earns nothing here. A site with one class is left out."
     return task.table("within-sites", caption, ["Method", "Within sites"], rows, note)
 

@@ -59,7 +59,9 @@ def score(study: ReportedStudy) -> str:
         asides.append(f"on the {counted(len(study.scoreboard.tasks), 'hardest pair')} of classes")
     model = study.results.phrase(study.statistics.model) + (f", {joined(asides)}," if asides else "")
     overall = _with_interval(study, Estimate(found.score, found.low, found.high))
-    chance = score_phrase(study.score(MAJORITY, on=study.statistics.model))
+    # The interval of the guess settles how many decimals are printed.
+    guess = study.score(MAJORITY, on=study.statistics.model)
+    chance = score_phrase(guess and replace(guess, estimate=replace(guess.estimate, value=found.chance)))
     if found.confounds:
         return (
             f"{_within(study, found.confounds[0], model)} Its overall {title} of {overall}, against "
