@@ -147,7 +147,8 @@ def write_report(results, folder):
 
 def stored_results(folder):
     """Those that a real run left in its folder."""
-    return read_object(next(folder.glob(".state/summary.*")), "summary")
+    (path,) = folder.glob(".state/summary.*")
+    return read_object(path, "summary")
 
 
 def pairs(n_pairs=15):

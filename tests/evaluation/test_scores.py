@@ -25,6 +25,7 @@ COLUMNS = [
 ]
 
 
+@pytest.mark.slow
 def test_each_score_is_scikit_learns():
     whole = experiment("demo", {"log-euclidean": 0.6, "auto/svm": 0.8, "auto/svm/other": 0.7}, n=40)
     unequal = whole.predictions.query("label != 'c0' or sample < 's2'")

@@ -266,8 +266,11 @@ def test_the_chance_line_is_a_half_where_folds_hold_out_one_class_each(tmp_path)
 def test_the_chance_line_is_a_half_where_a_split_tests_one_class(tmp_path):
     groups, methods = np.arange(60) // 10, {"log-euclidean": {"classifiers": ["knn1"]}}
     protocol = {"kind": "random-groups", "train_size": 4}
-    run(tmp_path, methods, protocol, y=groups % 2, groups=groups)
-    assert summary(tmp_path).scoreboard.score(MAJORITY, "all", "balanced_accuracy").estimate.value == 0.5
+    run(tmp_path / "drawn", methods, protocol, y=groups % 2, groups=groups)
+    assert (
+        summary(tmp_path / "drawn").scoreboard.score(MAJORITY, "all", "balanced_accuracy").estimate.value
+        == 0.5
+    )
     run(tmp_path, methods, report=True, y=groups % 2, split=np.where(groups == 5, "test", "train"))
     study = ReportedStudy(stored_results(tmp_path), "own")
     assert (study.statistics.finding.chance, list(study.statistics.by_class)) == (0.5, ["1"])
