@@ -2,22 +2,21 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from made_up_runs import experiment, pairs, results
+from made_up_runs import analysed, experiment, pairs
 
 from eigenmetric.evaluation.statistics.intervals import typical
 from eigenmetric.model.methods import METHODS
-from eigenmetric.papers.claims import claim_table
 from eigenmetric.papers.published import CLAIMS
 
 ACTIONS = {"log-euclidean/knn1": 0.88, "alpha-cml/knn1": 0.8}
 
 
 def claims(*experiments, gaps=None):
-    return claim_table(results(*experiments, gaps=gaps)).set_index("claim")
+    return analysed(*experiments, gaps=gaps).claim_table().set_index("claim")
 
 
 def test_every_figure_of_the_papers_tables_has_one_row():
-    table = claim_table(results(pairs(2)))
+    table = analysed(pairs(2)).claim_table()
     assert list(table) == ["claim", "experiment", "published", "measured", "low", "high", "verdict", "note"]
     assert table["claim"].is_unique
     sources = Counter(name.split(".")[0] for name in table["claim"] if name.startswith("table"))
@@ -40,6 +39,7 @@ def test_every_claim_asks_for_a_method_and_classifier_that_the_pipeline_has():
         assert candidate.classifier in METHODS[candidate.method].classifiers
 
 
+@pytest.mark.slow
 def test_the_gain_on_the_pairs_is_their_typical_gain():
     table, expected = claims(pairs()), typical(np.arange(15.0))
     gain = table.loc["table1.k3.gain"]
@@ -52,6 +52,7 @@ def test_the_gain_on_the_pairs_is_their_typical_gain():
     assert set(table.filter(like="table5", axis=0)["verdict"]) == {"not-testable"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("gains", "verdict", "spread"),
     [
@@ -65,6 +66,12 @@ def test_outliers_neither_hide_a_shortfall_nor_make_a_gain(gains, verdict, sprea
     accuracies = {"log-euclidean": 0.7, "alpha-cml": lambda _, split: 0.7 + gains[int(split)] / 100}
     table = claims(experiment("brodatz-all", accuracies, n_splits=10, n_classes=112))
     assert table.loc[["table2.k1.gain", "table2.k1.sd"], "verdict"].tolist() == [verdict, spread]
+
+
+def test_the_gain_on_the_pairs_is_also_given_without_the_largest():
+    found = analysed(pairs(7)).pairs.concentration
+    assert found.largest == ["D12-D13", "D10-D11", "D8-D9"]
+    assert (found.median, found.mean_without_largest) == pytest.approx((3, 1.5))
 
 
 def test_a_loss_is_not_reproduced():
@@ -99,6 +106,23 @@ def test_on_other_data_a_figure_is_measured_but_not_judged(found, claim, reason)
 def test_the_papers_split_of_adhd_is_judged():
     table = claims(experiment("adhd", ACTIONS, "given", n_splits=1, n_classes=2))
     assert table.loc["table4.knn.gain", "verdict"] == "not-reproduced"
+
+
+@pytest.mark.parametrize(
+    ("nearest", "svm", "answer"),
+    [
+        (0.85, None, "yes where tested"),
+        (0.85, 0.65, "in part"),
+        (0.65, None, "no"),
+        (0.77, None, "inconclusive"),
+        (None, None, "not tested"),
+    ],
+)
+def test_the_answer_on_the_paper_follows_the_main_gains(nearest, svm, answer):
+    learned = {"alpha-cml/knn1": nearest, "alpha-cml/svm": svm}
+    scores = {"log-euclidean/knn1": 0.75, "log-euclidean/svm": 0.75}
+    scores |= {name: accuracy for name, accuracy in learned.items() if accuracy}
+    assert analysed(experiment("msr", scores, "given", ["ker-rp"], 1, 20, n=100)).answer == answer
 
 
 def test_a_gap_is_named():
