@@ -24,33 +24,28 @@ MODULE = 'LIMIT = 3\nCOLUMNS = ["sample id", "walk run jump sit stand"]\n' + FIR
 
 def digests(text, folder):
     (folder / "module.py").write_text(text)
-    found = read_module(folder / "module.py", "")
-    return found["without_prose"], found["with_prose"]
+    return read_module(folder / "module.py", "")["digest"]
 
 
 @pytest.mark.parametrize(
     ("old", "new", "changes"),
     [
-        (FIRST + SECOND, SECOND + FIRST, (False, False)),
-        ('f"x is {x}"', '"Give more."', (False, False)),
-        ('"odd"', '"strange"', (False, False)),
-        ("Left out {x} of the samples.", "Of the samples, {x} are gone.", (False, True)),
-        ("It did not converge.", "It never settled.", (False, True)),
-        ("Left out {x}", "Left out {x + 1}", (True, True)),
-        ("ValueError", "KeyError", (True, True)),
-        ("x < 0", "x <= 0", (True, True)),
-        ("LIMIT = 3", "LIMIT = 4", (True, True)),
-        ("ij,ij->i", "ij,ji->i", (True, True)),
-        ("sample id", "subject id", (True, True)),
-        ("run jump", "jump run", (True, True)),
-        ("the age of", "the sex of", (True, True)),
-        ("all of the", "some of the", (True, True)),
+        (FIRST + SECOND, SECOND + FIRST, False),
+        ("def second(x):", 'def second(x):\n    """What it does."""', False),
+        ("LIMIT = 3", "# Why.\nLIMIT = (3)", False),
+        ('f"x is {x}"', '"Give more."', True),
+        ('"odd"', '"strange"', True),
+        ("Left out {x} of the samples.", "Left out {x} of our samples.", True),
+        ("It did not converge.", "It never settled.", True),
+        ("ValueError", "KeyError", True),
+        ("x < 0", "x <= 0", True),
+        ("LIMIT = 3", "LIMIT = 4", True),
     ],
 )
-def test_words_and_order_do_not_count_but_all_that_decides_does(old, new, changes, tmp_path):
+def test_every_string_counts_but_no_comment_docstring_or_order(old, new, changes, tmp_path):
     assert old in MODULE
     before, after = digests(MODULE, tmp_path), digests(MODULE.replace(old, new), tmp_path)
-    assert (before[0] != after[0], before[1] != after[1]) == changes
+    assert (before != after) == changes
 
 
 def test_the_order_counts_where_a_name_is_bound_twice(tmp_path):
@@ -58,6 +53,7 @@ def test_the_order_counts_where_a_name_is_bound_twice(tmp_path):
     assert digests(one + two, tmp_path) != digests(two + one, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_users_file_brings_what_it_imports(tmp_path, monkeypatch):
     (tmp_path / "loose/kit").mkdir(parents=True)
     monkeypatch.syspath_prepend(tmp_path / "loose")

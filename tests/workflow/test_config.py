@@ -18,6 +18,7 @@ def configured(*assignments):
     return checked(resolve(map(read_assignment, assignments)), resolve([]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["demo", "paper", "full", "bci"])
 def test_every_setting_of_the_built_in_configs_is_valid(name):
     config = resolve([read_file(WORKFLOW / "config" / f"{name}.yaml")])

@@ -1,11 +1,14 @@
 """What is cut short, emptied or deleted in a folder of results is made again."""
 
+import re
 import shutil
 from pathlib import Path
 
+import mne
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.io
 from checkout import Checkout, copy_project
 from sheets import write_image, write_sheet
 
@@ -42,18 +45,48 @@ def test_a_folder_and_a_config_of_the_first_release_give_its_scores(finished):
         pd.testing.assert_frame_equal(new.iloc[:, : old.shape[1]].reset_index(drop=True), old)
 
 
+def test_the_model_and_tables_of_a_study_that_is_no_longer_run_are_set_aside(checkout):
+    out = checkout.folder / "command"
+    shutil.rmtree(out / "set-aside")
+    names = ["model.npz", "study/predictions.csv", "study/tables/scores.tex", "study/figures/samples.svg"]
+    before = [(out / name).read_bytes() for name in names]
+    checkout.write("tiny.yaml", "run: [balance]\nexperiments: {balance: {methods: [euclidean]}}")
+    said = checkout.succeed("snakemake", "--config", "out=command").text
+    (aside,) = out.glob("set-aside/*")
+    assert str(aside) in said and "model.npz" in said
+    assert [(aside / name).read_bytes() for name in names] == before
+    assert not any((out / name).exists() for name in names) and not (aside / "report.html").exists()
+
+
+def test_a_new_model_never_lies_beside_the_old_report(checkout):
+    out = checkout.folder / "command"
+    shutil.rmtree(out / "set-aside")
+    before = {name: (out / name).read_bytes() for name in ("model.npz", "scores.csv", "report.html")}
+    checkout.configure("comparison.methods", ["log-euclidean"])
+    # A job that fails only after it has written its page, which Snakemake then takes back.
+    with (checkout.folder / "src/eigenmetric/workflow/stages/report.py").open("a") as stage:
+        stage.write("\nwrite_text = None\n")
+    failed = checkout.run("command")
+    assert failed.status != 0 and {"refit study", "summarise"} <= failed.done
+    assert (out / "model.npz").read_bytes() != before["model.npz"] and not (out / "report.html").exists()
+    (aside,) = out.glob("set-aside/*")
+    assert {name: (aside / name).read_bytes() for name in before} == before and str(aside) in failed.text
+
+
 def test_damaged_results_are_made_again(checkout):
     out = checkout.folder / "command"
     whole = {
         name: (out / name).read_bytes() for name in ("model.npz", "scores.csv", "study/tables/scores.tex")
     }
     (out / "model.npz").write_bytes(b"")
-    assert "refit study: its file model.npz is not as it left it" in checkout.succeed("command", "-n").text
+    assert re.search(r"refit study: .*model\.npz", checkout.succeed("command", "-n").text)
     assert checkout.succeed("command").done == {"refit study"} | SUMMARY
     assert len(load(out / "model.npz").classes_) == 3
 
-    (out / "scores.csv").write_bytes(b"")
-    assert checkout.succeed("command").done == SUMMARY
+    (out / "scores.csv").write_bytes(b"my notes")
+    outcome = checkout.succeed("command")
+    (kept,) = [path for path in out.glob("set-aside/*/scores.csv") if path.read_bytes() == b"my notes"]
+    assert outcome.done == SUMMARY and str(kept.parent) in outcome.text
 
     (out / "report.html").write_bytes((out / "report.html").read_bytes()[:1000])
     assert checkout.succeed("command").done == {"report"}
@@ -88,3 +121,17 @@ def test_renaming_a_sheet_extracts_no_scan_again(tmp_path):
     assert len(checkout.succeed("command", "--until", "read").done) == 2
     checkout.configure("data", sheet.rename(tmp_path / "renamed.csv").name)
     assert checkout.succeed("command", "--until", "read").done == {"read renamed"}
+
+
+def test_an_eeglab_data_file_of_another_name_is_watched(tmp_path):
+    checkout = Checkout(copy_project(tmp_path))
+    signal = np.random.default_rng(0).normal(size=(2000, 3)).astype("<f4")
+    raw = mne.io.RawArray(signal.T * 1e-6, mne.create_info(["C3", "Cz", "C4"], 100, "eeg"))
+    raw.set_annotations(mne.Annotations(np.arange(1, 17, 2), 0, ["left", "right"] * 4))
+    raw.export(tmp_path / "a.set")
+    fields = {name: one for name, one in scipy.io.loadmat(tmp_path / "a.set").items() if name[0] != "_"}
+    scipy.io.savemat(tmp_path / "a.set", fields | {"data": "other.fdt"})
+    checkout.write("tiny.yaml", "data: a.set\nreading: {events: [left, right], epoch: [0, 0.5]}")
+    for scale, expected in (1, {"read a"}), (1, set()), (2, {"read a"}):
+        (scale * signal).tofile(tmp_path / "other.fdt")
+        assert checkout.succeed("command", "--until", "read").done == expected

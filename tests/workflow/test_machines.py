@@ -26,6 +26,7 @@ def checkout(tmp_path):
     return checkout
 
 
+@pytest.mark.slow
 def test_from_jupyter_with_a_home_that_cannot_be_written(checkout):
     # Even root can make no folder inside a file.
     variables = {"HOME": str(checkout.folder / "tiny.yaml"), "XDG_CACHE_HOME": "", "MPLBACKEND": "inline"}
@@ -33,6 +34,7 @@ def test_from_jupyter_with_a_home_that_cannot_be_written(checkout):
     assert (checkout.folder / "command/report.html").exists()
 
 
+@pytest.mark.slow
 def test_plain_snakemake_with_braces_in_the_folders_name(checkout):
     words = ["--config", "out=p{x}"]
     outcome = checkout.succeed("snakemake", *words, env={"MPLBACKEND": "inline"})
@@ -46,8 +48,6 @@ import sys
 import joblib, sklearn.pipeline
 sys.modules.update(resource=None, fcntl=None)
 import eigenmetric, eigenmetric.cli
-
-pytestmark = pytest.mark.slow
 for name in eigenmetric.__all__:
     getattr(eigenmetric, name)
 assert eigenmetric.cli.main(["predict", "model.npz", "new.npz"]) == 0
@@ -57,6 +57,7 @@ sys.exit(eigenmetric.cli.main(["run"]))
 """
 
 
+@pytest.mark.slow
 def test_without_the_modules_of_unix_all_works_but_run_which_names_wsl(tmp_path):
     X, y = wishart_classes()
     save(KNN().fit(X, y), tmp_path / "model.npz")
@@ -76,6 +77,7 @@ def test_a_blas_that_cannot_be_seen_still_has_the_cores(monkeypatch):
             assert threads == expected
 
 
+@pytest.mark.slow
 def test_each_processor_has_files_of_its_own_in_numbas_cache():
     code = "from eigenmetric.geometry.kernels.forms import sum_rows; print(sum_rows.py_func.__qualname__)"
     names = {

@@ -1,8 +1,10 @@
 """Each kind of change reruns what it affects and nothing else, through the command and through Snakemake."""
 
 import os
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -73,7 +75,6 @@ def test_changes_without_effect_rerun_nothing(checkout, finished):
     checkout.write("tiny.yaml", yaml.safe_dump(reversed_keys(CONFIG), sort_keys=False))
     checkout.edit("src/eigenmetric/estimators/powered.py", "A method", "Some method")
     checkout.edit("src/eigenmetric/estimators/exponent.py", "EXPONENT", "# A comment.\n\nEXPONENT")
-    checkout.edit("src/eigenmetric/storage/npy.py", "is truncated, damaged or not", "is cut short, or is not")
     swap_last_functions(checkout, "src/eigenmetric/geometry/euclidean.py")
     checkout.configure("methods.alpha-cml.penalty", 1)
     # Backwards, so that inputs end up newer than what was made from them.
@@ -120,8 +121,7 @@ def test_a_raw_file_under_its_old_date(checkout):
     reruns_to_new_results(checkout, TILES | {"read brodatz"})
 
 
-def test_the_template_of_the_report_and_a_sentence_in_the_code(checkout, finished):
-    checkout.edit("src/eigenmetric/geometry/validation.py", "Mend those values", "Mend them")
+def test_the_template_of_the_report(checkout, finished):
     checkout.edit("src/eigenmetric/report/templates/page.html", "</body>", "<p>A new line.</p></body>")
     reruns(checkout, {"report"})
     for front in FRONTS:
@@ -143,16 +143,14 @@ def test_one_more_method_and_one_more_experiment(checkout):
     reruns_to_new_results(checkout, own)
 
 
-def test_another_version_of_a_library(checkout, finished):
+def test_another_version_of_a_library_or_of_one_behind_it(checkout):
     checkout.write("site/scikit_learn-99.dist-info/METADATA", "Name: scikit-learn\nVersion: 99\n")
-    said = checkout.succeed("command", "-n").text
-    assert "scikit-learn changed from" in said
-    users = POWERED | {"evaluate moves log-euclidean", "evaluate tiles log-euclidean"}
-    reruns(checkout, users | SUMMARY)
-    assert checkout.results("command") == checkout.results("snakemake") == finished.results("command")
-    for library in ("numpy", "scipy"):
-        checkout.write(f"site/{library}-99.dist-info/METADATA", f"Name: {library}\nVersion: 99\n")
-    assert "12 of 12 jobs would run" in checkout.succeed("snakemake", "-n").text
+    assert re.search(r"learn moves powered: scikit-learn .* 99", checkout.succeed("command", "-n").text)
+    shutil.rmtree(checkout.folder / "site")
+    # No module of ours imports joblib. scikit-learn does.
+    checkout.write("site/joblib-99.dist-info/METADATA", "Name: joblib\nVersion: 99\n")
+    assert checkout.succeed("snakemake", "--until", "evaluate").done >= POWERED
+    assert "learn moves powered" not in checkout.succeed("snakemake", "-n").text
 
 
 def test_a_users_file_and_a_file_that_it_imports(checkout):
@@ -190,12 +188,23 @@ def test_a_forced_job_takes_the_later_ones_with_it_now_or_in_the_next_run(checko
     assert checkout.succeed("command", "--until", "evaluate").done == evaluation
 
 
-def test_a_module_that_a_users_file_finds_by_itself(checkout):
+def test_what_a_users_file_opens_and_imports_by_name(checkout):
     checkout.add_estimator("moves")
-    checkout.write("lib/far.py", "SHARE = 0.1\n")
-    search = "import sys\nsys.path.insert(0, os.path.dirname(__file__) + '/../lib')\nfrom far import"
-    checkout.edit("mine/learner.py", "from helper import", search)
-    assert checkout.succeed("snakemake", "--until", "evaluate").done == {"evaluate moves mine"}
-    assert "evaluate moves mine" not in checkout.succeed("snakemake", "-n").text
-    checkout.write("lib/far.py", "SHARE = 0.9\n")
-    assert checkout.succeed("snakemake", "--until", "evaluate").done == {"evaluate moves mine"}
+    checkout.write("lib/far.py", "FACTOR = 1\n")
+    checkout.write("mine/share.txt", "0.1")
+    unforeseen = """import importlib, sys
+sys.path.insert(0, os.path.dirname(__file__) + "/../lib")
+SHARE = importlib.import_module("far").FACTOR * float(np.loadtxt(os.path.dirname(__file__) + "/share.txt"))
+importlib.import_module("eigenmetric.estimators.unforeseen")
+"""
+    checkout.write("src/eigenmetric/estimators/unforeseen.py", "VALUE = 1\n")
+    checkout.edit("mine/learner.py", "from helper import SHARE", unforeseen)
+    assert checkout.succeed("command").done == {"evaluate moves mine"} | SUMMARY
+    assert checkout.succeed("command").done == set()
+    checkout.write("mine/share.txt", "0.99")
+    assert checkout.succeed("command").done == {"evaluate moves mine"} | SUMMARY
+    assert checkout.results("command") == checkout.results_from_nothing()
+    for name in "lib/far.py", "src/eigenmetric/estimators/unforeseen.py":
+        checkout.edit(name, "= 1", "= 0.5")
+        assert re.search(f"evaluate moves mine: .*{Path(name).name}", checkout.succeed("command", "-n").text)
+        checkout.edit(name, "= 0.5", "= 1")

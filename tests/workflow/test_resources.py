@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from eigenmetric.workflow import resources
 from eigenmetric.workflow.config.schema import Resources
 
@@ -11,6 +13,7 @@ def test_needs_grow_with_the_input_and_the_attempt():
     assert resources.threads(1) == 1 < resources.threads(1e6) <= 8
 
 
+@pytest.mark.slow
 def test_the_grid_engine_profile_plans_a_run_under_its_documented_flags(tmp_path):
     words = [
         sys.executable,
@@ -26,4 +29,4 @@ def test_the_grid_engine_profile_plans_a_run_under_its_documented_flags(tmp_path
     ]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    assert "learn demo alpha-cml: it has not finished here before" in done.stderr
+    assert "learn demo alpha-cml:" in done.stderr

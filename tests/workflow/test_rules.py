@@ -10,7 +10,7 @@ import yaml
 from by_hand import commands_in
 from checkout import ROOT, Checkout, finish
 
-from eigenmetric.workflow.cache.overlap import FIXED_NAMES
+from eigenmetric.workflow.cache.fixed_files import FIXED_NAMES
 from eigenmetric.workflow.cache.state import State
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_warm_server")]
@@ -58,7 +58,58 @@ def test_a_command_that_the_launcher_prints_runs_from_any_folder(finished, tmp_p
     printed = finished.succeed("command", "-np").text
     (command,) = re.findall(r"^Shell command: (.* read --key .*)$", printed, re.MULTILINE)
     subprocess.run(["bash", "-c", command], cwd=tmp_path, check=True)
-    assert len(list(finished.folder.glob("command/datasets/msr_action3d/samples.*"))) == 1
+    assert len(list(finished.folder.glob("command/datasets/msr_action3d/samples/study.*"))) == 1
+
+
+def test_the_summary_after_a_run_finds_nothing_changed(finished):
+    rows = [line.split("\t") for line in finished.succeed("snakemake", "--summary").text.splitlines()]
+    status = {row[0]: tuple(row[-2:]) for row in rows if row[0].startswith("snakemake/")}
+    assert "snakemake/report.html" in status and set(status.values()) == {("ok", "no update")}
+
+
+@pytest.mark.parametrize(
+    ("flags", "stages"),
+    [
+        ([], []),
+        (["--forcerun", "evaluate"], ["evaluate", "summarise", "report"]),
+        (["--force", "report.html"], ["report"]),
+        (["--forceall"], ["read", "represent", "split", "evaluate", "summarise", "report"]),
+    ],
+)
+def test_a_dry_run_lists_the_forced_jobs(finished, flags, stages):
+    words = ["run", "tiny.yaml", "--out", "snakemake", "--", "-n", *flags]
+    said = finish(finished.python("-m", "eigenmetric", *words)).text
+    assert "6 jobs" in said and re.findall(r"^  (\w+).*: it ", said, re.MULTILINE) == stages
+
+
+def test_nested_values_of_config_mean_what_they_do_in_a_file(finished):
+    methods = '{"alpha-cml": {"penalty": 2.0}}'
+    experiments = "{moves: {methods: {alpha-cml: {classifiers: [knn1]}, log-euclidean: false}}}"
+    words = ["--config", f"methods={methods}", f"experiments={experiments}", 'titles={moves: "2.0"}']
+    commands = commands_in(finished.succeed("snakemake", "-np", *words).text)
+    assert [stage for stage, _ in commands].count("evaluate") == 1
+    assert '"penalty":2.0' in dict(commands)["learn"] and '"moves":"2.0"' in dict(commands)["summarise"]
+
+
+def test_one_result_can_be_asked_for_without_its_key(finished):
+    link = finished.folder / "one/moves/splits/small.latest.npz"
+    for seed, stages in (0, {"read", "represent", "split"}), (1, {"split"}):
+        words = ["one/moves/splits/small.latest.npz", "--config", "out=one", f"seed={seed}"]
+        assert {label.split()[0] for label in finished.succeed("snakemake", *words).done} == stages
+        assert set(link.parent.iterdir()) == {link, link.resolve()} and not link.resolve().is_symlink()
+    mistyped = finished.run("snakemake", "one/moves/splits/smal.latest.npz", "--config", "out=one")
+    assert mistyped.status != 0 and "'moves/splits/small'" in mistyped.text
+
+
+@pytest.mark.parametrize("front", ["command", "snakemake"])
+def test_a_users_files_in_the_folder_are_refused_before_any_job(tmp_path, front):
+    checkout = Checkout.create(tmp_path)
+    names = ["scores.csv", "report.html", "moves/predictions.csv"]
+    for name in names:
+        checkout.write(f"{front}/{name}", "mine")
+    refused = checkout.run(front)
+    assert refused.status != 0 and not refused.done and "Traceback" not in refused.text
+    assert all(name in refused.text and (tmp_path / front / name).read_text() == "mine" for name in names)
 
 
 def test_snakemakes_own_report_holds_ours(finished):

@@ -12,7 +12,10 @@ import pytest
 
 from eigenmetric.workflow import warm
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its jobs")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its jobs"),
+]
 
 JOB = """
 import json, os, sys, time
@@ -88,13 +91,34 @@ def test_a_run_uses_the_server_of_its_caller(server):
     assert (os.environ[warm._ADDRESS], psutil.Process().children()) == (address, before)
 
 
+def test_the_socket_of_a_killed_server_is_removed_and_no_other(monkeypatch):
+    # A socket's path must be short, which that of ``tmp_path`` is not.
+    with tempfile.TemporaryDirectory() as temporary:
+        monkeypatch.setattr(tempfile, "tempdir", temporary)
+        monkeypatch.setattr(os, "environ", os.environ.copy())
+        living, killed, folders = warm.Server(), warm.Server(), []
+        for one in living, killed:
+            os.environ.pop(warm._ADDRESS, None)
+            one.start()
+            folders.append(Path(os.environ[warm._ADDRESS]).parent)
+        killed._process.kill()
+        killed.stop()
+        with monkeypatch.context() as as_another_user:
+            as_another_user.setattr(os, "getuid", lambda: folders[1].stat().st_uid + 1)
+            warm.remove_dead_sockets()
+        assert set(Path(temporary).iterdir()) == set(folders)
+        warm.remove_dead_sockets()
+        assert list(Path(temporary).iterdir()) == folders[:1]
+        living.stop()
+
+
 def test_a_server_that_cannot_start_says_so_and_leaves_nothing(tmp_path, monkeypatch, capsys):
     too_long_for_a_socket = tmp_path / ("x" * 120)
     too_long_for_a_socket.mkdir()
     monkeypatch.delenv(warm._ADDRESS, raising=False)
     monkeypatch.setattr(tempfile, "tempdir", str(too_long_for_a_socket))
     warm.Server().start()
-    assert "Each job will import its own libraries" in capsys.readouterr().err
+    assert str(too_long_for_a_socket) in capsys.readouterr().err
     assert not list(too_long_for_a_socket.iterdir())
 
 

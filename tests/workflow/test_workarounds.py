@@ -5,6 +5,10 @@ import sys
 from importlib import import_module
 from types import SimpleNamespace
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def snakemake(folder, snakefile, *arguments):
     (folder / "Snakefile").write_text(snakefile)
@@ -32,9 +36,6 @@ def test_lift_rate_limit_is_needed_since_each_job_leaves_a_timer(tmp_path):
     snakefile = """
 import threading
 from eigenmetric.workflow.workarounds import lift_rate_limit
-import pytest
-
-pytestmark = pytest.mark.slow
 rule all:
     input: expand("{n}.txt", n=range(12))
 rule make:
@@ -67,6 +68,10 @@ rule first:
 """
     assert "FOLLOWED" in snakemake(tmp_path, snakefile)
     assert "FOLLOWED" not in snakemake(tmp_path, snakefile, "--forcerun", "first")
+
+
+def test_with_typed_values_is_needed_since_nested_values_arrive_as_text(tmp_path):
+    assert "{'b': '2.0'}" in snakemake(tmp_path, 'print(config["key"])\n', "--config", "key={b: 2.0}")
 
 
 def test_nameable_is_needed_since_an_output_with_braces_cannot_be_asked_for(tmp_path):

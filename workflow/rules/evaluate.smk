@@ -18,9 +18,7 @@ rule evaluate:
     log:
         OUT / "{experiment}/logs/evaluate.{name}.{key}.log",
     params:
-        runner=RUN.runner,
-        code=EVALUATE.paths("code"),
-        settings=EVALUATE.settings,
+        command=EVALUATE.command,
     threads: EVALUATE.threads
     resources:
         mem_mb=EVALUATE.memory(times_input=6, bytes_per_pair=12),
@@ -29,10 +27,7 @@ rule evaluate:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} evaluate --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --matrices {input.matrices:q} --splits {input.splits:q} --models {input.models:q}"
-        " --distances {input.distances:q} --code {params.code:q}"
-        " --predictions {output.predictions:q}"
+        "{params.command} --log {log:q}"
 
 
 if REFIT.jobs:
@@ -41,20 +36,18 @@ if REFIT.jobs:
     rule refit:
         """Fit the best method on all of a study's samples, and save it."""
         input:
+            REFIT.outdated,
             matrices=REFIT.reads(rules.represent.output.matrices),
             overview=REFIT.reads(rules.represent.output.overview),
             splits=REFIT.reads(rules.split.output.splits),
             predictions=REFIT.reads(rules.evaluate.output.predictions),
-            outdated=REFIT.outdated,
         output:
             selection=OUT / f"{STUDY}/selection/selection.{KEY}.npz",
             model=update(OUT / "model.npz"),
         log:
             OUT / f"{STUDY}/logs/refit.{KEY}.log",
         params:
-            runner=RUN.runner,
-            key=REFIT.key,
-            settings=REFIT.settings,
+            command=REFIT.command,
         threads: REFIT.threads
         resources:
             mem_mb=REFIT.memory(times_input=10, bytes_per_pair=24),
@@ -63,7 +56,4 @@ if REFIT.jobs:
         conda:
             "../../envs/eigenmetric.yaml"
         shell:
-            "{params.runner} refit --key {params.key} --log {log:q} --settings {params.settings:q}"
-            " --matrices {input.matrices:q} --overview {input.overview:q}"
-            " --splits {input.splits:q} --predictions {input.predictions:q}"
-            " --selection {output.selection:q} --model {output.model:q}"
+            "{params.command} --log {log:q}"

@@ -14,8 +14,7 @@ rule examine:
     log:
         OUT / "{experiment}/logs/examine.{key}.log",
     params:
-        runner=RUN.runner,
-        settings=EXAMINE.settings,
+        command=EXAMINE.command,
     threads: EXAMINE.threads
     resources:
         mem_mb=EXAMINE.memory(times_input=8),
@@ -24,6 +23,4 @@ rule examine:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} examine --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --matrices {input.matrices:q} --overview {input.overview:q} --splits {input.splits:q}"
-        " --examination {output.examination:q}"
+        "{params.command} --log {log:q}"

@@ -17,8 +17,7 @@ rule mine:
     log:
         OUT / "{experiment}/logs/mine.{name}.{key}.log",
     params:
-        runner=RUN.runner,
-        settings=MINE.settings,
+        command=MINE.command,
     threads: MINE.threads
     resources:
         mem_mb=MINE.memory(times_input=6),
@@ -27,9 +26,7 @@ rule mine:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} mine --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --matrices {input.matrices:q} --splits {input.splits:q}"
-        " --triplets {output.triplets:q}"
+        "{params.command} --log {log:q}"
 
 
 rule learn:
@@ -43,8 +40,7 @@ rule learn:
     log:
         OUT / "{experiment}/logs/learn.{name}.{key}.log",
     params:
-        runner=RUN.runner,
-        settings=LEARN.settings,
+        command=LEARN.command,
     threads: LEARN.threads
     resources:
         mem_mb=LEARN.memory(times_input=10),
@@ -53,6 +49,4 @@ rule learn:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} learn --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --matrices {input.matrices:q} --splits {input.splits:q} --triplets {input.triplets:q}"
-        " --models {output.models:q}"
+        "{params.command} --log {log:q}"

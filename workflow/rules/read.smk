@@ -14,9 +14,7 @@ if DOWNLOAD.jobs:
         log:
             OUT / "logs/download.{dataset}.log",
         params:
-            runner=RUN.runner,
-            key=DOWNLOAD.key,
-            settings=DOWNLOAD.settings,
+            command=DOWNLOAD.command,
         priority: 50
         wildcard_constraints:
             dataset="|".join(job.wildcards["dataset"] for job in DOWNLOAD.jobs),
@@ -24,28 +22,23 @@ if DOWNLOAD.jobs:
         conda:
             "../../envs/eigenmetric.yaml"
         shell:
-            "{params.runner} download --key {params.key} --log {log:q} --settings {params.settings:q}"
-            " --archive {output.archive:q}"
+            "{params.command} --log {log:q}"
 
 
 rule extract:
     """Average some fMRI scans over the regions of an atlas, and clean the series. {sample} is the first."""
     input:
+        # Found beside the scans and the confounds.
+        EXTRACT.raw("sidecars"),
         scans=EXTRACT.raw("scans"),
         atlas=EXTRACT.raw("atlas"),
         confounds=EXTRACT.raw("confounds"),
-        # Found beside the scans and the confounds.
-        sidecars=EXTRACT.raw("sidecars"),
     output:
         regions=OUT / "datasets/scans/regions/{sample}.{key}.npz",
     log:
         OUT / "datasets/scans/logs/{sample}.{key}.log",
     params:
-        runner=RUN.runner,
-        scans=EXTRACT.paths("scans"),
-        atlas=EXTRACT.paths("atlas"),
-        confounds=EXTRACT.paths("confounds"),
-        settings=EXTRACT.settings,
+        command=EXTRACT.command,
     resources:
         # Scans are streamed, so their size hardly counts.
         mem_mb=EXTRACT.memory(times_input=0.1),
@@ -54,17 +47,15 @@ rule extract:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} extract --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --scans {params.scans:q} --atlas {params.atlas:q} --confounds {params.confounds:q}"
-        " --regions {output.regions:q}"
+        "{params.command} --log {log:q}"
 
 
 rule read:
     """Read a public data set, or the file or folder that the config key `data` names."""
     input:
-        data=READ.raw("data"),
         # The files that a sample sheet lists.
-        listed=READ.raw("listed"),
+        READ.raw("listed"),
+        data=READ.raw("data"),
         atlas=READ.raw("atlas"),
         regions=READ.reads(rules.extract.output.regions),
     output:
@@ -73,10 +64,7 @@ rule read:
     log:
         OUT / "{data}/logs/read.{key}.log",
     params:
-        runner=RUN.runner,
-        data=READ.paths("data"),
-        atlas=READ.paths("atlas"),
-        settings=READ.settings,
+        command=READ.command,
     resources:
         mem_mb=READ.memory(times_input=6, streamed=True),
         runtime=READ.minutes(per_megabyte=0.05),
@@ -84,6 +72,4 @@ rule read:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} read --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --data {params.data:q} --atlas {params.atlas:q} --regions {input.regions:q}"
-        " --study {output.study:q}"
+        "{params.command} --log {log:q}"

@@ -12,12 +12,12 @@ STUDIES = [job.wildcards["experiment"] for job in EXAMINE.jobs]
 rule summarise:
     """Score the predictions, judge the published claims, and record the provenance."""
     input:
+        SUMMARISE.outdated,
         splits=SUMMARISE.reads(rules.split.output.splits),
         overviews=SUMMARISE.reads(rules.represent.output.overview),
         predictions=SUMMARISE.reads(rules.evaluate.output.predictions),
         selection=SUMMARISE.reads(rules.refit.output.selection) if REFIT.jobs else [],
         examination=SUMMARISE.reads(rules.examine.output.examination),
-        outdated=SUMMARISE.outdated,
     output:
         # All the tables in one file.
         summary=OUT / f".state/summary.{SUMMARISE.only.key}.npz",
@@ -31,28 +31,21 @@ rule summarise:
     log:
         OUT / f"logs/summarise.{SUMMARISE.only.key}.log",
     params:
-        runner=RUN.runner,
-        key=SUMMARISE.key,
-        settings=SUMMARISE.settings,
+        command=SUMMARISE.command,
     resources:
         mem_mb=SUMMARISE.memory(times_input=40),
         runtime=SUMMARISE.minutes(per_megabyte=0.1),
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} summarise --key {params.key} --log {log:q} --settings {params.settings:q}"
-        " --splits {input.splits:q} --overviews {input.overviews:q} --predictions {input.predictions:q}"
-        " --selection {input.selection:q} --examination {input.examination:q}"
-        " --summary {output.summary:q} --scores {output.scores:q} --claims {output.claims:q}"
-        " --provenance {output.provenance:q} --prediction-tables {output.prediction_tables:q}"
-        " --timing-tables {output.timing_tables:q} --chance {output.chance:q} --connections {output.connections:q}"
+        "{params.command} --log {log:q}"
 
 
 rule report:
     """Write the page. Its tables and figures go beside it, into tables/ and figures/."""
     input:
+        REPORT.outdated,
         summary=REPORT.reads(rules.summarise.output.summary),
-        outdated=REPORT.outdated,
     output:
         page=update(report(OUT / "report.html", category="Report")),
         # The last lines on the terminal.
@@ -60,14 +53,11 @@ rule report:
     log:
         OUT / f"logs/report.{REPORT.only.key}.log",
     params:
-        runner=RUN.runner,
-        key=REPORT.key,
+        command=REPORT.command,
     resources:
         mem_mb=REPORT.memory(times_input=100),
         runtime=REPORT.minutes(per_megabyte=1.0),
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} report --key {params.key} --log {log:q}"
-        " --summary {input.summary:q}"
-        " --page {output.page:q} --closing {output.closing:q}"
+        "{params.command} --log {log:q}"

@@ -16,9 +16,8 @@ rule represent:
     log:
         OUT / "{data}/logs/represent.{representation}.{key}.log",
     params:
-        runner=RUN.runner,
+        command=REPRESENT.command,
         source=REPRESENT.context("source"),
-        settings=REPRESENT.settings,
     threads: REPRESENT.threads
     resources:
         mem_mb=REPRESENT.memory(times_input=8),
@@ -27,10 +26,7 @@ rule represent:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} represent --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --study {input.study:q}"
-        " --matrices {output.matrices:q} --overview {output.overview:q}"
-        " --source {params.source:q}"
+        "{params.command} --source {params.source:q} --log {log:q}"
 
 
 rule split:
@@ -43,8 +39,7 @@ rule split:
     log:
         OUT / "{experiment}/logs/split.{name}.{key}.log",
     params:
-        runner=RUN.runner,
-        settings=SPLIT.settings,
+        command=SPLIT.command,
     threads: SPLIT.threads
     resources:
         mem_mb=SPLIT.memory(times_input=3),
@@ -53,9 +48,7 @@ rule split:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} split --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --matrices {input.matrices:q}"
-        " --splits {output.splits:q}"
+        "{params.command} --log {log:q}"
 
 
 rule distances:
@@ -67,8 +60,7 @@ rule distances:
     log:
         OUT / "{data}/logs/distances.{name}.{key}.log",
     params:
-        runner=RUN.runner,
-        settings=DISTANCES.settings,
+        command=DISTANCES.command,
     threads: DISTANCES.threads
     resources:
         mem_mb=DISTANCES.memory(times_input=4, bytes_per_pair=24),
@@ -77,6 +69,4 @@ rule distances:
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
-        "{params.runner} distances --key {wildcards.key} --log {log:q} --settings {params.settings:q}"
-        " --matrices {input.matrices:q}"
-        " --distances {output.distances:q}"
+        "{params.command} --log {log:q}"

@@ -4,9 +4,16 @@ import glob
 import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
+
+BEFORE_REPLACING: ContextVar[Callable[[dict[Path, Path]], None]] = ContextVar(
+    "before replacing", default=lambda partials: None
+)
+"""Called with the complete file for each target, just before they take their names. A run saves here what
+would be lost."""
 
 
 @contextmanager
@@ -32,6 +39,7 @@ def all_or_none() -> Iterator[Callable[[Path], AbstractContextManager[BinaryIO]]
 
     try:
         yield create
+        BEFORE_REPLACING.get()(partials)
         for target, partial in partials.items():
             partial.replace(target)
     finally:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from eigenmetric.notes import listing
+from eigenmetric.workflow.cache.digests import files_under
 from eigenmetric.workflow.cache.state import State
 from eigenmetric.workflow.plan.job import Job
 
@@ -11,8 +13,18 @@ _SHOWN = 10
 def on_success(n_jobs: int, n_waiting: int, folder: Path, lines: Path) -> str:
     """What the report's job wrote into ``lines``, and where the results are."""
     if n_waiting:
-        return f"{n_waiting} of {n_jobs} jobs were not asked for, so the report is not up to date."
+        return f"{n_waiting} of {n_jobs} jobs are still to run, so the report is not up to date."
     return lines.read_text("utf-8").replace("{out}", str(folder.resolve()))
+
+
+def set_aside(folder: Path) -> list[str]:
+    """The files in a folder of ``set-aside``, those at its top first."""
+    files = [file.relative_to(folder) for file in files_under(folder)] if folder.is_dir() else []
+    return [str(file) for file in sorted(files, key=lambda file: len(file.parts))]
+
+
+def on_setting_aside(names: list[str], folder: Path, reason: str) -> str:
+    return f"Moved to {folder.resolve()}, since {reason}: {listing(names, _SHOWN)}."
 
 
 def on_failure(waiting: list[Job], state: State) -> str:

@@ -13,12 +13,12 @@ from eigenmetric.datasets.locate import cache_folder
 from eigenmetric.errors import InputError, suggest
 from eigenmetric.storage.atomic import write_text
 from eigenmetric.workflow.cache.digests import digest
-from eigenmetric.workflow.cache.overlap import refuse_overlap
-from eigenmetric.workflow.cache.state import STATE, State
+from eigenmetric.workflow.cache.fixed_files import refuse_overlap
+from eigenmetric.workflow.cache.state import State
 from eigenmetric.workflow.clusters.schedulers import variable_of
 from eigenmetric.workflow.config.resolve import anchored, home_expanded, resolve
 from eigenmetric.workflow.config.yaml_files import read_assignment, read_file
-from eigenmetric.workflow.locations import WORKFLOW
+from eigenmetric.workflow.locations import STATE, WORKFLOW
 from eigenmetric.workflow.plan.plan import Setbacks
 from eigenmetric.workflow.plan.sources import experiment_name
 from eigenmetric.workflow.run import LAYERS, SETBACKS

@@ -1,6 +1,7 @@
 """The functions with which a rule asks the plan about each of its jobs."""
 
 import json
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,9 +28,6 @@ class Stage:
         """The job of a rule that has one. Such a rule names files without a key, so has no wildcards."""
         (job,) = self.jobs
         return job
-
-    def key(self, wildcards: Any) -> str:
-        return self._job(wildcards).key
 
     def reads(self, output: str) -> Callable[[Any], list[str]]:
         """An input: this output of another rule, from each of its jobs that ours follows.
@@ -64,20 +62,24 @@ class Stage:
 
         return files
 
-    # Snakemake does not compare a param whose function takes ``input`` with that of the last run. That suits
-    # these two, since moving a folder changes no result.
+    def command(self, wildcards: Any, input: Any, output: Any) -> str:
+        """A param: the call of the stage, with the job's settings and an option for each named file.
 
-    def paths(self, name: str) -> Callable[[Any, Any], list[str]]:
-        """A param: the paths of ``raw``, with any that Snakemake cannot take as inputs."""
-        return lambda wildcards, input: self._job(wildcards).raw.get(name, [])
+        Snakemake does not compare a param whose function takes ``input`` with that of the last run. That
+        suits us: the key holds the settings, and moving a folder changes no result.
+        """
+        job = self._job(wildcards)
+        settings = json.dumps(job.settings, sort_keys=True, separators=(",", ":"))
+        words = [job.stage, "--key", job.key, "--settings", settings]
+        for name, files in (*input.items(), *output.items()):
+            # The plan also has the raw files that Snakemake cannot take as inputs.
+            paths = job.raw.get(name, [files] if isinstance(files, str) else files)
+            words += [f"--{name.replace('_', '-')}", *map(str, paths)] if paths else []
+        return f"{self._run.runner} {shlex.join(words)}"
 
     def context(self, name: str) -> Callable[[Any, Any], str]:
-        """A param that changes no result."""
+        """A param that changes no result. It takes ``input`` for the same reason."""
         return lambda wildcards, input: self._job(wildcards).context[name]
-
-    def settings(self, wildcards: Any) -> str:
-        """A param: the keyword arguments of the stage's function, as JSON."""
-        return json.dumps(self._job(wildcards).settings, sort_keys=True, separators=(",", ":"))
 
     def threads(self, wildcards: Any, input: Any) -> int:
         return resources.threads(self._megabytes(wildcards, _held_at_once(input)))

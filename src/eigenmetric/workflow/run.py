@@ -9,23 +9,25 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import ancient
 from tqdm import tqdm
 
 from eigenmetric.datasets.catalog import DATASETS
 from eigenmetric.datasets.sources import SOURCES
-from eigenmetric.errors import InputError
+from eigenmetric.errors import InputError, suggest
 from eigenmetric.workflow import warm, workarounds
+from eigenmetric.workflow.cache.code import installed_libraries
 from eigenmetric.workflow.cache.digests import Digests
 from eigenmetric.workflow.cache.explain import explanation
-from eigenmetric.workflow.cache.overlap import refuse_overlap
+from eigenmetric.workflow.cache.fixed_files import FixedFiles, new_aside, refuse_overlap
 from eigenmetric.workflow.cache.state import Plan, State
-from eigenmetric.workflow.closing import on_failure, on_success
+from eigenmetric.workflow.closing import on_failure, on_setting_aside, on_success, set_aside
 from eigenmetric.workflow.clusters.schedulers import SCHEDULERS
 from eigenmetric.workflow.clusters.submissions import Submissions
 from eigenmetric.workflow.config.resolve import anchored, resolve
 from eigenmetric.workflow.config.settings_check import with_checked_settings
 from eigenmetric.workflow.locations import IN_CHECKOUT, PACKAGE, WORKFLOW
-from eigenmetric.workflow.plan.job import Job
+from eigenmetric.workflow.plan.job import Job, with_followers
 from eigenmetric.workflow.plan.jobs import JobList
 from eigenmetric.workflow.plan.plan import Setbacks, add_jobs
 from eigenmetric.workflow.runner import LAUNCHER
@@ -35,6 +37,7 @@ LAYERS, SETBACKS = "_layers", "_setbacks"
 leave out."""
 
 ENVIRONMENT = WORKFLOW / "envs" / "eigenmetric.yaml"
+_NOT_OF_THIS_RUN = "they do not belong to this run"
 
 
 @contextmanager
@@ -51,6 +54,7 @@ class Run:
 
     @_plain_errors()
     def __init__(self, keys: dict[str, Any], workflow: Any):
+        keys = workarounds.with_typed_values(keys, workflow)
         direct = {key: value for key, value in keys.items() if key not in (LAYERS, SETBACKS)}
         config = resolve([*keys.get(LAYERS, []), anchored(direct, Path())])
         out = config.out.resolve()
@@ -64,6 +68,8 @@ class Run:
         self._rules: Any = None
         self._server = warm.Server()
         self._submissions = Submissions(self._state.cluster, _finding(PACKAGE.parent) if IN_CHECKOUT else "")
+        self._aside = new_aside(self.folder)
+        self._announced: list[str] = []
         self._begun = False
         self._working = False
         self._waiting: dict[str, str | None] = {}
@@ -88,11 +94,9 @@ class Run:
         """Take the names of the files from Snakemake's ``rules``."""
         self._rules = rules
 
-    def runner(self, wildcards: Any, input: Any) -> str:
-        """The start of every command: this very package, whichever Python and environment a job gets.
-
-        It takes ``input`` so that Snakemake does not rerun the jobs when the package moves.
-        """
+    @cached_property
+    def runner(self) -> str:
+        """The start of every command: this very package, whichever Python and environment a job gets."""
         python = "python" if self._conda else sys.executable
         words = [python, "-P", "-m", "eigenmetric.workflow.runner", f"--out={self.folder}"]
         if self._by_command:
@@ -107,6 +111,22 @@ class Run:
         self.begin()
         return [output for job in self.jobs.values() for output in self._outputs(job)]
 
+    @_plain_errors()
+    def latest(self, wildcards: Any) -> str:
+        """The output whose name is ``{stem}.KEY.npz``, with the key of this config."""
+        self.begin()
+        stems = {
+            os.path.relpath(output, self.folder).removesuffix(f".{key}.npz"): output
+            for key, job in self.jobs.items()
+            for output in self._outputs(job)
+            if output.endswith(f".{key}.npz")
+        }
+        if wildcards.stem not in stems:
+            raise InputError(
+                f"No job of this config makes {wildcards.stem}. {suggest(wildcards.stem, stems)}"
+            )
+        return stems[wildcards.stem]
+
     def filled(self, pattern: str, job: Job) -> str:
         """A rule's pattern, for one of its jobs."""
         return str(pattern).format(key=job.key, **job.wildcards)
@@ -120,8 +140,14 @@ class Run:
         return job.key in self._waiting or workarounds.forces_jobs(self._workflow)
 
     def sign_of_change(self, job: Job) -> list[str]:
-        """A file that this run has just written, if the job must run."""
-        return [str(self._state.holder)] if self._working and job.key in self._waiting else []
+        """A file that this run has just written. Its date counts only if the job must run.
+
+        It is an input at other times too, or ``--summary`` would find the job's inputs changed.
+        """
+        sign = self._state.holder
+        if not sign.exists():
+            return []
+        return [str(sign) if self._working and job.key in self._waiting else ancient(str(sign))]
 
     def has(self, path: str) -> bool:
         """Whether a raw file is there, or will be downloaded."""
@@ -140,11 +166,16 @@ class Run:
         if self._working:
             self._state.lock()
             self._submissions.await_earlier(_say)
+        fixed = self._fixed_files()
+        fixed.refuse_foreign(path for paths in self._fixed_outputs.values() for path in paths)
+        if self._working:
+            fixed.set_aside_edited()
+            self._announce_set_aside("they are edited, or no record shows that a run left them so")
         self._waiting = self._pending()
         for name, reason in self._last("summarise").settings["left_out"]["experiments"].items():
             _say(f"{name} cannot run. {reason}")
         if purpose == "dry run":
-            _say(explanation(self.jobs, self._state, self._digests))
+            _say(explanation(self.jobs, self._with_forced(), self._state))
         else:
             self._prepare()
 
@@ -157,11 +188,16 @@ class Run:
             workarounds.follow_submissions(self._workflow, note, self._submissions.forget)
 
     def succeed(self) -> None:
+        self._announce_set_aside(_NOT_OF_THIS_RUN)
         _say(self._closing(len(self._pending())))
         self._end()
 
     def fail(self) -> None:
         self._submissions.cancel_living()
+        # Snakemake puts back the earlier outputs of a job that failed, even beside newer files.
+        with suppress(OSError):
+            self._fixed_files().set_aside_edited()
+        self._announce_set_aside(_NOT_OF_THIS_RUN)
         _say(on_failure([self.jobs[key] for key in self._pending()], self._state))
         self._end()
 
@@ -169,7 +205,9 @@ class Run:
         state, waiting = self._state, self._waiting
         outputs = {key: self._outputs(job) for key, job in self.jobs.items()}
         files = {path for job in self.jobs.values() for path in job.code if path.is_file()}
-        state.write_plan(Plan(self.jobs, outputs, {str(path): self._digests.file(path) for path in files}))
+        code = {str(path): self._digests.file(path) for path in files}
+        state.write_plan(Plan(self.jobs, outputs, code, self._libraries, [*self._fixed_outputs], self._aside))
+        warm.remove_dead_sockets()
         state.forget_failures()
         if workarounds.scheduler_name(self._workflow):
             self._submissions.offer_command(workarounds.latency(self._workflow))
@@ -196,7 +234,26 @@ class Run:
         self._state.unlock()
 
     def _pending(self) -> dict[str, str | None]:
-        return self._state.pending(self.jobs.values(), self._digests)
+        return self._state.pending(self.jobs.values(), self._digests, self._libraries)
+
+    def _fixed_files(self) -> FixedFiles:
+        """As they are now: jobs change the ledger."""
+        return FixedFiles(self.folder, self._digests, self._aside)
+
+    def _with_forced(self) -> dict[str, str | None]:
+        """The waiting jobs, with those that the user forces and their followers."""
+        reasons = self._waiting | {
+            key: "it is forced"
+            for key, job in self.jobs.items()
+            if workarounds.is_forced(self._workflow, getattr(self._rules, job.stage), self._outputs(job))
+        }
+        return {key: reasons.get(key) for key in with_followers(self.jobs.values(), reasons)}
+
+    def _announce_set_aside(self, reason: str) -> None:
+        folder = self.folder / self._aside
+        if names := [name for name in set_aside(folder) if name not in self._announced]:
+            _say(on_setting_aside(names, folder, reason))
+            self._announced += names
 
     def _closing(self, n_waiting: int) -> str:
         lines = self.filled(self._rules.report.output.closing, self._last("report"))
@@ -207,6 +264,21 @@ class Run:
 
     def _outputs(self, job: Job) -> list[str]:
         return [self.filled(pattern, job) for pattern in getattr(self._rules, job.stage).output]
+
+    @cached_property
+    def _libraries(self) -> dict[str, str]:
+        """Those of a conda environment cannot be seen from here. Its file stands for them in every key.
+
+        A dry run into a new folder has nothing to compare them with.
+        """
+        return {} if self._conda or not self._state.holder.exists() else installed_libraries(self._digests)
+
+    @cached_property
+    def _fixed_outputs(self) -> dict[str, list[Path]]:
+        """The outputs in the run's folder whose names hold no key, by the key of their job."""
+        jobs = [job for job in self.jobs.values() if job.stage != "download"]
+        found = {job.key: [Path(one) for one in self._outputs(job) if job.key not in one] for job in jobs}
+        return {key: paths for key, paths in found.items() if paths}
 
     @cached_property
     def _stages_by_output(self) -> dict[str, str]:

@@ -17,19 +17,23 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
-from inspect import Parameter, ismodule, signature
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import Any, get_origin
 
 import psutil
-from pydantic import TypeAdapter
 
 from eigenmetric.errors import InputError
+from eigenmetric.storage.atomic import BEFORE_REPLACING
 from eigenmetric.workflow.cache.code import still_gives
 from eigenmetric.workflow.cache.digests import Digests
+from eigenmetric.workflow.cache.fixed_files import FixedFiles
 from eigenmetric.workflow.cache.state import Plan, State
-from eigenmetric.workflow.plan.job import Job
+from eigenmetric.workflow.cache.usage import UsageRecorder
+from eigenmetric.workflow.locations import STATE
+from eigenmetric.workflow.plan.job import Job, with_followers
 from eigenmetric.workflow.warm import THREAD_VARIABLES, delegate
 
 LAUNCHER = "EIGENMETRIC_LAUNCHER"
@@ -49,6 +53,9 @@ def parse(words: list[str]) -> tuple[argparse.Namespace, Callable[[], list[Path]
     shared, rest = parser.parse_known_args(words)
 
     def work() -> list[Path] | None:
+        # Not at the top, since most commands only hand their job to the warm server.
+        from pydantic import TypeAdapter
+
         stage = _import_stage(shared.stage)
         files = vars(_parser_of(stage, shared.stage).parse_args(rest))
         types = {name: parameter.annotation for name, parameter in signature(stage).parameters.items()}
@@ -120,12 +127,7 @@ def _run_with_books(work: Callable[[], list[Path] | None], state: State, key: st
     try:
         state.note_start(job, outputs)
         _log_to(log)
-        known_folders = [Path(folder).absolute() for folder in sys.path]
-        beside = work() or []
-        if job.raw.get("code"):
-            beside += _unplanned_modules(job, known_folders)
-        _check_unchanged(job, state, plan)
-        state.note_success(job, [*outputs, *beside])
+        _work_and_leave_receipt(work, job, outputs, state, plan)
         # A cluster job can outlive its run, and must not then remove what a later run made.
         if key in state.read_plan().jobs:
             state.retire_predecessor(job, [*outputs, log], _cost(start))
@@ -148,6 +150,27 @@ def _run_with_books(work: Callable[[], list[Path] | None], state: State, key: st
     return 0
 
 
+def _work_and_leave_receipt(
+    work: Callable[[], list[Path] | None], job: Job, outputs: list[Path], state: State, plan: Plan
+) -> None:
+    digests, folder = Digests(state.digests), Path.cwd()
+    fixed = FixedFiles(state.folder, digests, plan.aside) if job.key in plan.fixed_writers else None
+    if fixed:
+        still_valid = plan.jobs.keys() - with_followers(plan.jobs.values(), [job.key])
+        BEFORE_REPLACING.set(partial(fixed.make_way, job.key, still_valid))
+    recorder = UsageRecorder()
+    files = [*outputs, *(work() or [])]
+    # A user's code may have left the folder from which the paths count.
+    os.chdir(folder)
+    BEFORE_REPLACING.set(lambda partials: None)
+    inputs = [Path(path) for key in job.upstream for path in plan.outputs[key]]
+    usage = recorder.usage(job, [*files, *inputs, state.folder / STATE], digests, plan.libraries)
+    _check_unchanged(job, digests, plan)
+    if fixed and job.key == plan.fixed_writers[-1]:
+        fixed.drop_replaced()
+    state.note_success(job, files, usage)
+
+
 def _log_to(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w") as log:
@@ -155,19 +178,8 @@ def _log_to(path: Path) -> None:
         os.dup2(log.fileno(), 2)
 
 
-def _unplanned_modules(job: Job, known_folders: list[Path]) -> list[Path]:
-    """Files that a user's code imported in ways that the planner cannot follow, such as through ``sys.path``.
-
-    They join the receipt, so that an edit reruns the job.
-    """
-    names = [vars(module).get("__file__") for module in list(sys.modules.values()) if ismodule(module)]
-    files = {Path(name).absolute() for name in names if isinstance(name, str)} - job.code.keys()
-    return [file for file in files if file.is_file() and not any(map(file.is_relative_to, known_folders))]
-
-
-def _check_unchanged(job: Job, state: State, plan: Plan) -> None:
+def _check_unchanged(job: Job, digests: Digests, plan: Plan) -> None:
     """A file that changed after the plan was made would leave a result under the wrong key."""
-    digests = Digests(state.digests)
     changed = [
         path for name, path in job.watched.items() if digests.raw(Path(path)) != job.recipe["files"][name]
     ]

@@ -4,6 +4,7 @@ Snakemake still starts each job's command, and decides when. That command hands 
 ``warm_server.py``, and waits for it. The fork ends if the command does. Without a server, it works alone.
 """
 
+import fcntl
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 _ADDRESS = "EIGENMETRIC_WARM_SERVER"
@@ -18,6 +20,7 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 _ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 """A process with threads cannot be forked safely. Each job raises the limit for itself."""
 _KILLED = 137
+_PREFIX = "eigenmetric-warm-"
 
 
 class Server:
@@ -29,17 +32,20 @@ class Server:
         if sys.platform != "linux" or _ADDRESS in os.environ:
             return
         # Only this user can enter the folder, and so reach the socket.
-        folder = tempfile.mkdtemp(prefix="eigenmetric-")
+        folder = tempfile.mkdtemp(prefix=_PREFIX)
         try:
-            self._listen(str(Path(folder, "socket")))
+            self._listen(Path(folder))
         except OSError as error:
             shutil.rmtree(folder)
             print(
                 f"Each job will import its own libraries, which is slower: {folder}: {error}", file=sys.stderr
             )
 
-    def _listen(self, address: str) -> None:
-        with socket.socket(socket.AF_UNIX) as listener:
+    def _listen(self, folder: Path) -> None:
+        address = str(folder / "socket")
+        with (folder / "lock").open("w") as lock, socket.socket(socket.AF_UNIX) as listener:
+            # The server inherits the lock, and the system frees it however the server ends.
+            fcntl.flock(lock, fcntl.LOCK_EX)
             listener.bind(address)
             listener.listen(socket.SOMAXCONN)
             self._process = subprocess.Popen(
@@ -47,7 +53,7 @@ class Server:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                pass_fds=[listener.fileno()],
+                pass_fds=[listener.fileno(), lock.fileno()],
                 env=os.environ | _ONE_THREAD,
             )
             os.environ[_ADDRESS] = address
@@ -57,6 +63,17 @@ class Server:
         if self._process:
             self._process.communicate()
             self._process = None
+
+
+def remove_dead_sockets() -> None:
+    """Remove what this user's killed servers left in the temporary folder."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            is_own = not folder.is_symlink() and folder.stat().st_uid == os.getuid()
+            if is_own and (folder / "socket").is_socket():
+                with (folder / "lock").open("r+") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(folder)
 
 
 def delegate(module: str) -> int | None:

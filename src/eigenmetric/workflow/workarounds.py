@@ -10,6 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
+import yaml
+
+from eigenmetric.workflow.config.yaml_files import parse
+
 Purpose = Literal["work", "dry run", "look"]
 
 
@@ -88,6 +92,33 @@ def nameable(out: Path) -> Path:
 def forces_jobs(workflow: Any) -> bool:
     """Whether ``--forcerun`` or ``--force`` was given. Its effect stops at an ``ancient`` file."""
     return bool(workflow.dag_settings.forcerun or workflow.dag_settings.forcetargets)
+
+
+def is_forced(workflow: Any, rule: Any, outputs: list[str]) -> bool:
+    """Whether the call forces the job of this rule that has these outputs. A module may rename a rule."""
+    settings = workflow.dag_settings
+    forced = {*map(str, settings.forcerun), *map(str, settings.targets if settings.forcetargets else [])}
+    return settings.forceall or not forced.isdisjoint([rule.rule.name, *outputs])
+
+
+def with_typed_values(keys: dict[str, Any], workflow: Any) -> dict[str, Any]:
+    """``keys``, with the lists and mappings of ``--config`` read as in a file, and not as mere text."""
+    for entry in workflow.config_settings.config_args or []:
+        key, _, text = entry.partition("=")
+        if key in keys and isinstance(keys[key], dict | list) and text:
+            meant = parse(text, f"The value of --config {key}")
+            keys = keys | {key: _retyped(keys[key], yaml.load(text, yaml.BaseLoader), meant)}
+    return keys
+
+
+def _retyped(value: Any, as_text: Any, meant: Any) -> Any:
+    """``value`` may also hold the keys of a config file, or be the config that a module was given."""
+    if value == as_text:
+        return meant
+    if not (isinstance(value, dict) and isinstance(as_text, dict)):
+        return value
+    pairs = zip(as_text.items(), meant.values(), strict=False)
+    return value | {key: _retyped(value[key], text, one) for (key, text), one in pairs if key in value}
 
 
 def can_be_input(path: str) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 
 from eigenmetric import _PUBLIC
 from eigenmetric.workflow.cache import syntax
-from eigenmetric.workflow.cache.digests import Digests, files_under, hash_file
+from eigenmetric.workflow.cache.digests import Digests, digest, files_under, hash_file
 from eigenmetric.workflow.locations import PACKAGE
 
 _DISTRIBUTIONS = {
@@ -52,17 +52,13 @@ class CodeFinder:
         self._parser = digests.file(Path(syntax.__file__))
         self._modules: dict[Path, dict[str, Any]] = {}
 
-    def of(self, names: Iterable[str], files: Iterable[Path] = (), prose: bool = False) -> Code:
-        """All that these modules or classes, and these files of a user, need.
-
-        Sentences in our own code count only with ``prose``. In a user's code they always do, since we cannot
-        know what they are for.
-        """
+    def of(self, names: Iterable[str], files: Iterable[Path] = ()) -> Code:
+        """All that these modules or classes, and these files of a user, need."""
         code, files = Code(), list(files)
         roots = [file.parent for file in files]
         waiting = [name.replace(":", ".") for name in names]
         for file in files:
-            waiting += self._add(code, file.name, file, "", prose=True)
+            waiting += self._add(code, file.name, file, "")
         seen = set()
         while waiting:
             name = waiting.pop()
@@ -72,7 +68,7 @@ class CodeFinder:
             top = name.partition(".")[0]
             if top == "eigenmetric":
                 for label in _our_files(name):
-                    waiting += self._add(code, label, PACKAGE / label, "eigenmetric", prose)
+                    waiting += self._add(code, label, PACKAGE / label, "eigenmetric")
             elif top in _DISTRIBUTIONS:
                 code.libraries.update(_DISTRIBUTIONS[top])
             elif top not in _NO_EFFECT:
@@ -83,7 +79,7 @@ class CodeFinder:
                 for file in _files_at(root, name):
                     label = file.relative_to(root).as_posix()
                     package = label.rpartition("/")[0].replace("/", ".")
-                    waiting += self._add(code, label, file, package, prose=True)
+                    waiting += self._add(code, label, file, package)
         ours = [label for label, path in code.paths.items() if Path(path).is_relative_to(PACKAGE)]
         for folder in {label.partition("/")[0] for label in ours if "/" in label}:
             for label in _resources_of(folder):
@@ -93,7 +89,11 @@ class CodeFinder:
             self._shared.remember()
         return code
 
-    def _add(self, code: Code, label: str, path: Path, package: str, prose: bool) -> list[str]:
+    def digest(self, path: Path) -> str:
+        """That of one file of Python."""
+        return self._module(path, "eigenmetric" if path.is_relative_to(PACKAGE) else "")["digest"]
+
+    def _add(self, code: Code, label: str, path: Path, package: str) -> list[str]:
         """Note a file, and return what it imports."""
         if code.paths.get(label, str(path)) != str(path):
             label += " (of the user)"
@@ -102,14 +102,14 @@ class CodeFinder:
             code.digests[label] = "missing"
             return []
         module = self._module(path, package)
-        code.digests[label] = module["with_prose" if prose else "without_prose"]
+        code.digests[label] = module["digest"]
         return module["imports"]
 
     def _module(self, path: Path, package: str) -> dict[str, Any]:
         """Parsing is slow, so it is remembered by the file's content, which outlasts a copy or a checkout."""
         if path not in self._modules:
             is_ours = path.is_relative_to(PACKAGE)
-            key = f"syntax of {path.relative_to(PACKAGE) if is_ours else path}"
+            key = f"syntax of {path.relative_to(PACKAGE) if is_ours else path} in {package}"
             version = [self._digests.file(path), self._parser, *sys.version_info[:2]]
             read = partial(syntax.read_module, path, package)
             self._modules[path] = self._digests.recall(
@@ -124,7 +124,28 @@ def still_gives(path: Path, planned: str) -> bool:
         return planned == "missing"
     if path.suffix != ".py":
         return hash_file(path).startswith(planned)
-    return planned in syntax.read_module(path, "").values()
+    return planned == syntax.read_module(path, "")["digest"]
+
+
+def counts_as_ours(path: Path) -> bool:
+    """Whether this file of the package can bear on a result. What is compiled counts through its source."""
+    is_made = path.suffix == ".so" or "__pycache__" in path.parts
+    return not is_made and path.name != "__init__.py" and path != PACKAGE / _CLASS_TABLE
+
+
+def installed_libraries(digests: Digests) -> dict[str, str]:
+    """The distributions, with their versions, behind each name that can be imported."""
+
+    def find() -> dict[str, str]:
+        return {
+            top: ", ".join(f"{name} {library_version(name)}" for name in sorted(set(names)))
+            for top, names in metadata.packages_distributions().items()
+            if top not in (*_NO_EFFECT, "eigenmetric") and not top.startswith("_")
+        }
+
+    # That takes a second. The name of a distribution's record holds its version.
+    records = [path.name for folder in sys.path for path in sorted(Path(folder).glob("*.*-info"))]
+    return digests.recall("installed libraries", digest(records), find)
 
 
 @cache
@@ -143,7 +164,7 @@ def _our_files(name: str) -> list[str]:
     forwarded = {} if module else _PUBLIC
     homes = [home for known, home in forwarded.items() if last in (known, "*")]
     labels = [f"{found.replace('.', '/')}.py" for found in (inner, module, *homes)]
-    return [label for label in labels if (PACKAGE / label).is_file() and label != _CLASS_TABLE]
+    return [label for label in labels if (PACKAGE / label).is_file() and counts_as_ours(PACKAGE / label)]
 
 
 def _files_at(root: Path, name: str) -> list[Path]:
@@ -182,5 +203,5 @@ def _resources_of(folder: str) -> list[str]:
     return [
         file.relative_to(PACKAGE).as_posix()
         for file in files_under(PACKAGE / folder)
-        if file.suffix not in (".py", ".so")
+        if file.suffix != ".py" and counts_as_ours(file)
     ]

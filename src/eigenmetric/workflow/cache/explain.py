@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from eigenmetric.workflow.cache.digests import Digests
+from eigenmetric.notes import listing
 from eigenmetric.workflow.cache.state import State
 from eigenmetric.workflow.plan.job import Job
 
@@ -11,9 +11,8 @@ _SHOWN = 3
 _ABSENT = "nothing"
 
 
-def explanation(jobs: dict[str, Job], state: State, digests: Digests) -> str:
-    """A line for each job that would run."""
-    waiting = state.pending(jobs.values(), digests)
+def explanation(jobs: dict[str, Job], waiting: dict[str, str | None], state: State) -> str:
+    """A line for each job that is ``waiting``, which holds the flaw of those that have one."""
     if not waiting:
         return f"All {len(jobs)} jobs are up to date, so nothing would run."
     lines = [f"{len(waiting)} of {len(jobs)} jobs would run:"]
@@ -39,9 +38,10 @@ def _why(job: Job, state: State, flaw: str | None, follows: list[str]) -> str:
         _listed("the code of {} changed", _differing(old["code"], new["code"], only_shared=True)),
         _listed("{}", libraries),
         _listed("the content of {} changed", _differing(old["files"], new["files"])),
+        flaw if old == new and not follows else None,
         _listed("it follows {}", follows),
     ]
-    return "; ".join(filter(None, reasons)) or (flaw if flaw and old == new else "its inputs changed")
+    return "; ".join(filter(None, reasons)) or "its inputs changed"
 
 
 def _differing(old: dict[str, Any], new: dict[str, Any], only_shared: bool = False) -> list[str]:
@@ -65,5 +65,4 @@ def _changes(old: Any, new: Any, name: str) -> Iterator[str]:
 
 
 def _listed(frame: str, items: list[str]) -> str:
-    more = f" and {len(items) - _SHOWN} more" if len(items) > _SHOWN else ""
-    return frame.format(", ".join(items[:_SHOWN]) + more) if items else ""
+    return frame.format(listing(items, _SHOWN)) if items else ""

@@ -4,7 +4,7 @@ import glob
 import json
 import os
 import socket
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +13,9 @@ from typing import Any
 from eigenmetric.errors import InputError
 from eigenmetric.storage.atomic import remove_partials, write_text
 from eigenmetric.workflow.cache.digests import Digests, digest, hash_file
-from eigenmetric.workflow.plan.job import Job
-
-STATE = ".state"
-"""The folder, within a run's own, of what only the workflow reads."""
+from eigenmetric.workflow.cache.usage import Usage, UsageChecker
+from eigenmetric.workflow.locations import STATE
+from eigenmetric.workflow.plan.job import Job, with_followers
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,12 @@ class Plan:
     """By key, the files that the job's rule names."""
     code: dict[str, str]
     """The SHA-256 of each file of code, by its path."""
+    libraries: dict[str, str]
+    """The installed distributions, by the name under which they are imported. Empty under conda."""
+    fixed_writers: list[str]
+    """The keys of the jobs that write files with fixed names into the folder."""
+    aside: str
+    """The folder, within the run's own, for what this run sets aside."""
 
 
 class State:
@@ -83,7 +88,7 @@ class State:
         stored = json.loads(self._plan.read_text("utf-8"))
         return Plan(**stored | {"jobs": {job["key"]: Job(**job) for job in stored["jobs"]}})
 
-    def flaw(self, job: Job, digests: Digests) -> str | None:
+    def _flaw(self, job: Job, digests: Digests, checker: UsageChecker) -> str | None:
         """Why the files of this job cannot be trusted, or None if they are as it left them."""
         receipt = _read(self._receipt(job.key))
         if receipt is None:
@@ -95,16 +100,15 @@ class State:
                 return f"its file {name} is not as it left it"
         if receipt["read"] != self._of_upstream(job):
             return "what it read has been made again since"
-        return None
+        return checker.change(job, Usage(**receipt["used"]))
 
-    def pending(self, jobs: Iterable[Job], digests: Digests) -> dict[str, str | None]:
+    def pending(
+        self, jobs: Collection[Job], digests: Digests, libraries: dict[str, str]
+    ) -> dict[str, str | None]:
         """By key, the jobs whose files are flawed, with the flaw; and those that follow them, with None."""
-        waiting: dict[str, str | None] = {}
-        for job in jobs:
-            flaw = self.flaw(job, digests)
-            if flaw or not waiting.keys().isdisjoint(job.upstream):
-                waiting[job.key] = flaw
-        return waiting
+        checker = UsageChecker(digests, libraries)
+        flaws = {job.key: flaw for job in jobs if (flaw := self._flaw(job, digests, checker))}
+        return {key: flaws.get(key) for key in with_followers(jobs, flaws)}
 
     def last_success(self, job: Job) -> dict[str, Any] | None:
         """The ``key`` and ``recipe`` with which a job of this label last finished, and what it took."""
@@ -128,10 +132,11 @@ class State:
         for path in (self.folder / STATE / "failed").glob("*"):
             path.unlink()
 
-    def note_success(self, job: Job, files: list[Path]) -> None:
-        """The receipt: the digests of these files, and of what the jobs before this one had written."""
+    def note_success(self, job: Job, files: list[Path], usage: Usage) -> None:
+        """The receipt: the digests of these files and of what earlier jobs had written, and the ``usage``."""
         hashes = {os.path.relpath(path, self.folder): hash_file(path) for path in files}
-        write_text(self._receipt(job.key), json.dumps({"files": hashes, "read": self._of_upstream(job)}))
+        receipt = {"files": hashes, "read": self._of_upstream(job), "used": vars(usage)}
+        write_text(self._receipt(job.key), json.dumps(receipt))
 
     def retire_predecessor(self, job: Job, files: list[Path], cost: dict[str, float]) -> None:
         """Make this the job of its label, and remove the files that bear the key of an earlier one."""

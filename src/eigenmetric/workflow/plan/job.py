@@ -1,5 +1,6 @@
 """One job of a run, as the planner describes it. Its files are named by the workflow's rules."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,3 +41,13 @@ class Job:
     def code(self) -> dict[Path, str]:
         """The digest of each file of code, by its path."""
         return {PACKAGE / self.code_paths.get(name, name): one for name, one in self.recipe["code"].items()}
+
+
+def with_followers(jobs: Iterable[Job], keys: Iterable[str]) -> list[str]:
+    """These keys, and those of all jobs that rest on them, in the order of ``jobs``."""
+    reached, ordered = set(keys), []
+    for job in jobs:
+        if job.key in reached or not reached.isdisjoint(job.upstream):
+            reached.add(job.key)
+            ordered.append(job.key)
+    return ordered

@@ -43,7 +43,7 @@ class JobList:
         has its raw files by input and name; ``stand_ins`` replace the digests of some.
         """
         modules = (f"eigenmetric.workflow.stages.{stage}", *sorted(set(classes)))
-        asked = modules, tuple(code_files), stage in ("summarise", "report")
+        asked = modules, tuple(code_files)
         if asked not in self._code:
             self._code[asked] = self.finder.of(*asked)
         code = self._code[asked]
