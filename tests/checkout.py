@@ -121,6 +121,11 @@ class Outcome:
         """The labels of the jobs that ran to their end."""
         return set(re.findall(r"Done: (.+?) \(\d+ s\)", self.text))
 
+    @property
+    def waiting(self):
+        """By label, why a dry run would run each job."""
+        return dict(re.findall(r"^  (\w[^:\n]*): (.*)$", self.text, re.MULTILINE))
+
 
 class Checkout:
     """`front` is "command" for `eigenmetric run`, or "snakemake". Each has an output folder of its name."""

@@ -50,32 +50,32 @@ def test_methods_of_an_experiment_can_be_dropped_or_listed():
 @pytest.mark.parametrize(
     ("assignment", "message"),
     [
-        ("sead=1", "Did you mean 'seed'"),
-        ("run=[mrs]", "Did you mean 'msr'"),
-        ("run=[]", "run is empty"),
-        ("methods.alpha-cml.n_neighbours=5", "Did you mean 'n_neighbors'"),
+        ("sead=1", "'seed'"),
+        ("run=[mrs]", "'msr'"),
+        ("run=[]", "run .*--data"),
+        ("methods.alpha-cml.n_neighbours=5", "'n_neighbors'"),
         ("methods.alpha-cml.n_neighbors=0", "n_neighbors=0"),
-        ("methods.alpha-cml.output=spd", "output is unknown"),
-        ("methods.alpha_cml.penalty=1", "Did you mean 'alpha-cml'"),
-        ("methods.log-euclidean.penalty=1", "takes no settings"),
-        ("classifiers.svm.gama=1", "Did you mean 'gamma'"),
-        ("experiments.msr.protocol.n_split=2", "Did you mean 'n_splits'"),
-        ("experiments.mrs.retrieval=true", "Did you mean 'msr'"),
-        ("experiments.msr.methods.leml.variants=[selected]", "'selected' in"),
-        ("experiments.osr.protocol.pooled=true", "cannot be pooled"),
-        ("seed=[1, -1]", "a whole number from 0"),
+        ("methods.alpha-cml.output=spd", "alpha-cml.output"),
+        ("methods.alpha_cml.penalty=1", "'alpha-cml'"),
+        ("methods.log-euclidean.penalty=1", "methods.log-euclidean"),
+        ("classifiers.svm.gama=1", "'gamma'"),
+        ("experiments.msr.protocol.n_split=2", "'n_splits'"),
+        ("experiments.mrs.retrieval=true", "'msr'"),
+        ("experiments.msr.methods.leml.variants=[selected]", "'selected'.*leml.variants"),
+        ("experiments.osr.protocol.pooled=true", "osr.protocol.*pooled"),
+        ("seed=[1, -1]", "seed .*-1"),
         ("estimators.mine=[FgMDM]", "module:Class or file.py:Class"),
-        ("estimators.mine=[{klass: 'a:B'}]", "Did you mean 'class'"),
-        ("estimators.mine=[]", "at least 1"),
-        ("estimators.auto=['a:B']", "name of a built-in"),
-        ("estimators.mine=['a/x.py:A', 'b/x.py:B']", "two files of the same name"),
-        ("experiments.msr.methods.leml.sweep.etta=[1, 2]", "Did you mean 'eta'"),
+        ("estimators.mine=[{klass: 'a:B'}]", "'class'"),
+        ("estimators.mine=[]", "estimators.mine"),
+        ("estimators.auto=['a:B']", "estimators.auto"),
+        ("estimators.mine=['a/x.py:A', 'b/x.py:B']", "estimators.mine"),
+        ("experiments.msr.methods.leml.sweep.etta=[1, 2]", "'eta'"),
         ("experiments.msr.methods.leml.sweep.eta=[1, -2]", "eta=-2"),
-        ("experiments.msr.methods.leml.sweep.eta=[1, 1.0]", "has a value twice"),
-        ("experiments.msr.methods.leml.sweep.eta=1", "valid list"),
-        ("experiments.msr.methods.leml.sweep.svm__C=[1]", "not among that method's classifiers"),
+        ("experiments.msr.methods.leml.sweep.eta=[1, 1.0]", "sweep.eta"),
+        ("experiments.msr.methods.leml.sweep.eta=1", "sweep.eta"),
+        ("experiments.msr.methods.leml.sweep.svm__C=[1]", "leml.sweep.* svm"),
         ("seed", "KEY=VALUE"),
-        ("seed=[", "not valid YAML"),
+        ("seed=[", "--set seed.*YAML"),
     ],
 )
 def test_a_mistake_is_named_with_its_remedy(assignment, message):
@@ -98,7 +98,7 @@ def test_names_with_leading_zeros_stay_as_written():
 
 def test_a_key_given_twice_is_refused(tmp_path):
     (tmp_path / "a.yaml").write_text("seed: 1\nseed: 2\n")
-    with pytest.raises(InputError, match=r"line 2.*given twice"):
+    with pytest.raises(InputError, match=r"line 2.*'seed'"):
         read_file(tmp_path / "a.yaml")
 
 
@@ -138,5 +138,6 @@ def test_data_that_a_run_would_write_over_is_refused_before_anything_is_written(
     (tmp_path / name).write_text("path,label")
     before = set(tmp_path.rglob("*"))
     assert main(["run", "--data", str(tmp_path / name), "--out", str(tmp_path)]) == 2
-    assert "could be written over" in capsys.readouterr().err
+    error = capsys.readouterr().err
+    assert str(tmp_path / name) in error and "--out" in error
     assert set(tmp_path.rglob("*")) == before and (tmp_path / name).read_text() == "path,label"

@@ -1,6 +1,5 @@
 """What is cut short, emptied or deleted in a folder of results is made again."""
 
-import re
 import shutil
 from pathlib import Path
 
@@ -79,7 +78,7 @@ def test_damaged_results_are_made_again(checkout):
         name: (out / name).read_bytes() for name in ("model.npz", "scores.csv", "study/tables/scores.tex")
     }
     (out / "model.npz").write_bytes(b"")
-    assert re.search(r"refit study: .*model\.npz", checkout.succeed("command", "-n").text)
+    assert "model.npz" in checkout.succeed("command", "-n").waiting["refit study"]
     assert checkout.succeed("command").done == {"refit study"} | SUMMARY
     assert len(load(out / "model.npz").classes_) == 3
 

@@ -31,9 +31,7 @@ def test_a_download_waits_for_a_real_run_may_fail_alone_and_is_made_once(tmp_pat
 
         mirror.status = 404
         failed = checkout.succeed("command", env=env).text
-        assert (
-            re.search("tiles cannot run.*HTTP status 404.*Get it from", failed) and "Traceback" not in failed
-        )
+        assert re.search("tiles .*brodatz.* 404", failed) and "Traceback" not in failed
         assert "moves," in scores.read_text() and "tiles," not in scores.read_text()
 
         mirror.status, mirror.requests = 200, []

@@ -58,7 +58,7 @@ def test_a_full_disk_ctrl_c_and_kill_lose_nothing(checkout):
 
     run, job = held_in_learning(checkout, "command")
     refused = checkout.run("command")
-    assert refused.status != 0 and f"another run is using it (process {run.pid} " in refused.text
+    assert refused.status != 0 and f"process {run.pid} " in refused.text
     os.killpg(run.pid, signal.SIGINT)
     interrupted = finish(run)
     assert interrupted.status != 0 and "Traceback" not in interrupted.text

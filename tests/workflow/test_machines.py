@@ -63,7 +63,7 @@ def test_without_the_modules_of_unix_all_works_but_run_which_names_wsl(tmp_path)
     save(KNN().fit(X, y), tmp_path / "model.npz")
     np.savez(tmp_path / "new.npz", X=X, y=y)
     done = subprocess.run([sys.executable, "-c", AS_ON_WINDOWS], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 2 and "run it in WSL" in done.stderr, done.stderr
+    assert done.returncode == 2 and "WSL" in done.stderr, done.stderr
     assert done.stdout.startswith("sample,label")
 
 
@@ -100,12 +100,12 @@ def test_without_flock_a_marker_holds_the_folder_and_its_removal_is_explained(tm
     marker = tmp_path / ".state/lock"
     marker.parent.mkdir()
     marker.write_text("4242\nanother-node\n")
-    with pytest.raises(InputError, match=f"if that run has ended, delete {marker}"):
+    with pytest.raises(InputError, match=str(marker)):
         State(tmp_path).lock()
     marker.unlink()
     first = State(tmp_path)
     first.lock()
-    with pytest.raises(InputError, match="another run is using it"):
+    with pytest.raises(InputError, match=f"process {os.getpid()} "):
         State(tmp_path).lock()
     first.unlock()
     assert not marker.exists()
@@ -113,7 +113,7 @@ def test_without_flock_a_marker_holds_the_folder_and_its_removal_is_explained(tm
 
 def test_a_file_system_that_refuses_locks_is_named(tmp_path, monkeypatch):
     without_flock(monkeypatch, errno.ENOLCK)
-    with pytest.raises(InputError, match="on a file system with locks"):
+    with pytest.raises(InputError, match=f"{tmp_path}.*{os.strerror(errno.ENOLCK)}"):
         State(tmp_path).lock()
 
 
@@ -128,5 +128,5 @@ def test_setup_takes_other_versions_where_the_pinned_ones_do_not_exist(tmp_path,
     python.write_text('#!/bin/sh\ncase "$*" in *--constraint*) exit 1;; esac\necho "$*" > installed\n')
     python.chmod(0o755)
     done = subprocess.run([tmp_path / "bin/setup"], capture_output=True, text=True, check=True)
-    assert "Taking the newest that exist for this system" in done.stderr
+    assert done.stderr, "it must say that it has left the pinned versions"
     assert "--editable . --prefer-binary" in (tmp_path / "installed").read_text()

@@ -88,17 +88,17 @@ def test_a_setting_of_a_method_after_snakemake_lost_its_records(checkout):
     for folder in (".snakemake", "command/.snakemake"):
         shutil.rmtree(checkout.folder / folder)
     checkout.configure("methods.powered.floor", -0.9)
-    said = checkout.succeed("command", "-n").text
-    assert "4 of 12 jobs would run" in said
-    assert "learn moves powered: the setting floor changed from 0.5 to -0.9" in said
-    assert "evaluate moves powered: it follows learn moves powered" in said
+    why = checkout.succeed("command", "-n").waiting
+    assert why.keys() == POWERED | SUMMARY
+    assert re.search(r"floor.* 0\.5 .* -0\.9", why["learn moves powered"])
+    assert "learn moves powered" in why["evaluate moves powered"]
     reruns_to_new_results(checkout, POWERED)
     assert len(list(checkout.folder.glob("command/moves/models/*"))) == 1
 
 
 def test_a_module_that_a_method_imports(checkout):
     checkout.write("src/eigenmetric/estimators/exponent.py", "EXPONENT = 30\n")
-    assert "the code of estimators/exponent.py changed" in checkout.succeed("snakemake", "-n").text
+    assert "estimators/exponent.py" in checkout.succeed("snakemake", "-n").waiting["learn moves powered"]
     reruns_to_new_results(checkout, POWERED)
 
 
@@ -145,19 +145,19 @@ def test_one_more_method_and_one_more_experiment(checkout):
 
 def test_another_version_of_a_library_or_of_one_behind_it(checkout):
     checkout.write("site/scikit_learn-99.dist-info/METADATA", "Name: scikit-learn\nVersion: 99\n")
-    assert re.search(r"learn moves powered: scikit-learn .* 99", checkout.succeed("command", "-n").text)
+    assert re.search("scikit-learn .* 99", checkout.succeed("command", "-n").waiting["learn moves powered"])
     shutil.rmtree(checkout.folder / "site")
     # No module of ours imports joblib. scikit-learn does.
     checkout.write("site/joblib-99.dist-info/METADATA", "Name: joblib\nVersion: 99\n")
     assert checkout.succeed("snakemake", "--until", "evaluate").done >= POWERED
-    assert "learn moves powered" not in checkout.succeed("snakemake", "-n").text
+    assert checkout.succeed("snakemake", "-n").waiting.keys() == SUMMARY
 
 
 def test_a_users_file_and_a_file_that_it_imports(checkout):
     checkout.add_estimator("moves")
     reruns_to_new_results(checkout, {"evaluate moves mine"})
     checkout.edit("mine/learner.py", "(1 - self.share) * X", "(1 - self.share) * X / 1e3")
-    assert "evaluate moves mine: the code of learner.py changed" in checkout.succeed("command", "-n").text
+    assert "learner.py" in checkout.succeed("command", "-n").waiting["evaluate moves mine"]
     assert checkout.succeed("command").done == {"evaluate moves mine"} | SUMMARY
     checkout.write("mine/helper.py", "SHARE = 0.0\n")
     assert checkout.succeed("command").done == {"evaluate moves mine"} | SUMMARY
@@ -206,5 +206,5 @@ importlib.import_module("eigenmetric.estimators.unforeseen")
     assert checkout.results("command") == checkout.results_from_nothing()
     for name in "lib/far.py", "src/eigenmetric/estimators/unforeseen.py":
         checkout.edit(name, "= 1", "= 0.5")
-        assert re.search(f"evaluate moves mine: .*{Path(name).name}", checkout.succeed("command", "-n").text)
+        assert Path(name).name in checkout.succeed("command", "-n").waiting["evaluate moves mine"]
         checkout.edit(name, "= 0.5", "= 1")

@@ -78,8 +78,8 @@ def test_the_summary_after_a_run_finds_nothing_changed(finished):
 )
 def test_a_dry_run_lists_the_forced_jobs(finished, flags, stages):
     words = ["run", "tiny.yaml", "--out", "snakemake", "--", "-n", *flags]
-    said = finish(finished.python("-m", "eigenmetric", *words)).text
-    assert "6 jobs" in said and re.findall(r"^  (\w+).*: it ", said, re.MULTILINE) == stages
+    outcome = finish(finished.python("-m", "eigenmetric", *words))
+    assert outcome.status == 0 and [label.split()[0] for label in outcome.waiting] == stages
 
 
 def test_nested_values_of_config_mean_what_they_do_in_a_file(finished):

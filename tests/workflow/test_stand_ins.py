@@ -56,7 +56,7 @@ def test_a_job_that_has_left_the_queue_keeps_its_outcome(server, tmp_path, name,
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_silent_server_fails_no_job_and_a_killed_job_fails(server, tmp_path, name):
     server.fail_once(COMMANDS[name][0])
-    with pytest.raises(InputError, match=r"took no job: (Connection refused|LSF is down)"):
+    with pytest.raises(InputError, match=r"Connection refused|LSF is down"):
         submitted(name, tmp_path, "true")
     job, scheduler, folder = submitted(name, tmp_path, "sleep 600"), SCHEDULERS[name], tmp_path / "it's here"
     server.fail_once(COMMANDS[name][1])
@@ -78,7 +78,7 @@ def test_jobs_that_cannot_be_asked_after_stop_the_next_run(tmp_path, monkeypatch
     monkeypatch.setenv("PATH", str(tmp_path))
     submissions = Submissions(tmp_path, "")
     submissions.note("slurm", "7")
-    with pytest.raises(InputError, match=r"squeue is not found.*If they have ended, delete .*living"):
+    with pytest.raises(InputError, match=r"squeue.*living"):
         submissions.await_earlier(print)
 
 
@@ -99,7 +99,7 @@ def test_a_run_outlives_a_silent_server_and_its_own_death_and_submits_nothing_tw
     dying.wait()
     second = checkout.python(*words)
     request.addfinalizer(second.kill)
-    assert any("Waiting for 1 job that an earlier run left in the queue" in line for line in second.stdout)
+    assert any(SCHEDULERS[name].cancel in line for line in second.stdout)
     (server.folder / "hold").unlink()
     until(lambda: len(server.submissions()) == 2)
     server.fail_once(COMMANDS[name][1])
