@@ -124,7 +124,7 @@ class Outcome:
     @property
     def waiting(self):
         """By label, why a dry run would run each job."""
-        return dict(re.findall(r"^  (\w[^:\n]*): (.*)$", self.text, re.MULTILINE))
+        return dict(re.findall(r"^  ([a-z][^:\n]*): (.*)$", self.text, re.MULTILINE))
 
 
 class Checkout:

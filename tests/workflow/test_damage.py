@@ -17,6 +17,14 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_warm_server")]
 
 RELEASED = Path(__file__).parents[1] / "storage/released-run"
 SUMMARY = {"summarise", "report"}
+FAILING_AT_THE_END = """
+import functools
+
+@functools.wraps(run)
+def run(whole=run, **arguments):
+    whole(**arguments)
+    raise RuntimeError
+"""
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +72,7 @@ def test_a_new_model_never_lies_beside_the_old_report(checkout):
     checkout.configure("comparison.methods", ["log-euclidean"])
     # A job that fails only after it has written its page, which Snakemake then takes back.
     with (checkout.folder / "src/eigenmetric/workflow/stages/report.py").open("a") as stage:
-        stage.write("\nwrite_text = None\n")
+        stage.write(FAILING_AT_THE_END)
     failed = checkout.run("command")
     assert failed.status != 0 and {"refit study", "summarise"} <= failed.done
     assert (out / "model.npz").read_bytes() != before["model.npz"] and not (out / "report.html").exists()

@@ -81,13 +81,15 @@ def test_earlier_tables_and_report_are_kept_until_the_new_ones_are_whole(checkou
     before = [(out / name).read_bytes() for name in names]
 
     checkout.configure("seed", 1)
-    full = 'raise OSError(28, "No space left on device")\n        write_summary('
-    checkout.edit("src/eigenmetric/workflow/stages/summarise.py", "write_summary(", full)
-    failed = checkout.run("command")
+    whole = "        yield create\n"
+    full = f"""{whole}        if "scores.csv" in [target.name for target in partials] and "FULL" in os.environ:
+            raise OSError(28, "No space left on device")
+"""
+    checkout.edit("src/eigenmetric/storage/atomic.py", whole, full)
+    failed = checkout.run("command", env={"FULL": "1"})
     assert "summarise: No space left on device" in failed.text and "Traceback" not in failed.text
     assert [(out / name).read_bytes() for name in names] == before
 
-    checkout.edit("src/eigenmetric/workflow/stages/summarise.py", full, "write_summary(")
     checkout.edit("src/eigenmetric/report/templates/page.html", "</body>", "{{ undefined_name }}</body>")
     assert checkout.run("command").done == {"summarise"}
     (aside,) = out.glob("set-aside/*")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from by_hand import commands_in
 from checkout import CONFIG, Checkout
 from tiny_copies import picture
 
@@ -206,5 +207,7 @@ importlib.import_module("eigenmetric.estimators.unforeseen")
     assert checkout.results("command") == checkout.results_from_nothing()
     for name in "lib/far.py", "src/eigenmetric/estimators/unforeseen.py":
         checkout.edit(name, "= 1", "= 0.5")
-        assert Path(name).name in checkout.succeed("command", "-n").waiting["evaluate moves mine"]
+        planned = checkout.succeed("command", "-np")
+        assert Path(name).name in planned.waiting["evaluate moves mine"]
+        assert [stage for stage, _ in commands_in(planned.text)] == ["evaluate", "summarise", "report"]
         checkout.edit(name, "= 0.5", "= 1")

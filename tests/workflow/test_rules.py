@@ -129,7 +129,7 @@ def test_the_launcher_puts_that_report_in_the_output_folder(finished, tmp_path):
 def test_every_file_without_a_key_is_known_to_the_check_for_overlap(finished):
     out = finished.folder / "snakemake"
     names = [path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()]
-    unkeyed = [name for name in names if not re.search(r"^\.state/|\.[0-9a-f]{16}\.", name)]
+    unkeyed = [name for name in names if not re.search(r"^\.(state|snakemake)/|\.[0-9a-f]{16}\.", name)]
     assert "scores.csv" in unkeyed
     assert [name for name in unkeyed if not any(fnmatch(name, pattern) for pattern in FIXED_NAMES)] == []
 

@@ -176,6 +176,8 @@ class Run:
             _say(f"{name} cannot run. {reason}")
         if purpose == "dry run":
             _say(explanation(self.jobs, self._with_forced(), self._state))
+            outputs = [output for key in self._waiting for output in self._outputs(self.jobs[key])]
+            workarounds.force_files(self._workflow, outputs)
         else:
             self._prepare()
 
@@ -202,7 +204,7 @@ class Run:
         self._end()
 
     def _prepare(self) -> None:
-        state, waiting = self._state, self._waiting
+        state = self._state
         outputs = {key: self._outputs(job) for key, job in self.jobs.items()}
         files = {path for job in self.jobs.values() for path in job.code if path.is_file()}
         code = {str(path): self._digests.file(path) for path in files}
@@ -211,11 +213,7 @@ class Run:
         state.forget_failures()
         if workarounds.scheduler_name(self._workflow):
             self._submissions.offer_command(workarounds.latency(self._workflow))
-        # Snakemake makes again what is missing. Files without a key stay until their job replaces them.
-        for key in [key for key, flaw in waiting.items() if flaw]:
-            for output in outputs[key]:
-                if key in Path(output).name:
-                    Path(output).unlink(missing_ok=True)
+        self._remove_outdated(outputs)
         self._digests.remember()
         if self._conda and not IN_CHECKOUT:
             link = state.package_home / "eigenmetric"
@@ -224,8 +222,17 @@ class Run:
             link.symlink_to(PACKAGE)
         for name in self._downloads.values():
             _say(f"{name} will be downloaded from {SOURCES[name].address()}\n  Terms: {DATASETS[name].terms}")
-        if not waiting:
+        if not self._waiting:
             _say(f"Nothing to be done: all {len(self.jobs)} jobs are up to date.\n{self._closing(0)}")
+
+    def _remove_outdated(self, outputs: dict[str, list[str]]) -> None:
+        """Snakemake makes again what is missing. Files without a key stay until their job replaces them."""
+        for key, flaw in self._waiting.items():
+            for path in [Path(output) for output in outputs[key] if key in Path(output).name]:
+                if flaw:
+                    path.unlink(missing_ok=True)
+                if (link := path.with_name(path.name.replace(key, "latest"))).is_symlink():
+                    link.unlink()
 
     def _end(self) -> None:
         self._server.stop()

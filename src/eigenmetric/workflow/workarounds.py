@@ -101,6 +101,11 @@ def is_forced(workflow: Any, rule: Any, outputs: list[str]) -> bool:
     return settings.forceall or not forced.isdisjoint([rule.rule.name, *outputs])
 
 
+def force_files(workflow: Any, outputs: list[str]) -> None:
+    """Have a dry run count these as out of date. A real run deletes them instead."""
+    workflow.dag.forcefiles.update(outputs)
+
+
 def with_typed_values(keys: dict[str, Any], workflow: Any) -> dict[str, Any]:
     """``keys``, with the lists and mappings of ``--config`` read as in a file, and not as mere text."""
     for entry in workflow.config_settings.config_args or []:
