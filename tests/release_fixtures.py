@@ -48,6 +48,7 @@ def _write_estimator(name, folder):
     model = getattr(eigenmetric, name)()
     X, y = wishart_classes(8, d=3)
     X = X[:, 0] if hasattr(model, "pairwise_distances") else X
+    X = np.tile(X, 4) if getattr(model, "input", None) == "series" else X
     eigenmetric.save(model.fit(X[:18], y[:18]), folder / f"{name}.npz")
     np.savez(folder / f"{name}.expected.npz", X=X[18:], output=estimator_output(model, X[18:]))
 

@@ -64,3 +64,8 @@ def test_saved_again_it_keeps_its_descriptor(trained, tmp_path):
     np.testing.assert_array_equal(
         load(tmp_path / "again.npz").predict_proba(SERIES), model.predict_proba(SERIES)
     )
+
+
+def test_a_slice_gives_what_the_next_step_gets(trained):
+    model, X = load(trained[0] / "model.npz"), read_study(trained[0] / "own.npz", **KEYS).X
+    np.testing.assert_array_equal(model[-1].predict(model[:-1].transform(X)), model.predict(X))

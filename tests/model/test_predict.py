@@ -9,7 +9,7 @@ from sheets import read, write_image, write_sheet, write_table
 from sklearn.pipeline import Pipeline, make_pipeline
 from synthetic import wishart_classes
 
-from eigenmetric import KNN, AlphaCML, load, save
+from eigenmetric import KNN, AlphaCML, Covariances, load, save
 from eigenmetric.errors import InputError
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
@@ -46,6 +46,26 @@ def test_a_plainly_saved_model_labels_matrices(tmp_path):
     expected = model.predict(X[12:]).astype(str).tolist()
     assert labels(predict(tmp_path / "model.npz", tmp_path / "new.npz")) == expected
     assert labels(predict(tmp_path / "model.npz", tmp_path / "one.npy")) == [expected[1]]
+
+
+def test_a_saved_pipeline_that_starts_with_covariances_gets_the_series(tmp_path):
+    names = [f"{i}.csv" for i in range(len(SERIES))]
+    save(make_pipeline(Covariances(), KNN()).fit(SERIES.mT, names), tmp_path / "model.npz")
+    files = [
+        write_table(tmp_path / name, one[i % 2 :], NAMES)
+        for i, (name, one) in enumerate(zip(names, SERIES, strict=True))
+    ]
+    assert labels(predict(tmp_path / "model.npz", write_sheet(tmp_path, files))) == names
+    np.savez(tmp_path / "new.npz", X=SERIES)
+    assert labels(predict(tmp_path / "model.npz", tmp_path / "new.npz")) == names
+
+
+def test_the_neighbours_of_vectors_are_their_places_in_the_training_data(tmp_path):
+    save(KNN(metric="euclidean").fit([[0, 0], [3, 4], [9, 9]], list("abc")), tmp_path / "model.npz")
+    np.savez(tmp_path / "new.npz", X=[[3.0, 3.0]])
+    printed = predict(tmp_path / "model.npz", tmp_path / "new.npz", n_neighbours=1)
+    *cells, distance = printed.splitlines()[1].split(",")
+    assert cells == ["0", "b", "1"] and float(distance) == pytest.approx(1)
 
 
 def test_a_model_of_vectors_labels_rows_and_formulas_stay_text(tmp_path):

@@ -59,6 +59,7 @@ def test_methods_of_an_experiment_can_be_dropped_or_listed():
         ("methods.alpha_cml.penalty=1", "'alpha-cml'"),
         ("methods.log-euclidean.penalty=1", "methods.log-euclidean"),
         ("classifiers.svm.gama=1", "'gamma'"),
+        ("classifiers.svm.random_state=null", "svm.random_state"),
         ("experiments.msr.protocol.n_split=2", "'n_splits'"),
         ("experiments.mrs.retrieval=true", "'msr'"),
         ("experiments.msr.methods.leml.variants=[selected]", "'selected'.*leml.variants"),

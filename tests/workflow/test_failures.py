@@ -82,7 +82,7 @@ def test_earlier_tables_and_report_are_kept_until_the_new_ones_are_whole(checkou
 
     checkout.configure("seed", 1)
     whole = "        yield create\n"
-    full = f"""{whole}        if "scores.csv" in [target.name for target in partials] and "FULL" in os.environ:
+    full = f"""{whole}        if "scores.csv" in [one.name for one in partials] and "FULL" in os.environ:
             raise OSError(28, "No space left on device")
 """
     checkout.edit("src/eigenmetric/storage/atomic.py", whole, full)

@@ -78,6 +78,7 @@ class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # t
     (10, 8, 8)
     """
 
+    input = "series"
     _input_ndim = (3,)
     _requires_y = False
 

@@ -20,10 +20,10 @@ from eigenmetric.estimators.base import Estimator
 from eigenmetric.estimators.classifiers.base import DistanceClassifier
 from eigenmetric.estimators.protocols import MayGiveDistances
 from eigenmetric.geometry.validation import Form
-from eigenmetric.model.blame import blaming
 from eigenmetric.model.distances import LearnedDistances
 from eigenmetric.model.external import External, labels_samples
-from eigenmetric.model.loading import load_class
+from eigenmetric.model.external_errors import as_input_error
+from eigenmetric.model.importing import load_class
 from eigenmetric.model.model import Model
 from eigenmetric.model.step import Step
 
@@ -110,14 +110,14 @@ def _make(
     if not (
         isinstance(cls, type) and issubclass(cls, Estimator) and cls.__module__.startswith("eigenmetric.")
     ):
-        with blaming(f"Making {step.path}"):
+        with as_input_error(f"Making {step.path}"):
             return External(cls(**_taken(cls, {"random_state": seed, **wiring}) | step.settings), form)
     # Our steps pass logarithms on, because a learned matrix can be too ill-conditioned for float64.
     offered = {"input": form, "output": "log", "random_state": seed}
     if issubclass(cls, DistanceClassifier):
         offered |= wiring
     settings = {name: _frozen(value) for name, value in step.settings.items()}
-    with blaming(f"Making {step.path}"):
+    with as_input_error(f"Making {step.path}"):
         estimator = cls(**_taken(cls, offered) | settings)
     gives_distances = isinstance(estimator, MayGiveDistances) and not estimator.gives_vectors
     return LearnedDistances(estimator) if gives_distances else estimator

@@ -13,7 +13,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.estimators.base import Estimator, numbers_of_samples
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.geometry.validation import Form, exponentiate
-from eigenmetric.model.blame import blaming
+from eigenmetric.model.external_errors import as_input_error
 from eigenmetric.notes import listing
 
 
@@ -119,7 +119,7 @@ class External(Estimator):
         function, samples = getattr(self.estimator, method), self._plain(X)
         told = {"groups": np.array(groups)} if groups is not None and _takes_groups(function) else {}
         # Routing is ours to use; the estimator may pass its own arguments on in the older way.
-        with blaming(f"{self._name}.{method}"), config_context(enable_metadata_routing=False):
+        with as_input_error(f"{self._name}.{method}"), config_context(enable_metadata_routing=False):
             return function(samples, *others, **told)
 
     def _plain(self, X: Any) -> Any:

@@ -98,6 +98,8 @@ def _verdict(given: _Given) -> dict[str, Any]:
     allowed = [name for name in estimator.get_params() if name not in given.reserved]
     if given.setting not in allowed:
         return {"error": f"the key {{key}}.{given.setting} is unknown. {suggest(given.setting, allowed)}"}
+    if given.setting == "random_state" and given.holder[given.place] is None:
+        return {"error": "{key}.random_state is null, so no rerun would give the same result. Give a number."}
     try:
         typed = estimator.set_params(**{given.setting: given.holder[given.place]})._typed_settings()
     except InputError as error:

@@ -13,7 +13,7 @@ _IMPORTLIB = str(Path(importlib.__file__).parent)
 
 
 @contextmanager
-def blaming(action: str) -> Iterator[None]:
+def as_input_error(action: str) -> Iterator[None]:
     """Turn whatever ends the block, even ``sys.exit``, into an error that names the action and the line."""
     try:
         yield

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from eigenmetric.errors import InputError, suggest
-from eigenmetric.model.blame import blaming
+from eigenmetric.model.external_errors import as_input_error
 
 
 def load_class(path: str, files: Sequence[Path] = ()) -> Any:
@@ -26,7 +26,7 @@ def load_class(path: str, files: Sequence[Path] = ()) -> Any:
 
 
 def _import(name: str) -> ModuleType:
-    with blaming(f"Importing {name}"):
+    with as_input_error(f"Importing {name}"):
         try:
             return import_module(name)
         except ModuleNotFoundError as error:
@@ -51,6 +51,6 @@ def _run_file(path: Path) -> ModuleType:
     module = ModuleType(f"{path.stem}_of_user" if path.stem in sys.modules else path.stem)
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    with blaming(f"Loading {path.name}"):
+    with as_input_error(f"Loading {path.name}"):
         exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
     return module
