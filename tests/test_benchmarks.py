@@ -72,6 +72,7 @@ def test_the_page_shows_the_stored_results(command):
     )
 
 
+@pytest.mark.slow
 def test_the_accuracy_table_scores_any_folder_beside_pyriemann(command, tmp_path, capsys):
     accuracy = import_module("benchmarks.accuracy")
     X, y, groups = subjects(3, 30, effect=2.0)

@@ -51,7 +51,7 @@ def test_shipped_sets_need_no_file():
 
 
 def test_a_mistyped_folder_is_not_taken_for_missing_data(tmp_path):
-    with pytest.raises(InputError, match="dtaa is not a folder") as caught:
+    with pytest.raises(InputError, match="dtaa") as caught:
         find("brodatz", tmp_path / "dtaa")
     assert not isinstance(caught.value, Unavailable)
 

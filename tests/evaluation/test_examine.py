@@ -34,6 +34,7 @@ def covariances(series):
     return series @ series.mT / series.shape[2]
 
 
+@pytest.mark.slow
 def test_studies_without_an_effect_seldom_give_a_finding(nulls):
     """At a true rate of 5%, more than 8 of 64 has a chance of 0.4%. Free shuffling gives over 20."""
     assert (nulls.findings(64, permutations=99)[["chance", "connections"]].sum() <= 8).all()

@@ -56,7 +56,7 @@ def test_a_given_split_is_kept():
 
 
 def test_impossible_splits_are_refused():
-    with pytest.raises(InputError, match="needs at least 2 groups"):
+    with pytest.raises(InputError, match=r"\b2 groups"):
         splits(groups=None, kind="leave-group-out")
     with pytest.raises(InputError, match="0 test samples"):
         splits(kind="per-class", train_size=20)

@@ -10,6 +10,8 @@ from eigenmetric import load, read_study, save
 from eigenmetric.errors import InputError
 from eigenmetric.model.predict import predict
 
+pytestmark = pytest.mark.slow
+
 Y = np.arange(60) % 2
 SERIES = np.random.default_rng(0).normal(size=(60, 128, 4)) * [1, 10, 100, 1]
 SERIES[Y == 1, :, 0] *= 1.15

@@ -17,6 +17,8 @@ from eigenmetric.model.external import labels_samples
 from eigenmetric.model.predict import predict
 from eigenmetric.model.step import Step
 
+pytestmark = pytest.mark.slow
+
 LABELS = Y.astype(str)
 ORACLE = '''
 class Oracle:
@@ -75,7 +77,8 @@ def test_a_winner_that_needs_pickle_gives_way_to_the_best_that_does_not(tmp_path
     assert experiment.selection.saved.method == "log-euclidean"
     assert load(tmp_path / "model.npz").score(X, Y) == 1
     for said in tmp_path / "report.html", next(tmp_path.glob(".state/report.*")):
-        assert "oracle ranked higher (100.0%), but cannot be stored without pickle" in said.read_text("utf-8")
+        assert experiment.selection.reason in said.read_text("utf-8")
+    assert [one.method for one in experiment.selection.passed_over] == ["oracle"]
     assert str(tmp_path) not in (tmp_path / "provenance.json").read_text("utf-8")
 
 
@@ -128,7 +131,7 @@ def test_a_classifier_that_can_also_transform_is_scored_by_its_own_answers(bases
 
 
 def test_settings_for_classifiers_that_cannot_follow_are_refused(tmp_path):
-    with pytest.raises(InputError, match="ends in a classifier"):
+    with pytest.raises(InputError, match=r"mine.*svm__C"):
         run(
             tmp_path, {"mine": {"sweep": {"svm__C": [1]}}}, keys={"estimators": {"mine": ["eigenmetric:SVM"]}}
         )
@@ -152,7 +155,7 @@ def test_learned_distances_reach_the_next_step_as_distances(last):
     learner = CayleyKleinLMNN(**mixed).fit(points[TRAIN], LABELS[TRAIN])
     nearest = learner.pairwise_distances(points[~TRAIN], points[TRAIN]).argmin(axis=1)
     assert model.predict(points[~TRAIN]).tolist() == LABELS[TRAIN][nearest].tolist()
-    with pytest.raises(InputError, match="gives distances and no vectors"):
+    with pytest.raises(InputError, match=r"sklearn.svm:SVC.*precomputed"):
         make_model(as_steps([listed[0], *steps("sklearn.svm:SVC")]), None, None, 0)
 
 

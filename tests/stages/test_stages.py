@@ -23,6 +23,8 @@ from eigenmetric.model.predict import predict
 from eigenmetric.storage.objects import read_object
 from eigenmetric.workflow.stages import split
 
+pytestmark = pytest.mark.slow
+
 
 def test_predictions_are_those_of_the_estimators_used_plainly(tmp_path):
     both = {"classifiers": ["knn1", "knn5", "svm"]}
@@ -107,9 +109,9 @@ def test_unknown_training_groups_are_refused(tmp_path):
 
     sites = np.where(TRAIN, "north", "south")
     read_with(["north"], groups=sites)
-    with pytest.raises(InputError, match=r"'suoth' in comparison.protocol.train_groups .* mean 'south'"):
+    with pytest.raises(InputError, match=r"'suoth'.*train_groups.*'south'"):
         read_with(["north", "suoth"], groups=sites)
-    with pytest.raises(InputError, match="Give each sample its group"):
+    with pytest.raises(InputError, match="north.*train_groups"):
         read_with(["north"])
 
 
@@ -143,7 +145,8 @@ def test_a_method_cannot_win_on_other_samples_than_its_rivals(tmp_path, limit):
     mean = experiment.scores.query("variant == 'default'").groupby("method")["accuracy"].mean()
     assert mean["twin"] > mean["log-euclidean"]
     assert experiment.selection.saved.method == "log-euclidean"
-    assert "All were compared on the" in experiment.selection.reason
+    n_shared = experiment.scores.query("method == 'twin' and variant == 'default'")["n_test"].sum()
+    assert f"{n_shared} of 60" in experiment.selection.reason
 
 
 def test_a_metric_without_vectors_is_saved_as_it_was_scored(tmp_path):

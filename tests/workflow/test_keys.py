@@ -14,7 +14,7 @@ from eigenmetric.workflow.plan.plan import Setbacks, add_jobs
 pytestmark = pytest.mark.slow
 
 SHARED = {
-    *("io/content.py", "io/limits.py", "io/pictures.py", "io/tables/text.py"),
+    *("io/pictures/images.py", "io/tables/text.py"),
     *("io/skeletons/amc.py", "io/skeletons/asf.py", "io/skeletons/kinect.py"),
 }
 """The readers through which public data sets read too."""
@@ -66,4 +66,4 @@ def test_the_reader_of_one_data_set_leaves_the_others_alone(before, name):
 
 
 def test_a_shared_reader_changes_the_data_sets_that_use_it(before):
-    assert changed(before, plan({"io/pictures.py"})) == resting_on(before, "brodatz", "osr", "pubfig")
+    assert changed(before, plan({"io/pictures/images.py"})) == resting_on(before, "brodatz", "osr", "pubfig")

@@ -10,12 +10,16 @@ from eigenmetric.report.export import is_numeric, to_csv, to_latex
 from eigenmetric.storage.atomic import all_or_none
 
 TEMPLATES = Path(__file__).parent / "templates"
+_INDEX = "tables/index.txt"
+"""Lists the exports, so that a later run can tell them from a user's files even without ``.state/``."""
 
 
 def write_report(report: Report, page: Path) -> list[Path]:
     """Write the self-contained page and its exports: all of them, or none. Returns the exports."""
     blocks = [*report.opening, *report.body]
-    exports = {page.parent / name: text for name, text in (_exports(blocks) | report.files).items()}
+    files = _exports(blocks) | report.files
+    files[_INDEX] = "".join(f"{name}\n" for name in files)
+    exports = {page.parent / name: text for name, text in files.items()}
     texts = exports | {page: _html(blocks, len(report.opening), report.experiments)}
     with all_or_none() as create:
         for path, text in texts.items():

@@ -236,6 +236,7 @@ def test_matrices_that_float64_cannot_hold_are_refused_and_their_logarithms_work
     assert KNN(input="log").fit(logs, y).score(logs, y) == 1
 
 
+@pytest.mark.slow
 def test_the_brodatz_pair_d107_d108_is_refused_as_matrices_and_classified_as_logarithms(shared_data):
     pictures = brodatz.read(find("brodatz", shared_data))
     names = np.array(["D107", "D108"])

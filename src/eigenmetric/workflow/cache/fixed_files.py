@@ -28,7 +28,7 @@ FIXED_NAMES = (
 )
 """A leading star stands for an experiment."""
 _EXPORTS = "tables/index.txt"
-"""The report's list of its tables and figures. Each line starts with a path and a tab."""
+"""The report's list of its tables and figures. A line holds a path, which a tab may follow."""
 
 
 @dataclass
