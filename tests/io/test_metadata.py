@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from sheets import write_image, write_recording, write_sheet, write_table
 from synthetic import random_spd
 
-from eigenmetric import read_study
+from eigenmetric import Covariances, read_study
 from eigenmetric.errors import FileError
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
@@ -78,9 +78,22 @@ def test_series_are_not_read_from_a_file_that_has_changed(tmp_path):
     study = read_study(recordings(tmp_path), EPOCHS)
     (tmp_path / "1_raw.fif").unlink()
     write_recording(tmp_path / "1_raw.fif", seconds=11)
-    with pytest.raises(FileError) as caught:
+    with pytest.raises(FileError, match="read_study"):
         study.series  # noqa: B018
-    assert caught.value.source == str(tmp_path / "1_raw.fif")
+
+
+def test_nor_at_the_events_of_a_file_that_has_been_added(tmp_path):
+    study = read_study(recordings(tmp_path), EPOCHS)
+    first, second = EPOCHS["events"]
+    (tmp_path / "1_events.tsv").write_text(f"onset\tduration\ttrial_type\n2\t0\t{second}\n4\t0\t{first}\n")
+    with pytest.raises(FileError, match="read_study"):
+        study.series  # noqa: B018
+
+
+def test_covariances_gives_the_matrices_of_series_that_come_in_bands(tmp_path):
+    np.savez(tmp_path / "a.npz", X=np.random.default_rng(0).normal(size=(6, 100, 4, 2)), y=[0, 1] * 3)
+    study = read_study(tmp_path / "a.npz", {"axes": ["time", "channel", "band"]})
+    assert_allclose(Covariances(n_bands=study.n_bands).fit_transform(study.series), study.X)
 
 
 def test_scrubbed_scans_give_a_list_and_count_the_time_points_that_are_left(tmp_path):

@@ -111,7 +111,7 @@ def test_unknown_training_groups_are_refused(tmp_path):
     read_with(["north"], groups=sites)
     with pytest.raises(InputError, match=r"'suoth'.*train_groups.*'south'"):
         read_with(["north", "suoth"], groups=sites)
-    with pytest.raises(InputError, match="north.*train_groups"):
+    with pytest.raises(InputError, match=r"north.*train_groups"):
         read_with(["north"])
 
 

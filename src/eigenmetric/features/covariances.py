@@ -49,6 +49,8 @@ class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # t
         Frequency bands in Hz. Each gives a matrix, and these are joined along the diagonal.
     sampling_rate : float, default=None
         In Hz. Only ``bands`` needs it.
+    n_bands : int, default=1
+        For series that come filtered, with all their channels once for each band: ``study.n_bands``.
 
     Attributes
     ----------
@@ -95,6 +97,7 @@ class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # t
         drop_channels: tuple[Count, ...] = (),
         bands: tuple[tuple[Positive, Positive], ...] = (),
         sampling_rate: Positive | None = None,
+        n_bands: Count = 1,
     ) -> None:
         self.representation = representation
         self.features = features
@@ -106,6 +109,7 @@ class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # t
         self.drop_channels = drop_channels
         self.bands = bands
         self.sampling_rate = sampling_rate
+        self.n_bands = n_bands
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Check the settings, and note the number of channels. Nothing is learned.
@@ -147,14 +151,18 @@ class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # t
                 f"X has {n_channels} channels, but Covariances was fitted on {self.n_features_in_}. "
                 "Give the same channels, in the shape (n_samples, n_channels, n_times)."
             )
+        if n_channels % self.n_bands:
+            raise InputError(f"X has {n_channels} channels, which cannot be {self.n_bands} equal bands.")
         table = metadata_table(id=np.arange(len(series)), label=np.full(len(series), ""))
-        described = describe(Study("series", series, table, sampling_rate=self.sampling_rate), descriptor)
+        study = Study("series", series, table, sampling_rate=self.sampling_rate, n_bands=self.n_bands)
+        described = describe(study, descriptor)
         for note in described.notes:
             warnings.warn(str(note), stacklevel=2)
         return described.X
 
     def _descriptor(self) -> Descriptor:
         settings = self._typed_settings()
+        del settings["n_bands"]
         if settings.pop("sampling_rate") is None and settings["bands"]:
             raise InputError("Covariances: bands needs the sampling rate. Pass sampling_rate, in Hz.")
         return Descriptor(**settings).resolved("series")

@@ -19,7 +19,6 @@ from eigenmetric.io.read import read
 from eigenmetric.io.series.channels import numbered
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.source import open_source
-from eigenmetric.io.survey import files_of
 from eigenmetric.study import Study
 
 
@@ -77,8 +76,9 @@ def read_study(
         )
     if raw.raw_kind:
         settings = settings.model_copy(update={"atlas": settings.atlas and settings.atlas.absolute()})
-        stamps = {file.absolute(): _stamp(file) for file in files_of(source)}
-        study = replace(study, load_series=partial(_read_series, source.path.absolute(), settings, stamps))
+        study = replace(
+            study, load_series=partial(_read_series, source.path.absolute(), settings, features, study)
+        )
     elif raw.kind == "series":
         study = replace(study, load_series=partial(_channels_first, raw.samples))
     return replace(study, channels=study.channels or numbered(len(study.samples[0])))
@@ -92,16 +92,13 @@ def described(raw: Study, descriptor: Descriptor, path: Path) -> Study:
     return study
 
 
-def _read_series(
-    path: Path, reading: Reading, stamps: dict[Path, tuple[int, int] | None]
-) -> Array | list[Array]:
-    if changed := [file for file, stamp in stamps.items() if _stamp(file) != stamp]:
-        raise FileError(changed[0], "has changed since the study was read.", "Call read_study again.")
-    return _channels_first(read(open_source(path, reading)).samples)
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    return (file.stat().st_size, file.stat().st_mtime_ns) if file.is_file() else None
+def _read_series(path: Path, reading: Reading, descriptor: Descriptor, first: Study) -> Array | list[Array]:
+    """The series, if they still give the matrices and labels that were read ``first``."""
+    raw = read(open_source(path, reading))
+    again = describe(raw, descriptor)
+    if not (np.array_equal(again.labels, first.labels) and np.array_equal(again.X, first.X)):
+        raise FileError(path, "now gives other samples than when it was read.", "Call read_study again.")
+    return _channels_first(raw.samples)
 
 
 def _channels_first(series: list[Array]) -> Array | list[Array]:

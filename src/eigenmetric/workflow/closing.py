@@ -42,5 +42,5 @@ def on_failure(waiting: list[Job], state: State) -> str:
     if any(job.stage == "download" and state.failure(job) for job in waiting):
         lines.append("With the setting offline, it goes on without the missing data.")
     if (state.folder / "report.html").exists():
-        lines.append("The report there is that of an earlier run.")
+        lines.append("The report there, its tables and any model are those of an earlier run.")
     return "\n".join(lines)
