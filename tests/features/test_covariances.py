@@ -41,7 +41,7 @@ def test_the_defaults_give_the_matrices_of_read_study(tmp_path):
 
 def test_it_has_each_setting_of_the_descriptor_but_those_of_pictures_with_the_same_default():
     expected = Descriptor().model_dump(exclude={"picture_size", "tile_size", "crop_first"})
-    assert Covariances().get_params() == expected | {"sampling_rate": None}
+    assert Covariances().get_params() == expected | {"sampling_rate": None, "n_bands": 1}
 
 
 def test_without_shrinkage_it_is_the_sample_covariance_and_needs_no_fit():
