@@ -1,100 +1,138 @@
-"""How often a study without an effect gives a finding: python -m benchmarks.false_findings [STUDIES]"""
+"""How often a flawed study gives a finding, without an effect and with one.
 
-import sys
+python -m benchmarks.false_findings [STUDIES OF EACH KIND] [--planted] [--only WORD]
+"""
+
+import argparse
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import make_pipeline
 
-from eigenmetric.arrays import Array
-from eigenmetric.evaluation.design.design import design_of
+from benchmarks.flawed_studies import KINDS, Truth, Written
+from eigenmetric import Covariances, TangentSpace, read_study
+from eigenmetric.estimators.classifiers.logistic import Logistic
+from eigenmetric.estimators.tangent_ridge import TangentRidge
+from eigenmetric.estimators.tuning.folds import Fold
+from eigenmetric.evaluation.design.design import Design
+from eigenmetric.evaluation.design.nesting import codes_of, first_rows
+from eigenmetric.evaluation.design.permutations import Exchangeability
 from eigenmetric.evaluation.design.protocol import Protocol
-from eigenmetric.evaluation.statistics.chance import LEVEL
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.screening.screen import screened_design
+from eigenmetric.evaluation.statistics.chance import LEVEL, against_chance
 from eigenmetric.evaluation.statistics.examination import Examination
 from eigenmetric.evaluation.statistics.examine import Questions, examine
+from eigenmetric.evaluation.statistics.finding import conclude
+from eigenmetric.evaluation.statistics.intervals import jackknife, widest, wilson
+from eigenmetric.evaluation.statistics.paired import ROW_MEANS
+from eigenmetric.evaluation.summary import Finding
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.validation import as_spectra
-from eigenmetric.study import Study, metadata_table
+from eigenmetric.study import Study
 
-KINDS = (
-    "independent samples",
-    "sites that differ in their share of patients",
-    "patients with several scans",
-    "both of these",
-    "trials within subjects",
-    "sessions of one label within subjects",
-    "an age that goes with the label",
-    "a number to predict, and sites",
-    "few patients with one scan, many controls with four",
-    "drift, and tasks in an order of each subject's own",
-    "an age that goes with the label only weakly",
-)
-_CHANNELS, _TIME_POINTS = 6, 40
+PERMUTATIONS = 199
 
 
-def null_study(kind: int, seed: int) -> tuple[Array, Study]:
-    """Sites, subjects, sessions and age each mix the channels in their own way. The label never does."""
-    random = np.random.default_rng([kind, seed])
-    has_sites, has_trials, has_drift = kind in (1, 3, 7), kind in (4, 5, 9), kind in (6, 9, 10)
-    n_subjects = 8 if has_trials else int(random.integers(40, 80))
-    repeats = random.integers(1, 5, n_subjects) if kind in (2, 3) else np.full(n_subjects, 1)
-    repeats = np.where(np.arange(n_subjects) < 15, 1, 4) if kind == 8 else repeats
-    subject = np.repeat(np.arange(n_subjects), 12 if has_trials else repeats)
-    n, site, age = len(subject), subject % 4, random.normal(size=n_subjects)[subject]
-    age = np.resize(np.linspace(-1.5, 1.5, 12), n) if kind == 9 else age
-    session = np.arange(n) // 3
-    leans = {
-        6: 2 * age,
-        8: np.where(subject < 15, 50, -50),
-        9: 3 * age * (subject % 2 * 2 - 1),
-        10: 0.6 * age,
-    }
-    lean = 1.5 * (site % 2 * 2 - 1) if has_sites else leans.get(kind, 0)
-    drawn = lean + random.logistic(size=n)[{4: np.arange(n), 5: session, 9: np.arange(n)}.get(kind, subject)]
-
-    def mixing(codes: Array, size: float) -> Array:
-        return size * random.normal(size=(codes.max() + 1, _CHANNELS, _CHANNELS))[codes]
-
-    mixed = np.eye(_CHANNELS) + mixing(subject, 0.15) + has_sites * mixing(site, 0.2)
-    mixed += (kind == 5) * mixing(session, 0.15) + has_drift * age[:, None, None] * mixing(0 * site, 0.1)
-    series = mixed @ random.normal(size=(n, _CHANNELS, _TIME_POINTS))
-    labels = drawn.round(3) if kind == 7 else np.where(drawn > 0, "patient", "control")
-    table = metadata_table(
-        id=np.arange(n).astype(str),
-        label=labels,
-        group=subject.astype(str) if n > n_subjects else None,
-        session=(session % 4).astype(str) if kind == 5 else None,
-        site=site.astype(str) if has_sites else None,
-    )
-    study = Study("matrix", [], table.assign(age=age.round(3)), covariates=["age"])
-    return series @ series.mT / _TIME_POINTS, study
+def designed(X: Any, study: Study, protocol: Protocol | None = None) -> tuple[Any, Design, list[Fold]]:
+    """The matrices that a run would use, their design and their folds."""
+    spectra = as_spectra(X)
+    design, rows, _ = screened_design(replace(study, samples=spectra), protocol or Protocol())
+    splits, _ = design.take(rows).splits(np.random.default_rng(0))
+    return spectra[rows], design.take(rows), [fold for folds in splits.values() for fold in folds]
 
 
 @serial_blas()
-def examined(X: Array, study: Study, protocol: Protocol | None = None, **changes: Any) -> Examination:
+def examined(X: Any, study: Study, protocol: Protocol | None = None, **changes: Any) -> Examination:
     """As a run with the default settings would, but for the ``changes`` to its ``Questions``."""
-    design = design_of(study, protocol or Protocol())
-    splits, _ = design.splits(np.random.default_rng(0))
-    return examine(
-        as_spectra(X), design, Questions([fold for folds in splits.values() for fold in folds], **changes)
+    spectra, design, folds = designed(X, study, protocol)
+    return examine(spectra, design, Questions(folds, **changes))
+
+
+def finding_of(X: Any, study: Study, found: Examination) -> Finding:
+    """That of a run with a single method: the tangent space, with logistic or ridge regression."""
+    spectra, design, folds = designed(X, study)
+    labels, parts, matrices = design.study.labels, [], spectra.matrices()
+    for number, (train, test) in enumerate(folds):
+        model = make_pipeline(TangentSpace(), Logistic(1.0, class_weight="balanced"))
+        model = model if design.problem.has_classes else TangentRidge()
+        predicted = model.fit(matrices[train], labels[train]).predict(matrices[test])
+        guess = design.problem.dummy(labels[train])
+        parts.append(pd.DataFrame({"row": test, "predicted": predicted, "fold": number, "guess": guess}))
+    rows = pd.concat(parts, ignore_index=True)
+    tested, measure = rows["row"].to_numpy(), design.problem.choosing_measure
+    rows = rows.assign(sample=design.study.ids[tested], label=labels[tested])
+    units, values = design.independent_units(tested)[1][tested], ROW_MEANS[measure].of_each(rows)
+    if not design.problem.has_classes:
+        chance = SCORERS[measure].function(rows.assign(predicted=rows["guess"]))
+        return conclude(found, rows, units, measure, jackknife(values, 0 * units, units), chance)
+    score = jackknife(values, codes_of(labels[tested]), units)
+    return conclude(
+        found, rows, units, measure, widest(score, wilson(score.value, len(rows))), 1 / len(set(labels))
     )
 
 
-def findings(n_studies: int, permutations: int = 1000) -> pd.DataFrame:
-    """A row for each study: whether the test against chance passed, and whether any connection did."""
-    rows = []
-    for seed in range(n_studies):
-        kind = seed % len(KINDS)
-        found = examined(*null_study(kind, seed), permutations=permutations, seed=seed)
-        assert found.chance
-        rows.append(
-            (KINDS[kind], found.chance.is_passed, (found.connection_table()["p_adjusted"] < LEVEL).any())
-        )
-    return pd.DataFrame(rows, columns=["study", "chance", "connections"])
+def true_design_passes(truth: Truth, seed: int) -> bool:
+    """The permutation test alone, on the samples without the flaw, and told what may be shuffled."""
+    n, random = len(truth.labels), np.random.default_rng(seed)
+    units = codes_of(np.arange(n) if truth.units is None else truth.units)
+    pools = codes_of((np.zeros(n) if truth.pools is None else truth.pools)[first_rows(units)])
+    exchange = Exchangeability(units, pools, np.full(len(pools), False), [], [])
+    whole = units if truth.pools is None or truth.units is None else codes_of(truth.pools)
+    fold = random.permutation(whole.max() + 1)[whole] % 5
+    folds = [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(5)]
+    points = TangentSpace().fit_transform(Covariances().fit_transform(truth.series))
+    nuisance = np.empty((n, 0)) if truth.covariate is None else truth.covariate[:, None].astype(float)
+    if truth.pools is not None and truth.units is None:
+        nuisance = np.eye(pools.max() + 1)[pools]
+    return against_chance(points, nuisance, truth.labels, exchange, folds, PERMUTATIONS, random).is_passed
+
+
+def written(name: str, seed: int, folder: Path, effect: float = 0.0) -> Written:
+    return KINDS[name].write(folder, np.random.default_rng([seed, zlib.crc32(name.encode())]), effect)
+
+
+@serial_blas()
+def outcome(name: str, seed: int, is_planted: bool = False) -> dict[str, bool]:
+    """Of one study of this kind."""
+    with TemporaryDirectory() as folder:
+        made = written(name, seed, Path(folder), (KINDS[name].effect or 0) * is_planted)
+        study = read_study(made.path, made.reading)
+    found = examined(study.X, study, permutations=PERMUTATIONS, seed=seed)
+    is_passed = bool(found.chance and found.chance.is_passed)
+    is_shown = is_passed and finding_of(study.X, study, found).effect == "shown"
+    if is_planted:
+        return {"true design": true_design_passes(made.truth, seed), "test": is_passed, "effect": is_shown}
+    connections = bool((found.connection_table()["p_adjusted"] < LEVEL).any())
+    return {
+        "test": is_passed,
+        "effect": is_shown,
+        "connections": connections,
+        "not testable": not found.chance,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="?", type=int, default=200)
+    parser.add_argument("--planted", action="store_true", help="plant an effect in each kind that has a twin")
+    parser.add_argument("--only", action="append", help="run just the kinds with this word in their name")
+    asked, shares = parser.parse_args(), {}
+    for name, kind in KINDS.items():
+        if (kind.effect or not asked.planted) and any(word in name for word in asked.only or [""]):
+            table = pd.DataFrame([outcome(name, seed, asked.planted) for seed in range(asked.studies)])
+            shares[name] = 100 * table.mean()
+            print(
+                f"{name:<55}", *(f"{key} {share:5.1f}%  " for key, share in shares[name].items()), flush=True
+            )
+    mean = pd.DataFrame(shares).mean(axis=1)
+    print(f"{'all':<55}", *(f"{key} {share:5.1f}%  " for key, share in mean.items()))
 
 
 if __name__ == "__main__":
-    table = findings(int(sys.argv[1]) if sys.argv[1:] else 200)
-    shares = table.groupby("study", sort=False).mean()
-    shares.loc[f"all {len(table)}"] = table[["chance", "connections"]].mean()
-    print((100 * shares).round(1).to_string(header=["chance, %", "connections, %"]))
+    main()

@@ -25,12 +25,18 @@ COLUMNS = {
     "onset": "Where it starts in that file, in seconds.",
     "duration": "Its length in seconds.",
     "origin": "The recording, epoch or picture of which it is a window or a tile.",
+    "block": "The run of trials with one label that it belongs to. The design of a run adds this.",
     "group": "What is held out as a whole: the subject, unless the data or the config says otherwise.",
     "split": '"train" or "test", where the data comes with a split.',
+    "motion": "The mean framewise displacement of its scan, in millimetres.",
+    "rejected": "The share of its scan's volumes that is scrubbed, or of its recording's epochs that is bad.",
+    "sampling_rate": "In Hz, where the samples differ in it.",
 }
 """The columns that the table has where they are known. Covariates follow them."""
 COVARIATE_COLUMNS = ("site", "group", "session")
 """Those of them that can be confounds too."""
+QUALITY_COLUMNS = ("motion", "n_times", "rejected", "onset", "sampling_rate")
+"""Those that say how a sample was measured. They are checked as confounds too."""
 MOST_CODES = 10
 """A covariate with no more different numbers than this is taken to hold codes, as for sex."""
 ENOUGH_FOR_A_DOMAIN = 10
@@ -56,6 +62,8 @@ class FileFormat:
     atlas: dict[str, Any] | None = None
     centres: dict[str, list[float]] = field(default_factory=dict)
     """Where each region of the atlas lies, in millimetres."""
+    networks: dict[str, str] = field(default_factory=dict)
+    """The network of each channel that has one."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,8 +78,8 @@ class Study:
         The labels. Floats are numbers to predict.
     metadata : pandas.DataFrame
         A row for each sample: ``id``, ``label`` and ``n_times``; where they are known, ``subject``,
-        ``session``, ``site``, ``recording``, ``onset``, ``duration``, ``origin``, ``group`` and ``split``;
-        and then the covariates.
+        ``session``, ``site``, ``recording``, ``onset``, ``duration``, ``origin``, ``group``, ``split``,
+        ``motion``, ``rejected`` and ``sampling_rate``; and then the covariates.
     series : ndarray of shape (n_samples, n_channels, n_times), list of ndarray, or None
         The time series behind ``X``: a list if their lengths differ, and None for other data.
     sampling_rate : float or None
@@ -157,8 +165,15 @@ class Study:
 
     @property
     def covariate_names(self) -> list[str]:
-        """The columns that can be confounds: the covariates, and the site, group and session."""
-        return [*(name for name in COVARIATE_COLUMNS if self.column(name) is not None), *self.covariates]
+        """The columns that can be confounds: the site, group and session, the quality, and the covariates."""
+        known = [name for name in COVARIATE_COLUMNS if self.column(name) is not None]
+        return [*known, *self.quality_names, *self.covariates]
+
+    @property
+    def quality_names(self) -> list[str]:
+        """The ``QUALITY_COLUMNS`` that are known. How long an action takes is part of it, and no flaw."""
+        names = [name for name in QUALITY_COLUMNS if name != "n_times" or self.raw_kind != "skeleton"]
+        return [name for name in names if self.column(name) is not None and self.metadata[name].notna().any()]
 
     def column(self, name: str) -> Array | None:
         """One of ``COLUMNS``, or None where it is not known."""

@@ -26,13 +26,12 @@ if DOWNLOAD.jobs:
 
 
 rule extract:
-    """Average some fMRI scans over the regions of an atlas, and clean the series. {sample} is the first."""
+    """Average some fMRI scans over the regions of an atlas. {sample} is the first."""
     input:
-        # Found beside the scans and the confounds.
+        # Found beside the scans.
         EXTRACT.raw("sidecars"),
         scans=EXTRACT.raw("scans"),
         atlas=EXTRACT.raw("atlas"),
-        confounds=EXTRACT.raw("confounds"),
     output:
         regions=OUT / "datasets/scans/regions/{sample}.{key}.npz",
     log:

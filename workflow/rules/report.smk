@@ -28,6 +28,8 @@ rule summarise:
         timing_tables=[update(OUT / name / "timings.csv") for name in RUN.experiments],
         chance=[update(report(OUT / name / "chance.csv", category="Tables")) for name in STUDIES],
         connections=[update(report(OUT / name / "connections.csv", category="Tables")) for name in STUDIES],
+        networks=[update(report(OUT / name / "networks.csv", category="Tables")) for name in STUDIES],
+        finding=[update(report(OUT / name / "finding.json", category="Tables")) for name in STUDIES],
     log:
         OUT / f"logs/summarise.{SUMMARISE.only.key}.log",
     params:

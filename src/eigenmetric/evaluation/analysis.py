@@ -10,9 +10,9 @@ from eigenmetric.evaluation.estimate import WithinLevels
 from eigenmetric.evaluation.results import Results
 from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY, Score
 from eigenmetric.evaluation.statistics.estimates import within_levels
-from eigenmetric.evaluation.statistics.finding import summarise_study
 from eigenmetric.evaluation.statistics.learning_effect import learning_effect
 from eigenmetric.evaluation.statistics.paired import ROW_MEANS, PairedPredictions, pair_predictions
+from eigenmetric.evaluation.statistics.study_summary import summarise_study
 from eigenmetric.evaluation.summary import ExperimentSummary, SeedScores, TaskSummary
 
 _MOST_FEW_SAMPLE_CURVES = 3

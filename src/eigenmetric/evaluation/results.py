@@ -37,8 +37,8 @@ class ExperimentResult:
     baselines: pd.DataFrame
     """A row per ``task``, ``split`` and test ``sample``: its ``group`` and ``label``; ``majority``, the
     commonest training label; ``group_majority``, the commonest training label of its own group, or
-    ``majority`` for an unseen group; ``n_train``; the ``seed``; and the ``draw``, which splits share
-    if they have the same training samples under several seeds."""
+    ``majority`` for an unseen group; ``n_train``; its ``fold`` in the split; the ``seed``; and the ``draw``,
+    which splits share if they have the same training samples under several seeds."""
     fits: list[Fit]
     descriptors: dict[str, Descriptor]
     """How the samples were described, by representation."""
@@ -61,6 +61,8 @@ class ExperimentResult:
     """Its confounds and its tests, if it was examined for an effect."""
     selection: Selection | None = None
     """Its saved model, if it has one."""
+    common_length: dict[str, int] = field(default_factory=dict)
+    """The settings ``crop`` and ``thin``, as far as reading applied them."""
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """The statistics and verdicts of an experiment, as ``summarise`` stores them for the report."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 import pandas as pd
@@ -9,28 +10,40 @@ from eigenmetric.arrays import Array
 from eigenmetric.evaluation.candidates import Candidate
 from eigenmetric.evaluation.estimate import Estimate, WithinLevels
 from eigenmetric.evaluation.scoreboard import Score, Scoreboard
+from eigenmetric.evaluation.statistics.examination import Obstacle
 
 Effect = Literal["shown", "not shown", "not testable"]
-Reason = Literal["no test", "too few permutations", "test failed", "at chance within confound", "test passed"]
+Reason = Obstacle | Literal["test failed", "model at chance", "test passed"]
 LearningVerdict = Literal["yes", "perhaps", "not measurably", "no change", "no", "not testable"]
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The headline of a study: whether its matrices predict the label, and how well."""
+    """The headline of a study: whether its matrices predict the label, and how well. NaN stands for none."""
 
     effect: Effect
     reason: Reason
     p: float
-    """Of the permutation test. NaN if none ran."""
     measure: str
     score: float
-    """What to expect of the reported model, corrected for its having been picked. A share is a fraction."""
+    """What to expect of the reported model, corrected for its having been picked. A share is a fraction.
+
+    There is none where the design would let a model score without any effect.
+    """
     low: float
     high: float
     chance: float
+    held_out: str
+    holds_for: str
     confounds: list[str]
     """The covariates that predict the label by themselves, the strongest first."""
+    within: list[str]
+    """Those of them within whose levels the score is taken."""
+
+    def as_json(self) -> str:
+        """``finding.json``."""
+        fields = {name: None if value != value else value for name, value in asdict(self).items()}
+        return json.dumps(fields, indent=1, ensure_ascii=False) + "\n"
 
 
 @dataclass(frozen=True)

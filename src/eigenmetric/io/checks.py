@@ -1,21 +1,17 @@
 """What is checked once the first file shows what a study holds, and before the others are read."""
 
-import logging
 from dataclasses import dataclass
 from math import prod
 
 from eigenmetric.io.limits import check_array, check_size
-from eigenmetric.io.shapes import time_axis_hint
 from eigenmetric.io.source import Source
 from eigenmetric.notes import listing
 from eigenmetric.study import Kind
 
-_log = logging.getLogger(__name__)
-
 _PIXEL_FEATURES = 43
 _FOR_SERIES = (
     *("detrend", "low_pass", "high_pass", "confound_columns", "confound_strategy", "scrub", "axes"),
-    *("events", "epoch", "window"),
+    *("events", "epoch", "window", "thin"),
 )
 
 
@@ -41,9 +37,6 @@ def estimate_size(source: Source, kind: Kind, shape: tuple[int, ...], n_samples:
 def check_study(source: Source, kind: Kind, shape: tuple[int, ...], n_samples: int = 1) -> None:
     """Log a size past the limits, confounds that only some samples have, and settings that do nothing."""
     size, log = estimate_size(source, kind, shape, n_samples), source.log
-    if kind == "series" and not (source.scans or source.holds_recordings) and shape[0] < size.d:
-        told = f"The first sample is read as {shape[0]} time points of {size.d} channels."
-        _log.warning("%s: %s %s", source.path, told, time_axis_hint(source.reading))
     bare = [source.table["id"][row] for row, file in source.files.items() if not file.confounds]
     if 0 < len(bare) < len(source.files):
         log.error(
@@ -61,7 +54,11 @@ def _check_settings(source: Source, kind: Kind) -> None:
     but = f"but each sample is a {kind}"
     uses: list[tuple[tuple[str, ...], bool, str]] = [
         (_FOR_SERIES, kind == "series", f"scans and time series, {but}"),
-        (("channels", "exclude_regions"), kind in ("series", "matrix"), f"series and matrices, {but}"),
+        (
+            ("channels", "exclude_regions", "networks"),
+            kind in ("series", "matrix"),
+            f"series and matrices, {but}",
+        ),
         (("connectome", "triangle"), kind == "matrix", f"matrices, {but}"),
         (("atlas",), bool(source.scans), "NIfTI scans, and there are none"),
         (("entities",), of_folder, "a BIDS folder"),
@@ -72,6 +69,8 @@ def _check_settings(source: Source, kind: Kind) -> None:
     for key, what in unused.items():
         if getattr(reading, key):
             log.error(f"reading.{key} applies only to {what}. Leave it out.")
+    if isinstance(reading.crop, int) and kind != "series":
+        log.error(f"reading.crop applies only to scans and time series, {but}. Leave it out.")
     if reading.kind not in ("auto", kind):
         log.error(f"reading.kind is {reading.kind}, {but}. Leave it out.")
     confounded = any(file.confounds for file in source.files.values())

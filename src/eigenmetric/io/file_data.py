@@ -39,7 +39,12 @@ class Event:
     @property
     def is_bad(self) -> bool:
         """Whether it marks a span as bad, or the seam of two recordings."""
-        return self.name.lower().startswith(("bad", "edge", "boundary"))
+        return self.name.lower().startswith("bad") or self.is_seam
+
+    @property
+    def is_seam(self) -> bool:
+        """The length of a seam is that of signal which is gone already."""
+        return self.name.lower().startswith(("edge", "boundary"))
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,17 @@ class FileData:
     tmin: float | None = None
     """For a file of epochs, the seconds from its event at which each starts. ``values`` is then (epoch, time,
     channel), with one of the ``events`` for each epoch."""
+    n_dropped: int = 0
+    """For a file of epochs, how many more were rejected before it was saved."""
+
+
+def good_points(events: list[Event], length: int) -> Array:
+    """(length,): whether each time point lies outside the spans that are marked as bad."""
+    good = np.full(length, True)
+    for event in events:
+        if event.is_bad and not event.is_seam:
+            good[max(event.start, 0) : max(event.start + event.length, 0)] = False
+    return good
 
 
 def placeholder(shape: tuple[int, ...]) -> Array:

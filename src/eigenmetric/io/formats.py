@@ -75,6 +75,7 @@ CONVERTERS = {
 }
 """By kind, what turns the numbers of a file into a checked sample."""
 SCAN_HEADER = "fmri.scans:read_header"
+SCAN_CLEANING = "series.series:cleaned_scan"
 ATLAS = "fmri.atlas:read_atlas"
 CONFOUNDS = "series.confounds:read_confounds"
 MATLAB = "arrays.matlab"

@@ -8,25 +8,28 @@ import numpy as np
 import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import FileError
+from eigenmetric.errors import FileError, InputError
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.io.channel_matching import ChannelMatcher
 from eigenmetric.io.checks import check_study
 from eigenmetric.io.file_data import FileData, SampleFile
-from eigenmetric.io.formats import ATLAS, EPOCHS, SCAN, SCAN_HEADER, format_of, load
+from eigenmetric.io.formats import ATLAS, EPOCHS, SCAN, SCAN_CLEANING, SCAN_HEADER, format_of, load
 from eigenmetric.io.limits import check_array
+from eigenmetric.io.log import ReadLog
 from eigenmetric.io.metadata.covariates import with_covariates
 from eigenmetric.io.metadata.table import STATED_SUBJECT, cells_of
 from eigenmetric.io.metadata.targets import label_numbers, typed_labels
+from eigenmetric.io.networks import networks_of
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.samples import as_sample
 from eigenmetric.io.series.channels import kept_regions
+from eigenmetric.io.series.lengths import common_length
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.shapes import kind_of
 from eigenmetric.io.source import Source
 from eigenmetric.io.summary import FileSummary, check_guesses, opening_notes, summarise_file
-from eigenmetric.notes import grouped_notes
+from eigenmetric.notes import grouped_notes, named_count
 from eigenmetric.progress import progress
 from eigenmetric.study import COLUMNS, FileFormat, Kind, Study, metadata_table, take
 
@@ -48,10 +51,26 @@ def read(
     ``read_scan`` takes the place of the extraction of a scan's regions. With ``stated_subjects``, the table
     names the subjects even where no fold or shuffle of a run goes by them.
     """
-    log, atlas = source.log, _atlas(source)
-    if atlas:
+    if atlas := _atlas(source):
         source = replace(source, reading=atlas.in_codes(source.reading))
-    study = _StudyBuilder(source, atlas, descriptor, read_scan)
+    builder = _StudyBuilder(source, atlas, descriptor, read_scan)
+    study = _filled(builder).finish(stated_subjects)
+    if not (length := builder.common_length(study)):
+        return study
+    # Only now are the lengths known, and a series must be cropped before it is cleaned.
+    lengths = study.metadata["n_times"]
+    note = (
+        f"The series' lengths ({lengths.min():g} to {lengths.max():g} time points) go with the label, which "
+        f"a classifier could see. So each is cut to {length.get('thin', length['crop'])} time points."
+    )
+    log = ReadLog(notes=[*source.log.notes, note])
+    source = replace(source, reading=source.reading.model_copy(update=length), log=log)
+    del study, builder
+    return _filled(_StudyBuilder(source, atlas, descriptor, read_scan)).finish(stated_subjects)
+
+
+def _filled(study: "_StudyBuilder") -> "_StudyBuilder":
+    source, log = study.source, study.source.log
     arrays = source.load_arrays()
     for row, sample in zip(progress(source.table.index, "Reading"), source.table["id"], strict=True):
         with log.collecting():
@@ -61,7 +80,7 @@ def read(
         with log.collecting():
             study.keep()
         check_array(f"The rows of {source.path} up to {sample}", study.n_values)
-    return study.finish(stated_subjects)
+    return study
 
 
 def _atlas(source: Source) -> "Atlas | None":
@@ -92,7 +111,9 @@ class _StudyBuilder:
         self.unfinished: list[Array] = []
         self.samples: list[Array] = []
         self.tables: list[pd.DataFrame] = []
-        self.n_times: list[float] = []
+        self.quality: list[dict[str, float]] = []
+        self.kept: dict[str, Array] = {}
+        """By id, for a sample that is a whole series: which of its recorded time points it has."""
         self.n_values = 0
         self.shape: tuple[int, ...] = ()
         self.n_bands = 1
@@ -110,14 +131,19 @@ class _StudyBuilder:
         if self.cuts:
             samples, table = load(EPOCHS).cut_recording(values, regions.rate, data, self.source, row, notes)
             self.tables.append(table)
-        self.files.append(summarise_file(sample, kind, data, samples, regions.rate, notes))
-        self.n_times += [len(one) if kind in ("series", "skeleton") else np.nan for one in samples]
+        self.files.append(summarise_file(sample, kind, data, regions, samples, notes))
+        of_file = regions.quality | {"sampling_rate": regions.rate or np.nan}
+        self.quality += [
+            of_file | {"n_times": len(one) if kind in ("series", "skeleton") else np.nan} for one in samples
+        ]
+        if kind == "series" and data.tmin is None and not self.source.reading.cuts:
+            self.kept[sample] = np.full(len(samples[0]), True) if regions.kept is None else regions.kept
         self.unfinished = samples
 
     def check_first(self) -> None:
         """Stop after the first file if it, the sheet or the settings are wrong."""
         if self.kind and self.files:
-            check_study(self.source, self.kind, self.shape, len(self.n_times))
+            check_study(self.source, self.kind, self.shape, len(self.quality))
         if self.source.scans and self.source.log.errors:
             # The headers of the other scans cost little, and their errors belong in the same message.
             self.read_scan = load(SCAN_HEADER)
@@ -146,10 +172,11 @@ class _StudyBuilder:
         log.raise_errors(source.path)
         assert kind is not None
         table = (pd.concat(self.tables) if self.cuts else source.table).reset_index(names="row")
-        table["n_times"] = self.n_times
+        table = table.join(self._quality().drop(columns=table.columns, errors="ignore"))
         if self.cuts:
             table = load(EPOCHS).checked_table(table, source)
             log.raise_errors(source.path)
+        table = self._long_enough(table)
         if stated_subjects and "subject" not in table and any(cells_of(table, STATED_SUBJECT)):
             table = table.assign(subject=table[STATED_SUBJECT])
         rates = {file.rate for file in self.files}
@@ -164,6 +191,30 @@ class _StudyBuilder:
             study, {title: take(cells, rows) for title, cells in source.covariates.items()}
         )
 
+    def common_length(self, study: Study) -> dict[str, int]:
+        """The settings by which the finished ``study`` must be read again, if any."""
+        is_open = self.source.labelled and self.source.reading.crop == "auto"
+        if not (is_open and self.kept.keys() >= set(study.ids)):
+            return {}
+        return common_length([self.kept[sample] for sample in study.ids], study.metadata)
+
+    def _quality(self) -> pd.DataFrame:
+        table = pd.DataFrame(self.quality)
+        unknown = [name for name in table if name != "n_times" and table[name].isna().all()]
+        shared = ["sampling_rate"] if table["sampling_rate"].nunique() < 2 else []
+        return table.drop(columns=[*unknown, *shared]).fillna({"rejected": 0.0})
+
+    def _long_enough(self, table: pd.DataFrame) -> pd.DataFrame:
+        reading = self.source.reading
+        needed = reading.thin or (reading.crop if isinstance(reading.crop, int) else 0)
+        short = (table["n_times"] < needed) & self.source.labelled
+        if short.all():
+            raise InputError(f"No series has {needed} time points. Lower reading.crop, or set reading.thin.")
+        if short.any():
+            named = named_count(table["id"][short].tolist(), "sample")
+            self.source.log.note(f"Left out {named} with fewer than {needed} time points.")
+        return table[~short]
+
     def _read(self, row: int, sample: str, arrays: list[Array]) -> tuple[Kind, FileData, Regions]:
         reading, file = self.source.reading, self.source.files.get(row)
         if file and SCAN.matches(file.path):
@@ -173,6 +224,7 @@ class _StudyBuilder:
             if self.atlas is None:
                 raise FileError(file.path, "is a scan, but the model has no atlas.", "Give region series.")
             regions = kept_regions((self.read_scan or load(SCAN.reader))(file, reading, self.atlas), reading)
+            regions = load(SCAN_CLEANING)(regions, file, reading)
             return self.kind, FileData(regions.series, "series"), regions
         if file:
             name, data = str(file.path), load(format_of(file.path, reading.kind).reader)(file, reading)
@@ -206,9 +258,11 @@ class _StudyBuilder:
         atlas, layout = self.atlas, None if self.source.trained else self.matcher.first_layout
         if layout and self.kind == "matrix":
             layout = replace(layout, saved_shape=list(self.files[0].saved_shape), edges=self.source.edges)
+        titles, networks = (atlas.titles, atlas.networks) if atlas else ({}, {})
         return FileFormat(
             self.source.reading.model_dump(mode="json", exclude={"atlas"}),
             asdict(layout) if layout else None,
             asdict(atlas) if atlas else None,
             atlas.centres() if atlas else {},
+            networks_of(self.matcher.layout, titles, networks, self.source.reading) if layout else {},
         )

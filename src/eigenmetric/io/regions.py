@@ -26,6 +26,10 @@ class Regions:
     """If every region comes several times, as in several bands: what each round of columns is."""
     rate: float | None = None
     units: list[str] | None = None
+    kept: Array | None = None
+    """For each time point that was recorded, whether it is in the series. None if all are."""
+    quality: dict[str, float] = field(default_factory=dict)
+    """Those of the study's ``QUALITY_COLUMNS`` that its confounds tell."""
 
     @property
     def count(self) -> int:

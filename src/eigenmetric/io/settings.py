@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 _Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Seconds = Annotated[float, Field(allow_inf_nan=False)]
+_Length = Annotated[int, Field(ge=2)]
 _Axis = Literal["time", "channel", "band"]
 
 
@@ -36,12 +37,13 @@ class Reading(BaseModel):
     path_pattern: str | None = None
     entities: dict[str, _Names] = {}
     target: Literal["auto", "classes", "numbers"] = "auto"
-    exclude_labels: _Names = ("pending", "withheld", "n/a", "na", "nan")
+    exclude_labels: _Names | None = None
+    spelling: Literal["auto", "loose", "exact"] = "auto"
     missing_files: Literal["refuse", "skip"] = "refuse"
 
     # Tables and arrays
     kind: Literal["auto", "matrix", "series", "skeleton"] = "auto"
-    time_axis: Literal["rows", "columns"] = "rows"
+    time_axis: Literal["auto", "rows", "columns"] = "auto"
     axes: tuple[_Axis, _Axis, _Axis] | None = None
     header: bool | None = None
     variable: str | None = None
@@ -53,6 +55,7 @@ class Reading(BaseModel):
     channels: _Names = ()
     exclude_regions: _Names = ()
     flat_regions: Literal["auto", "refuse"] = "auto"
+    networks: dict[str, _Names] | tuple[str, ...] = ()
 
     # Cleaning
     sampling_rate: _Positive | None = None
@@ -63,6 +66,8 @@ class Reading(BaseModel):
     confound_columns: _Names = ()
     confound_strategy: Literal["none", "simple", "scrubbing", "compcor"] | None = None
     scrub: _Positive | None = None
+    crop: Literal["auto", "none"] | _Length = "auto"
+    thin: _Length | None = None
 
     # From a recording to samples
     events: Annotated[dict[str, str], BeforeValidator(_by_name)] = {}
@@ -109,6 +114,8 @@ class Reading(BaseModel):
             raise ValueError("epoch is a start and a later end, in seconds from the event")
         if self.window_step and not self.window:
             raise ValueError("window_step needs a window")
+        if self.cuts and (isinstance(self.crop, int) or self.thin):
+            raise ValueError("crop and thin shorten whole series. Set the length by epoch or window instead")
         if self.axes and len(set(self.axes)) < len(self.axes):
             raise ValueError("axes must name each of time, channel and band once")
         if self.cuts and (self.scrub or self.confound_strategy not in (None, "none")):

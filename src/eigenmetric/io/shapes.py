@@ -57,12 +57,6 @@ def is_hermitian(stack: Array) -> bool:
     return bool(np.abs(finite - finite.mT.conj()).max() <= 1e-3 * np.abs(finite).max())
 
 
-def time_axis_hint(reading: Reading) -> str:
-    """What to say of series that seem to be transposed."""
-    other = "columns" if reading.time_axis == "rows" else "rows"
-    return f"There are more channels than time points. If that is wrong, set reading.time_axis={other}."
-
-
 def advice_on_bands(shape: tuple[int, ...]) -> str:
     """The setting that reads an array of three axes, if its longest is time and its shortest the bands."""
     by_length = np.argsort(np.argsort(shape, kind="stable"))

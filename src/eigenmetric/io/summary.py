@@ -6,11 +6,15 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.io.file_data import FileData
+from eigenmetric.io.regions import Regions
 from eigenmetric.io.series.rate import in_words
-from eigenmetric.io.shapes import advice_on_bands, is_symmetric, time_axis_hint
+from eigenmetric.io.shapes import advice_on_bands, is_symmetric
 from eigenmetric.io.source import Source
 from eigenmetric.notes import Note, counted, listing
 from eigenmetric.study import Kind
+
+_SHORTEST_EPOCH = 32
+"""Fewer columns than this are hardly time points."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +29,14 @@ class FileSummary:
     notes: list[Note]
     states_kind: bool
     """Whether its format tells what it holds."""
+    names_channels: bool
     is_asymmetric: bool
     first_row: tuple[float, ...] | None
     """For a table without a header."""
 
 
 def summarise_file(
-    name: str, kind: Kind, data: FileData, samples: list[Array], rate: float | None, notes: list[Note]
+    name: str, kind: Kind, data: FileData, regions: Regions, samples: list[Array], notes: list[Note]
 ) -> FileSummary:
     """``samples`` are those that the file's ``data`` gave."""
     first = samples[0]
@@ -39,7 +44,15 @@ def summarise_file(
     first_row = tuple(data.values[0].tolist()) if data.lines and data.names is None else None
     shapes = {sample.shape for sample in samples}
     return FileSummary(
-        name, shapes, data.values.shape, rate, notes, data.kind is not None, bool(asymmetric), first_row
+        name,
+        shapes,
+        data.values.shape,
+        regions.rate,
+        notes,
+        data.kind is not None,
+        regions.names is not None,
+        bool(asymmetric),
+        first_row,
     )
 
 
@@ -57,6 +70,13 @@ def check_guesses(files: list[FileSummary], kind: Kind, source: Source) -> None:
             f"The samples have shape {shape}: as skeletons, more joints than frames. "
             f"{advice_on_bands(shape)} For skeletons, set reading.kind=skeleton."
         )
+    if kind == "series" and _may_be_transposed(files, source):
+        length, count = files[0].saved_shape
+        log.error(
+            f"The series have {length} rows and {count} columns, and nothing says which is time. If they "
+            f"have {length} channels, as in MNE's arrays, set reading.time_axis=columns; if they have "
+            f"{count}, set reading.time_axis=rows."
+        )
     row = files[0].first_row if len({file.first_row for file in files}) == 1 and len(files) > 2 else None
     codes = row and len(set(row)) == len(row) > 1 and all(float(value).is_integer() for value in row)
     if codes and not source.trained and kind == "series" and reading.header is None:
@@ -64,6 +84,16 @@ def check_guesses(files: list[FileSummary], kind: Kind, source: Source) -> None:
             "Every table opens with the same whole numbers. If they name the columns, "
             "set reading.header=true; if they are a time point, set it to false."
         )
+
+
+def _may_be_transposed(files: list[FileSummary], source: Source) -> bool:
+    """Names of the columns settle it, and so do files that differ in their number of rows."""
+    shapes = {file.saved_shape for file in files}
+    is_told = source.trained or source.reading.time_axis != "auto" or source.reading.axes
+    if is_told or len(shapes) > 1 or any(file.states_kind or file.names_channels for file in files):
+        return False
+    length, count = shapes.pop()
+    return length < count and count >= _SHORTEST_EPOCH
 
 
 def opening_notes(files: list[FileSummary], kind: Kind, n: int, source: Source, maps: bool) -> list[str]:
@@ -84,8 +114,7 @@ def opening_notes(files: list[FileSummary], kind: Kind, n: int, source: Source, 
     span = " to ".join(dict.fromkeys(map(str, (shapes[0][0], shapes[-1][0]))))
     rates = " or ".join(map(in_words, sorted({file.rate for file in files if file.rate})))
     timing = f"{span} time points and a {rates}" if rates else f"{span} time points"
-    notes = [f"{opening} time series of {shape[1]} {columns}, with {timing}.", *_processing_notes(source)]
-    return [*notes, time_axis_hint(reading)] if guessed and shapes[-1][0] < shape[1] else notes
+    return [f"{opening} time series of {shape[1]} {columns}, with {timing}.", *_processing_notes(source)]
 
 
 def _processing_notes(source: Source) -> list[str]:

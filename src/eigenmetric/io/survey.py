@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenmetric.io.bids.folder import participants_file
-from eigenmetric.io.bids.names import descriptions, has_confounds, outliers_beside
+from eigenmetric.io.bids.names import descriptions, has_confounds, motion_beside, outliers_beside
 from eigenmetric.io.channel_matching import ChannelMatcher
 from eigenmetric.io.checks import DataSize, check_study, estimate_size
 from eigenmetric.io.file_data import FileData, SampleFile
@@ -19,6 +19,7 @@ from eigenmetric.io.formats import (
     EPOCHS,
     MATLAB,
     SCAN,
+    SCAN_CLEANING,
     format_of,
     full_name,
     is_matlab,
@@ -28,6 +29,8 @@ from eigenmetric.io.formats import (
 from eigenmetric.io.recordings.epochs import segments_of
 from eigenmetric.io.samples import as_sample
 from eigenmetric.io.series.channels import kept_regions
+from eigenmetric.io.series.cleaning import check_cleaning
+from eigenmetric.io.series.confounds import read_confounds
 from eigenmetric.io.series.series import series_shape
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.shapes import kind_of
@@ -35,7 +38,7 @@ from eigenmetric.io.source import Source, open_source
 from eigenmetric.study import ENOUGH_FOR_A_DOMAIN, Kind
 
 _CONFOUND_BYTES = 5 * 10**6
-"""Confounds tables are checked here up to this much text. The rest wait for their scan's job."""
+"""Confounds tables are checked here up to this much text. The rest wait for the job that reads."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ class Survey:
         further = {
             CONVERTERS.get(self.kind): tables or not files,
             ATLAS: source.scans,
-            CONFOUNDS: any(map(has_confounds, tables)),
+            SCAN_CLEANING: source.scans,
+            CONFOUNDS: any(map(has_confounds, files)),
             EPOCHS: source.holds_recordings,
             MATLAB: any(map(is_matlab, self.files)),
         }
@@ -103,17 +107,18 @@ def survey(path: Path, reading: Reading) -> Survey:
     return Survey(source, first.kind, estimate_size(source, first.kind, first.shape, first.n_samples), files)
 
 
-def sidecars_of(file: SampleFile) -> list[Path]:
+def _sidecars_of(file: SampleFile) -> list[Path]:
     """The small files that say how to read a scan or a table, or its confounds."""
     of_confounds = descriptions(file.confounds) if file.confounds else []
-    return [path for path in (*descriptions(file.path), outliers_beside(file.path), *of_confounds) if path]
+    beside = outliers_beside(file.path), motion_beside(file.path)
+    return list(filter(None, [*descriptions(file.path), *beside, *of_confounds]))
 
 
 def files_of(source: Source) -> list[Path]:
     """Every file that reading a source opens."""
     files = [participants_file(source.path) if source.path.is_dir() else source.path]
     for file in source.files.values():
-        files += [file.path, file.confounds, *sidecars_of(file)]
+        files += [file.path, file.confounds, *_sidecars_of(file)]
         with source.log.collecting():
             if companions := format_of(file.path, source.reading.kind).companions:
                 files += load(companions)(file)
@@ -144,7 +149,7 @@ def _first_file(source: Source) -> _FirstFile:
         first, last = reading.epoch or (0, np.inf)
         seconds = min(last - first, reading.window_step or reading.window or np.inf)
         return _FirstFile(kind, shape, 1 + int(shape[0] / rate / seconds), is_guess=True)
-    return _FirstFile(kind, shape, len(segments_of(name, data, shape[0], rate, reading, [])))
+    return _FirstFile(kind, shape, len(segments_of(name, data, shape[0], rate, reading, [])[0]))
 
 
 def _first_data(source: Source, row: int) -> tuple[FileData, bool]:
@@ -176,9 +181,11 @@ def _check_scans(source: Source) -> _FirstFile:
     matcher, budget, longest = ChannelMatcher(reading), _CONFOUND_BYTES, 0
     for sample, file in source.scans.items():
         with source.log.collecting():
-            with_confounds = budget > 0
-            budget -= file.confounds.stat().st_size if file.confounds else 0
-            regions = kept_regions(read_header(file, reading, atlas, with_confounds), reading)
+            regions = kept_regions(read_header(file, reading, atlas), reading)
+            check_cleaning(file.path, len(regions.series), reading, regions.rate)
+            if file.confounds and budget > 0:
+                budget -= file.confounds.stat().st_size
+                read_confounds(file, len(regions.series), reading, regions.rate)
             longest = max(longest, len(matcher.match(sample, regions)))
     matcher.finish(source.log)
     return _FirstFile("series", (longest, len(reading.channels or atlas.codes)))

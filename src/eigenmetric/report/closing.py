@@ -27,9 +27,7 @@ def closing_lines(results: Results, status: list[str]) -> list[str]:
 
 def _result(study: ReportedStudy) -> list[str]:
     lines = [f"Warning. {text}" for text in headline.warnings(study)]
-    lines += [headline.finding(study), headline.score(study)]
-    if study.examination.connections:
-        lines.append(connections.summary(study.examination.connections))
+    lines += [headline.statement(study), *connections.summaries(study)]
     if study.selection is None:
         return [*lines, headline.NO_MODEL]
     return [

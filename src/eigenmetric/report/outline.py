@@ -5,17 +5,23 @@ from collections.abc import Sequence
 from eigenmetric.evaluation.results import Results
 from eigenmetric.report.blocks import Block, Report, Section, Text, pruned
 from eigenmetric.report.sections import aligned, details, metric_learning, provenance, seeds, subjects, sweeps
-from eigenmetric.report.study import connections, headline, methods, performance, significance
+from eigenmetric.report.study import connections, headline, methods, performance, quality, significance
 from eigenmetric.report.tasks import studies_of, tasks_of
 from eigenmetric.report.wording import sentence
 
-_OF_A_STUDY = [significance.section, performance.section, connections.section, metric_learning.of_study]
+_OF_A_STUDY = [
+    significance.section,
+    quality.section,
+    performance.section,
+    connections.section,
+    metric_learning.of_study,
+]
 _INTERVALS = (
     "Every interval is a 95% one over the independent unit: pairs of classes; splits, corrected for their "
-    "overlap; held-out groups; or else samples. A gain is paired: both methods are scored on the same test "
-    "samples, and “clearly” means that its interval excludes zero. Where one split or one round of "
-    "cross-validation is all there is, the interval covers the choice of test samples, and not that of "
-    "training samples."
+    "overlap; held-out groups; blocks of trials; or else samples. A gain is paired: both methods are "
+    "scored on the same test samples, and “clearly” means that its interval excludes zero. Where one split "
+    "or one round of cross-validation is all there is, the interval covers the choice of test samples, and "
+    "not that of training samples."
 )
 _EDGES = (
     "“Search ends at its highest …” or “lowest …” marks a method that, in most fits, validated best at one "

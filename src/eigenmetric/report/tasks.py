@@ -1,6 +1,7 @@
 """One task of an experiment, or a user's study, with the words by which the report names it."""
 
 from collections import Counter
+from math import isnan
 
 from eigenmetric.evaluation.candidates import UNVARIED, Candidate
 from eigenmetric.evaluation.results import Results
@@ -152,6 +153,11 @@ class ReportedStudy(ReportedTask):
         score = self.score(self.statistics.model)
         assert score is not None
         self.model_score = score
+
+    @property
+    def scores_are_inflated(self) -> bool:
+        """Whether the methods' overall scores may come from something other than an effect."""
+        return bool(self.statistics.finding.confounds) or isnan(self.statistics.finding.score)
 
     def cell(self, score: float) -> Cell:
         """Another score, printed like the model's."""

@@ -84,6 +84,7 @@ CLASSES = SCIKIT_LEARN | {
     "Training": "eigenmetric.model.training:Training",
     # What the stages of a run hand on
     "Alignment": "eigenmetric.evaluation.design.alignment:Alignment",
+    "Anomalies": "eigenmetric.evaluation.screening.anomalies:Anomalies",
     "Answers": "eigenmetric.evaluation.predictions:Answers",
     "Candidate": "eigenmetric.evaluation.candidates:Candidate",
     "ChanceTest": "eigenmetric.evaluation.statistics.chance:ChanceTest",
@@ -96,7 +97,6 @@ CLASSES = SCIKIT_LEARN | {
     "ExperimentResult": "eigenmetric.evaluation.results:ExperimentResult",
     "Fit": "eigenmetric.evaluation.predictions:Fit",
     "FittedLearners": "eigenmetric.workflow.stages.records:FittedLearners",
-    "Leaks": "eigenmetric.evaluation.statistics.leaks:Leaks",
     "MethodInfo": "eigenmetric.evaluation.candidates:MethodInfo",
     "MinedTriplets": "eigenmetric.workflow.stages.records:MinedTriplets",
     "Note": "eigenmetric.notes:Note",
@@ -107,6 +107,7 @@ CLASSES = SCIKIT_LEARN | {
     "Regions": "eigenmetric.io.regions:Regions",
     "Reliability": "eigenmetric.evaluation.reliability:Reliability",
     "Results": "eigenmetric.evaluation.results:Results",
+    "Scope": "eigenmetric.evaluation.design.scope:Scope",
     "Selection": "eigenmetric.evaluation.selection:Selection",
     "Splits": "eigenmetric.evaluation.design.tasks:Splits",
     "Study": "eigenmetric.study:Study",

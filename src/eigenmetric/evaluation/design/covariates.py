@@ -8,7 +8,7 @@ import pandas as pd
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError, suggest
 from eigenmetric.notes import listing
-from eigenmetric.study import MOST_CODES, RENAMED, Study
+from eigenmetric.study import MOST_CODES, QUALITY_COLUMNS, RENAMED, Study
 
 MISSING = "(missing)"
 
@@ -40,8 +40,8 @@ def to_remove(names: Sequence[str], study: Study) -> dict[str, bool]:
         if strays := study.unreadable.get(name):
             cells = (f"sample {sample}: {cell!r}" for cell, sample in strays.items())
             raise InputError(
-                f"The effect of {name} is to be removed, but not all of its cells are plain numbers "
-                f"({listing(cells, 5)}). Write them without words, units or separators."
+                f"The effect of {name} is to be removed, but not all of its cells are numbers "
+                f"({listing(cells, 5)}). Write a number in each."
             )
     return {name: _is_measured(study.metadata[name]) for name in names}
 
@@ -61,7 +61,8 @@ def covariate_table(study: Study, numeric: Mapping[str, bool]) -> Array:
 
 
 def _is_measured(column: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(column) and column.nunique() > MOST_CODES
+    is_many = column.nunique() > MOST_CODES or column.name in QUALITY_COLUMNS
+    return pd.api.types.is_numeric_dtype(column) and is_many
 
 
 def _levels(column: pd.Series) -> Array:

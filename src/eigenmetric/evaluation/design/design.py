@@ -6,6 +6,7 @@ Outer folds, inner folds, shuffles and intervals all ask this one object, so tha
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,14 +16,28 @@ from eigenmetric.estimators.tuning.folds import Fold
 from eigenmetric.evaluation.design.alignment import Alignment, choose_alignment
 from eigenmetric.evaluation.design.covariates import covariate_table, to_remove
 from eigenmetric.evaluation.design.domains import domains_of
+from eigenmetric.evaluation.design.nesting import codes_of, first_rows, is_mixed
 from eigenmetric.evaluation.design.permutations import Exchangeability, exchangeability_of
-from eigenmetric.evaluation.design.protocol import BY_GROUP, BY_SUBJECT, OWN_MODELS, REPEATED, Protocol
+from eigenmetric.evaluation.design.protocol import (
+    BY_GROUP,
+    BY_SAMPLE,
+    BY_SUBJECT,
+    OWN_MODELS,
+    REPEATED,
+    Protocol,
+)
+from eigenmetric.evaluation.design.scope import FEWEST_SUBJECTS, Scope, scope_of
 from eigenmetric.evaluation.design.splits import make_splits, resolve
-from eigenmetric.evaluation.design.subject_splits import blocks, subject_splits, uses_given_split
+from eigenmetric.evaluation.design.subject_splits import subject_column, subject_splits, uses_given_split
+from eigenmetric.evaluation.design.timing import Timeline, blocks_in, overlapping, timeline_of
+from eigenmetric.evaluation.design.whole_units import sharing_a_unit, stretches, units_to_hold_out
 from eigenmetric.evaluation.problems import Problem, problem_of
 from eigenmetric.study import Study
 
-_INNER_FOLDS, _MOST_DRAWS = 3, 10
+_INNER_FOLDS, _MOST_DRAWS = 3, 20
+_MOST_ROUNDS, _SAMPLES_IN_ALL_ROUNDS = 4, 1000
+_MOST_SHARED = 0.5
+"""The share of a training part that may be left out, for belonging together with test samples."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +60,19 @@ class Design:
         """The classes that every fold should hold alike. For numbers, these are their ranges."""
         return self.problem.strata(self.study.labels)
 
+    @cached_property
+    def exchangeability(self) -> Exchangeability:
+        """Which samples belong together and share a label, and which labels may be shuffled."""
+        return exchangeability_of(self.study)
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        return timeline_of(self.study, self.exchangeability)
+
+    def scope(self, folds: list[Fold]) -> Scope:
+        """What these folds hold out, and for whom a finding on them holds."""
+        return scope_of(self.study, self.exchangeability.units, folds)
+
     def take(self, rows: Array) -> "Design":
         """The design of the samples at ``rows``."""
         return replace(self, study=self.study.take(rows))
@@ -54,7 +82,17 @@ class Design:
 
         A split has several folds where they are scored as one.
         """
-        return self._splits(self.strata, random)
+        splits, notes = self._splits(self.strata, random)
+        kept = {name: self._purged(folds, self.strata) for name, folds in splits.items()}
+        before, after = (
+            sum(len(train) for one in all_.values() for train, _ in one) for all_ in (splits, kept)
+        )
+        if after < before:
+            notes.append(
+                "Training samples that overlap a test sample, or that belong together with one and share "
+                f"its label, are left out of that fold: {1 - after / before:.1%} of them."
+            )
+        return kept, notes
 
     def selection_folds(
         self, splits: Mapping[str, list[Fold]], random: np.random.Generator
@@ -63,23 +101,30 @@ class Design:
         strata = self.strata
         if self.protocol.kind in BY_SUBJECT and uses_given_split(self.study, self.protocol):
             inner = [
-                fold for ((train, _),) in splits.values() for fold in blocks(train, strata, _INNER_FOLDS)
+                fold
+                for ((train, _),) in splits.values()
+                for fold in stretches(train, strata, self.exchangeability.units, self._ranks, _INNER_FOLDS)
             ]
-            return [fold for fold in inner if len(np.unique(strata[fold[0]])) > 1]
+            return self._purged([fold for fold in inner if len(np.unique(strata[fold[0]])) > 1], strata)
         if self.protocol.kind != "given":
             return None
         ((train, _),) = splits["0"]
-        training = self.study.with_columns(label=strata).take(train)
+        training = self.take(train)
         for kind in ("group-folds", "folds") if self.protocol.tune_by_group else ("folds",):
             protocol = self.protocol.model_copy(update={"kind": kind, "n_splits": _INNER_FOLDS})
             with suppress(InputError):
-                return [(train[a], train[b]) for a, b in make_splits(training, protocol, random)]
+                inner = replace(training, protocol=protocol)._folds(strata[train], random)
+                return self._purged([(train[a], train[b]) for a, b in inner], strata)
         return []
 
     @property
     def inner_groups(self) -> Array | None:
         """What an estimator holds out whole, when it searches its settings inside a training part."""
-        return self.study.groups if self.protocol.tune_by_group else None
+        if not self.protocol.tune_by_group:
+            return None
+        units = units_to_hold_out(self.exchangeability.units, self.strata)
+        trains_on_one_group = self.study.groups is None or self.has_own_models
+        return units if trains_on_one_group and len(set(units)) < len(units) else self.study.groups
 
     def alignment(self, folds: Sequence[Fold]) -> Alignment:
         """The domains by which these folds are aligned, and whether that is safe."""
@@ -102,31 +147,29 @@ class Design:
         }
         return {name: cells for name, cells in columns.items() if cells is not None}
 
-    def exchangeability(self, held_fixed: Mapping[str, Array] = {}) -> Exchangeability:
-        """Which labels may be shuffled, while each of the covariates ``held_fixed`` stays as it is."""
-        found = exchangeability_of(self.study)
-        for name, column in held_fixed.items():
-            found = found.within(name, column)
-        return found
-
-    def null_folds(self, exchangeability: Exchangeability, random: np.random.Generator) -> list[Fold] | None:
-        """Folds for a permutation test, or None if the samples are too few.
+    def null_folds(self, exchangeability: Exchangeability, random: np.random.Generator) -> list[Fold]:
+        """Folds for a permutation test. There are none if the samples are too few.
 
         The run's own folds are balanced for the true labels, which would favour those over the shuffles.
-        So these are balanced for one shuffle.
+        So these are balanced for shuffles. A small study gets several rounds, which steadies its score.
         """
-        design = self
+        design, rounds = self, list[list[Fold]]()
         if self.protocol.kind == "leave-one-out":
             design = replace(
                 self, protocol=self.protocol.model_copy(update={"kind": "folds", "n_splits": 10})
             )
+        n_rounds = np.clip(_SAMPLES_IN_ALL_ROUNDS // len(self.study), 1, _MOST_ROUNDS)
         _, shuffles = exchangeability.shuffles(_MOST_DRAWS, random)
         for shuffle in shuffles:
             labels = exchangeability.of_units(self.study.labels)[shuffle][exchangeability.units]
             with suppress(InputError):
                 splits, _ = design._splits(self.problem.strata(labels), random)
-                return [fold for folds in splits.values() for fold in folds]
-        return None
+                rounds.append(
+                    self._purged([fold for folds in splits.values() for fold in folds], self.strata)
+                )
+            if len(rounds) == n_rounds:
+                break
+        return [fold for folds in rounds for fold in folds]
 
     @property
     def groups_are_sites(self) -> bool:
@@ -144,6 +187,24 @@ class Design:
             return not (sides[0] & sides[1] and len(set(study.subjects)) == len(study))
         return self.protocol.kind in BY_GROUP
 
+    def independent_units(self, tested: Array) -> tuple[str, Array]:
+        """What an interval on the rows ``tested`` counts: its noun, and a code for each sample of the study.
+
+        Too few groups say nothing of other groups. The interval is then one for these, over their parts.
+        """
+        groups, units = self.study.groups, units_to_hold_out(self.exchangeability.units, self.strata)
+        is_enough = groups is not None and len(set(groups[tested])) >= FEWEST_SUBJECTS
+        if (
+            groups is not None
+            and is_enough
+            and self.groups_are_independent
+            and not is_mixed(units, groups).any()
+        ):
+            return "group", codes_of(groups)
+        if len(set(units)) == len(units):
+            return "sample", units
+        return self.exchangeability.unit_nouns[0].removeprefix("whole ").removesuffix("s"), units
+
     @property
     def retests_samples(self) -> bool:
         """Whether several splits test the same sample."""
@@ -152,18 +213,72 @@ class Design:
     @property
     def has_own_models(self) -> bool:
         """Whether each group is scored by a model that was trained on it alone."""
-        return self.protocol.kind in OWN_MODELS and self.study.groups is not None
+        return self.protocol.kind in OWN_MODELS and subject_column(self.study) is not None
+
+    @property
+    def _ranks(self) -> Array:
+        """Each sample's place in time, or else in the data."""
+        return self.timeline.ranks if self.timeline else np.arange(len(self.study))
 
     def _splits(self, strata: Array, random: np.random.Generator) -> tuple[dict[str, list[Fold]], list[str]]:
-        study, protocol = self.study.with_columns(label=strata), self.protocol
+        protocol = self.protocol
         if protocol.kind in BY_SUBJECT:
-            return subject_splits(study, protocol)
-        folds = make_splits(study, protocol, random)
+            study = self.study.with_columns(label=strata)
+            return subject_splits(study, protocol, self.exchangeability.units, self._ranks)
+        folds = self._folds(strata, random)
         if protocol.kind == "leave-one-out":
             return {"leave-one-out": folds}, []
         return {"pooled": folds} if protocol.pooled else {str(i): [fold] for i, fold in enumerate(folds)}, []
 
+    def _folds(self, strata: Array, random: np.random.Generator) -> list[Fold]:
+        """A protocol that deals samples deals whole units in their place."""
+        study, protocol = self.study.with_columns(label=strata), self.protocol
+        if protocol.kind not in BY_SAMPLE:
+            return make_splits(study, protocol, random)
+        units = units_to_hold_out(self.exchangeability.units, strata)
+        if len(set(units)) == len(units):
+            units = np.arange(len(units))
+        folds = make_splits(study.take(first_rows(units)), protocol, random)
+        if protocol.kind == "folds" and self.timeline:
+            return stretches(np.arange(len(study)), strata, units, self._ranks, protocol.n_splits)
+        return [(np.flatnonzero(np.isin(units, a)), np.flatnonzero(np.isin(units, b))) for a, b in folds]
+
+    def _purged(self, folds: list[Fold], strata: Array) -> list[Fold]:
+        """Without the training samples from which a test sample could be recognised."""
+        units, kept = self.exchangeability.units, []
+        for train, test in folds:
+            shared = np.isin(units[train], units[test])
+            shared = sharing_a_unit(train, test, strata, units) if shared.any() else shared
+            if shared.mean() > _MOST_SHARED:
+                raise InputError(self._cut_across(train[shared][0]))
+            train = train[~(shared | overlapping(self.study, train, test))]
+            if len(np.unique(strata[train])) < 2:
+                raise InputError(
+                    "Without the samples that overlap those of its test part, a fold has fewer than two "
+                    "classes to train on. Shorten reading.epoch, add recordings, or choose another "
+                    "protocol.kind."
+                )
+            kept.append((train, test))
+        return kept
+
+    def _cut_across(self, row: int) -> str:
+        nouns = " or ".join(self.exchangeability.unit_nouns).replace("whole ", "")
+        cause, remedy = (
+            "groups cut",
+            "Name the column of subjects in reading.group_column, or set it to none.",
+        )
+        if self.protocol.kind == "given" or uses_given_split(self.study, self.protocol):
+            cause, remedy = "given split cuts", "Remove the split, or put each of them on one side."
+        return (
+            f"The {cause} across {nouns} that have a single label, such as that of sample "
+            f"{self.study.ids[row]}. A model could score by recognising them. {remedy}"
+        )
+
 
 def design_of(study: Study, protocol: Protocol, remove: Sequence[str] = ()) -> Design:
     """The design of a study under the config's ``protocol``. ``remove`` names covariates."""
-    return Design(study.table_only(), resolve(protocol, study), to_remove(remove, study))
+    design = Design(study.table_only(), resolve(protocol, study), to_remove(remove, study))
+    if design.timeline is None:
+        return design
+    blocks = blocks_in(design.timeline, design.exchangeability.units, design.strata)
+    return replace(design, study=design.study.with_columns(block=blocks))

@@ -1,14 +1,20 @@
-"""Which labels may change places if they have nothing to do with the matrices (Winkler et al., 2015)."""
+"""Which labels may trade places if there is no effect."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln
-from scipy.stats import kruskal
 
 from eigenmetric.arrays import Array
+from eigenmetric.evaluation.design.nesting import (
+    codes_of,
+    first_rows,
+    is_mixed,
+    merged,
+    nesting_of,
+    subjects_of,
+)
 from eigenmetric.study import Study
 
 _RUN = 6
@@ -22,109 +28,146 @@ _UNEVEN = 0.1
 
 @dataclass(frozen=True)
 class Exchangeability:
-    """A unit is one or more samples with one label. Units trade labels within their block."""
+    """A unit is one or more samples with one label. Units trade labels within their pool."""
 
     units: Array
     """(n,): each sample's unit, from 0."""
-    blocks: Array
+    pools: Array
     """(units,)"""
+    is_paired: Array
+    """(units,): whether it is all that one subject has of one class."""
     unit_nouns: list[str]
-    block_nouns: list[str]
+    pool_nouns: list[str]
 
     @property
     def scheme(self) -> str:
         """Such as "whole subjects, within site"."""
-        within = f", within {' and '.join(self.block_nouns)}" if self.block_nouns else ""
+        within = f", within {' and '.join(self.pool_nouns)}" if self.pool_nouns else ""
         return " or ".join(self.unit_nouns) + within
 
+    @property
+    def pool_of_sample(self) -> Array:
+        return self.pools[self.units]
+
     def of_units(self, column: Array) -> Array:
-        """The value of each unit's first sample."""
-        return column[np.unique(self.units, return_index=True)[1]]
+        """Each unit's mean number, or else the value of its first sample."""
+        return self.means(column) if column.dtype.kind == "f" else column[first_rows(self.units)]
 
     def means(self, values: Array) -> Array:
         """Of each unit's rows. A gap is passed over."""
-        return (
-            pd.DataFrame(values)
-            .groupby(self.units)
-            .mean()
-            .to_numpy()
-            .reshape(len(self.blocks), *values.shape[1:])
-        )
+        means = pd.DataFrame(values).groupby(self.units).mean().to_numpy()
+        return means.reshape(len(self.pools), *values.shape[1:])
+
+    def take(self, rows: Array) -> "Exchangeability":
+        """That of the samples at ``rows``."""
+        kept, units = np.unique(self.units[rows], return_inverse=True)
+        return replace(self, units=units, pools=codes_of(self.pools[kept]), is_paired=self.is_paired[kept])
 
     def freely(self) -> "Exchangeability":
-        """The same units in one block."""
-        return replace(self, blocks=np.zeros_like(self.blocks), block_nouns=[])
+        """The same units in one pool."""
+        return replace(self, pools=np.zeros_like(self.pools), pool_nouns=[])
 
     def within(self, name: str, column: Array) -> "Exchangeability":
-        """With each block divided by a covariate: by its levels, or into runs of like numbers."""
+        """With each pool divided by a covariate: by its levels, or into runs of like numbers.
+
+        A subject's classes must stay free to trade places, so their pools stay whole.
+        """
+        if self.is_paired.all():
+            return self
         if column.dtype.kind == "f":
-            parts = pd.Series(self.means(column)).groupby(self.blocks).transform(_runs).to_numpy()[:, None]
+            parts = pd.Series(self.means(column)).groupby(self.pools).transform(_runs).to_numpy()
         else:
-            parts = pd.Series(_codes(column)).groupby(self.units).agg(["min", "max"]).to_numpy()
-        nouns = list(dict.fromkeys([*self.block_nouns, name]))
-        return replace(self, blocks=_codes(np.column_stack([self.blocks, parts])), block_nouns=nouns)
+            ends = pd.Series(codes_of(column)).groupby(self.units).agg(["min", "max"])
+            parts = codes_of(ends["min"], ends["max"])
+        pools = codes_of(self.pools, np.where(self.is_paired, 0, parts))
+        return replace(self, pools=pools, pool_nouns=list(dict.fromkeys([*self.pool_nouns, name])))
+
+    def paired(self, noun: str, subjects: Array, targets: Array) -> "Exchangeability":
+        """With the classes of each subject as its units, and numbers as their lower and upper half.
+
+        For two classes, a shuffle then flips the sign of each subject's contrast. A response in a direction
+        of each subject's own is no effect under it.
+        """
+        mixed = is_mixed(subjects, self.units)
+        if not mixed.any():
+            return self
+        if targets.dtype.kind == "f":
+            targets = targets > pd.Series(targets).groupby(subjects).transform("mean").to_numpy()
+        units = codes_of(mixed, np.where(mixed, codes_of(subjects, targets), self.units))
+        pools, first = codes_of(mixed, np.where(mixed, subjects, self.pool_of_sample)), first_rows(units)
+        nouns = [f"the labels of each {noun} as a whole", *([] if mixed.all() else [f"whole {noun}s"])]
+        return Exchangeability(units, pools[first], mixed[first], nouns, [])
 
     def shuffles(self, count: int, random: np.random.Generator) -> Iterator[Array]:
         """Batches of (shuffles, units): the unit whose label each unit takes. First comes the truth."""
-        yield np.arange(len(self.blocks))[None]
-        in_blocks = self.blocks.argsort(kind="stable")
+        yield np.arange(len(self.pools))[None]
+        in_pools = self.pools.argsort(kind="stable")
         for start in range(0, count, _AT_ONCE):
-            keys = self.blocks + random.random((min(_AT_ONCE, count - start), len(self.blocks))) / 2
+            keys = self.pools + random.random((min(_AT_ONCE, count - start), len(self.pools))) / 2
             taken = np.empty(keys.shape, dtype=int)
-            taken[:, in_blocks] = keys.argsort(axis=1)
+            taken[:, in_pools] = keys.argsort(axis=1)
             yield taken
 
     def dealt(self, targets: Array, count: int, random: np.random.Generator) -> Iterator[Array]:
         """Batches of (shuffles, n): each sample's number, or the code of its class, under ``shuffles``."""
-        of_units = self.of_units(targets if targets.dtype.kind == "f" else _codes(targets))
+        of_units = self.of_units(targets if targets.dtype.kind == "f" else codes_of(targets))
         return (of_units[batch][:, self.units] for batch in self.shuffles(count, random))
 
-    def even_size(self, strata: Array) -> int | None:
-        """How many samples to take of each unit at most, or None for all.
+    def least_p(self, targets: Array, count: int, random: np.random.Generator) -> float:
+        """The p-value of a perfect effect. A shuffle that only renames the classes scores like the truth."""
+        truth = self.of_units(targets if targets.dtype.kind == "f" else codes_of(targets))
+        is_truth = []
+        for batch in self.shuffles(count, random):
+            dealt = truth[batch]
+            renamed = truth if targets.dtype.kind == "f" else dealt[:, first_rows(truth)][:, truth]
+            is_truth += (dealt == renamed).all(axis=1).tolist()
+        return float(np.mean(is_truth))
+
+    def even_sizes(self, strata: Array) -> Array:
+        """(units,): how many samples to take of each.
 
         A unit of many samples is less noisy than one of few. Where one class has the larger units, the two
         cannot trade labels until they are cut to a size that every class has.
         """
-        sizes, classes = np.bincount(self.units), self.of_units(strata)
-        by_class = [sizes[classes == name] for name in np.unique(classes)]
-        if np.ptp(sizes) == 0 or len(by_class) < 2 or kruskal(*by_class).pvalue > _UNEVEN:
-            return None
-        return int(min(np.quantile(some, 0.25) for some in by_class))
+        from scipy.stats import kruskal
 
-    def n_arrangements(self, targets: Array) -> float:
-        """In how many different ways the labels can be dealt, up to a billion."""
-        alike = np.bincount(_codes(np.column_stack([self.blocks, _codes(self.of_units(targets))])))
-        logarithm = gammaln(np.bincount(self.blocks) + 1).sum() - gammaln(alike + 1).sum()
-        return float(np.round(np.exp(min(logarithm, np.log(1e9)))))
+        sizes, classes, free = np.bincount(self.units), self.of_units(strata), ~self.is_paired
+        by_class = [sizes[free & (classes == name)] for name in np.unique(classes[free])]
+        most = sizes.max()
+        if len(by_class) > 1 and np.ptp(sizes[free]) and kruskal(*by_class).pvalue <= _UNEVEN:
+            most = int(min(np.quantile(some, 0.25) for some in by_class))
+        return np.where(free, np.minimum(sizes, most), pd.Series(sizes).groupby(self.pools).transform("min"))
 
 
 def exchangeability_of(study: Study) -> Exchangeability:
-    """Each unit is the largest group, subject, session or recording that has a single label.
+    """Each unit is the largest group, subject, session, recording or block that has a single label.
 
     Where one has several labels, its parts are the units, and they trade labels only with each other.
     """
-    targets = study.labels
-    n, labels = len(targets), _codes(targets)
-    parent, units, blocks = np.zeros(n, int), np.full((n, 2), -1), np.zeros((n, 2), int)
-    unit_nouns, block_nouns = [], []
-    for depth, (noun, column) in enumerate(_nesting(study).items()):
-        cell = _codes(np.column_stack([parent, _codes(column)]))
-        undecided = units[:, 0] < 0
+    targets, n = study.labels, len(study)
+    labels, parent, units, pools = codes_of(targets), np.zeros(n, int), np.full(n, -1), np.zeros(n, int)
+    unit_nouns, pool_nouns = [], []
+    for depth, (noun, cell) in enumerate(nesting_of(study)):
+        undecided = units < 0
         if noun in ("group", "subject") and _is_steady(targets, cell):
             labels = cell
-        pure = undecided & (pd.Series(labels).groupby(cell).transform("nunique").to_numpy() == 1)
-        units[pure], blocks[pure] = _at(depth, cell[pure]), _at(depth, parent[pure])
+        pure = undecided & ~is_mixed(cell, labels)
+        units[pure], pools[pure] = depth * n + cell[pure], depth * n + parent[pure]
         if pure.any():
             unit_nouns.append(f"whole {noun}s" if np.bincount(cell[pure]).max() > 1 else "samples")
         if (mixed := undecided & ~pure).any() and len(set(cell[mixed])) > len(set(parent[mixed])):
-            block_nouns.append(noun)
+            pool_nouns.append(noun)
         parent = cell
-    codes = _codes(units)
-    first = np.unique(codes, return_index=True)[1]
-    found = Exchangeability(codes, _codes(blocks[first]), list(dict.fromkeys(unit_nouns)), block_nouns)
-    if study.groups is not None and (subjects := subjects_of(study)) is not None:
-        spread = pd.Series(study.groups).groupby(subjects).nunique().max() > 1
-        return found.within("group", study.groups) if spread else found
+    units = codes_of(units)
+    if (blocks := study.column("block")) is not None:
+        units, unit_nouns = merged(units, codes_of(blocks)), ["whole blocks"]
+    first = first_rows(units)
+    found = Exchangeability(
+        units, codes_of(pools[first]), np.full(len(first), False), list(dict.fromkeys(unit_nouns)), pool_nouns
+    )
+    subjects = subjects_of(study)
+    if study.groups is not None and subjects is not None and is_mixed(subjects, study.groups).any():
+        return found.within("group", study.groups)
     return found
 
 
@@ -133,30 +176,6 @@ def p_values(observed: Array | float, shuffled: Array) -> Array:
     slack = 1e-6 * np.abs(shuffled).max()
     beaten = np.searchsorted(np.sort(shuffled), np.asarray(observed) - slack)
     return (1 + len(shuffled) - beaten) / (1 + len(shuffled))
-
-
-def subjects_of(study: Study) -> Array | None:
-    """Each sample's subject as a code. One that names none is a subject of its own."""
-    if study.subjects is None:
-        return None
-    return np.where(study.subjects == "", -1 - np.arange(len(study.ids)), _codes(study.subjects))
-
-
-def _nesting(study: Study) -> dict[str, Array]:
-    """The columns that hold samples together, the coarsest first."""
-    groups, subjects = study.groups, subjects_of(study)
-    if groups is not None and subjects is not None:
-        # Groups add nothing if they are the subjects, and do not enclose subjects that they cut across.
-        n_pairs = len(set(zip(groups, subjects, strict=True)))
-        groups = groups if len(set(groups)) < n_pairs == len(set(subjects)) else None
-    columns = {
-        "group": groups,
-        "subject": subjects,
-        "session": None if groups is None and subjects is None else study.sessions,
-        "picture" if study.raw_kind == "picture" else "recording": study.column("origin"),
-        "sample": np.arange(len(study.ids)),
-    }
-    return {noun: column for noun, column in columns.items() if column is not None}
 
 
 def _is_steady(targets: Array, cells: Array) -> bool:
@@ -172,12 +191,3 @@ def _runs(numbers: pd.Series) -> pd.Series:
     """Equal numbers share a run, and gaps have one of their own."""
     n_runs = max(numbers.count() // _RUN, 1)
     return ((numbers.rank() - 0.5) * n_runs // max(numbers.count(), 1)).fillna(-1)
-
-
-def _at(depth: int, codes: Array) -> Array:
-    return np.column_stack([np.full(len(codes), depth), codes])
-
-
-def _codes(values: Array) -> Array:
-    """A number from 0 for each distinct value, or row."""
-    return np.unique(values, axis=0 if values.ndim > 1 else None, return_inverse=True)[1].ravel()

@@ -26,6 +26,8 @@ OWN_MODELS = ("within-subject", "across-sessions")
 """Those of them under which each group trains a model of its own."""
 REPEATED = ("random", "per-class", "random-groups", "group-combinations")
 """The kinds whose splits test the same samples again."""
+BY_SAMPLE = ("folds", "leave-one-out", "random", "per-class")
+"""The kinds that pay no heed to groups."""
 BY_GROUP = (
     *("group-folds", "train-groups", "random-groups", "group-combinations", "leave-group-out", "given"),
     *BY_SUBJECT,

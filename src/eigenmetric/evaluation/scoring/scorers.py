@@ -55,10 +55,24 @@ def stratified_mean(values: Array, strata: Array) -> float:
 
 def class_scores(rows: pd.DataFrame, name: str) -> Array | None:
     """The decision scores for one class, if every row has one, and there are other classes."""
-    column = rows.get(f"{SCORE_PREFIX}{name}")
+    column = _comparable(rows).get(f"{SCORE_PREFIX}{name}")
     if column is None or column.isna().any() or rows["label"].nunique() < 2:
         return None
     return column.to_numpy(float)
+
+
+def _comparable(rows: pd.DataFrame) -> pd.DataFrame:
+    """The decision scores, such that those of different samples can be ranked.
+
+    Probabilities and votes have the same sum in every row. Distances do not: a sample may lie far from every
+    class. Such scores become each class's lead over the best other one.
+    """
+    scores = rows[[name for name in rows if name.startswith(SCORE_PREFIX)]].astype(float)
+    sums = scores.sum(axis=1).to_numpy()
+    if scores.shape[1] < 2 or np.ptp(sums) <= 0.1 * (scores.max(axis=1) - scores.min(axis=1)).mean():
+        return scores
+    second, best = np.sort(scores.fillna(-np.inf), axis=1)[:, -2:, None].swapaxes(0, 1)
+    return scores - np.where(scores == best, second, best)
 
 
 def _of_numbers(rows: pd.DataFrame) -> bool:
@@ -86,7 +100,7 @@ def _roc_auc(rows: pd.DataFrame) -> float:
     columns = [f"{SCORE_PREFIX}{name}" for name in classes]
     if len(classes) < 2 or not set(columns) <= set(rows.columns):
         return np.nan
-    ranks = rows[columns].rank().to_numpy()
+    ranks = _comparable(rows)[columns].rank().to_numpy()
     sizes = np.bincount(codes)
     # The Mann-Whitney count of the pairs in the right order, ties counting half.
     ordered = np.bincount(codes, ranks[np.arange(len(rows)), codes]) - sizes * (sizes + 1) / 2

@@ -27,16 +27,10 @@ class ChanceTest:
     p_value: float
     scheme: str
     n_samples: int
-    n_arrangements: float
 
     @property
     def is_passed(self) -> bool:
         return self.p_value < LEVEL
-
-    @property
-    def is_possible(self) -> bool:
-        """Whether the labels can be dealt in enough ways for any result to pass."""
-        return self.n_arrangements > 1 / LEVEL
 
 
 def against_chance(
@@ -69,7 +63,6 @@ def against_chance(
         float(p_values(best[0], best[1:])),
         exchange.scheme,
         len(targets),
-        exchange.n_arrangements(targets),
     )
 
 

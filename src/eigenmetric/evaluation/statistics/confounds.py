@@ -10,11 +10,13 @@ from eigenmetric.arrays import Array
 from eigenmetric.estimators.tuning.levels import levels
 from eigenmetric.evaluation.design.covariates import MISSING
 from eigenmetric.evaluation.design.permutations import Exchangeability, p_values
+from eigenmetric.study import QUALITY_COLUMNS
 
 CONFOUND_P, LEAST_EXPLAINED = 0.01, 0.02
 """A confound has at most this p-value, and explains at least this much more of the labels than by chance."""
 _DOUBT, _MOST_DOUBTED = 0.1, 2
 _SHUFFLES = 499
+_AS_CODES, _CLEARLY_MORE = " (as codes)", 2
 _MOST_RANGES, _UNITS_A_RANGE, _FEWEST_IN_A_LEVEL = 5, 10, 4
 
 
@@ -60,22 +62,41 @@ def check_covariates(
 ) -> list[CovariateCheck]:
     """One for each covariate that varies, the strongest first.
 
-    Each is checked over the whole study, and within the blocks: where subjects did their tasks in different
+    Each is checked over the whole study, and within the pools: where subjects did their tasks in different
     orders, the time gives the label away in each of them, but not overall.
     """
-    n_units = len(exchange.blocks)
+    n_units = len(exchange.pools)
+    covariates, excused = _with_codes(covariates, excused, n_units)
     overall = {name: _named_levels(column, n_units) for name, column in covariates.items()}
     overall = {name: cells for name, cells in overall.items() if len(set(cells)) > 1}
     checker = _Checker(covariates, excused, targets, random)
     found = checker.of(overall, exchange.freely())
-    if exchange.block_nouns:
-        blocks = exchange.blocks[exchange.units]
-        inside = {name: _in_blocks(covariates[name], blocks) for name in overall}
+    if exchange.pool_nouns:
+        inside = {name: _in_pools(covariates[name], exchange.pool_of_sample) for name in overall}
         for name, check in checker.of(inside, exchange).items():
             tells_more = check.predicts and check.excess > found[name].excess
             if tells_more or check.p_value <= _DOUBT < found[name].p_value:
                 found[name] = replace(check, has_few_levels=found[name].has_few_levels)
+    for name in [name for name in found if name.endswith(_AS_CODES)]:
+        as_number = found.get(name.removesuffix(_AS_CODES))
+        if not found[name].predicts or (as_number and found[name].excess < _CLEARLY_MORE * as_number.excess):
+            del found[name]
     return sorted(found.values(), key=lambda check: -check.excess)
+
+
+def _with_codes(
+    covariates: dict[str, Array], excused: Sequence[str], n_units: int
+) -> tuple[dict[str, Array], list[str]]:
+    """Whole numbers that each recur may be codes, as of scanners. So they are checked as levels too."""
+    codes = {
+        name + _AS_CODES: column.astype(str)
+        for name, column in covariates.items()
+        if column.dtype.kind == "f"
+        and name not in QUALITY_COLUMNS
+        and not np.nan_to_num(column % 1).any()
+        and len(np.unique(column)) <= n_units // _FEWEST_IN_A_LEVEL
+    }
+    return covariates | codes, [*excused, *(name + _AS_CODES for name in excused)]
 
 
 def held_fixed(found: list[CovariateCheck]) -> list[CovariateCheck]:
@@ -122,18 +143,18 @@ class _Checker:
             excess=float(explained[0] - explained[1:].mean()),
             can_tell=bool(explained.min() < 1 - 1e-9),
             excused=name in self.excused,
-            given=exchange.block_nouns,
+            given=exchange.pool_nouns,
             has_few_levels=len(set(cells))
-            <= max(_MOST_RANGES + 1, len(exchange.blocks) // _FEWEST_IN_A_LEVEL),
+            <= max(_MOST_RANGES + 1, len(exchange.pools) // _FEWEST_IN_A_LEVEL),
         )
 
 
-def _in_blocks(column: Array, blocks: Array) -> Array:
-    """Each block's own levels. Numbers are ranked in their block, since its clock may be its own."""
+def _in_pools(column: Array, pools: Array) -> Array:
+    """Each pool's own levels. Numbers are ranked in their pool, since its clock may be its own."""
     if column.dtype.kind == "f":
-        ranks = pd.Series(column).groupby(blocks).rank(pct=True).to_numpy()
-        column = _named_levels(ranks, 2 * len(column) // len(set(blocks)))
-    return np.char.add(np.char.add(blocks.astype(str), ": "), column)
+        ranks = pd.Series(column).groupby(pools).rank(pct=True).to_numpy()
+        column = _named_levels(ranks, 2 * len(column) // len(set(pools)))
+    return np.char.add(np.char.add(pools.astype(str), ": "), column)
 
 
 def _named_levels(column: Array, n_units: int) -> Array:

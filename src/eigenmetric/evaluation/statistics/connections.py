@@ -23,12 +23,14 @@ _ENTRIES_AT_ONCE = 4000
 
 @dataclass(frozen=True)
 class Connections:
+    """Or, with networks for the channels, the mean connections between those."""
+
     channels: list[str]
     pairs: Array
     """(entries, 2): the two channels of each entry that varies. They are equal for a channel's own power."""
     contrasts: list[str]
     effects: Array
-    """(contrasts, entries): the correlation of entry and contrast, within the blocks."""
+    """(contrasts, entries): the correlation of entry and contrast, within the pools."""
     p_adjusted: Array
     """The same shape, corrected for all entries and contrasts by the largest effect of each shuffle."""
 
@@ -42,46 +44,52 @@ class Connections:
         return pd.DataFrame(dict(zip(COLUMNS, cells, strict=True)))
 
 
-def find_connections(
-    spectra: Spectra,
-    channels: list[str],
-    nuisance: Array,
-    targets: Array,
-    exchange: Exchangeability,
-    count: int,
-    random: np.random.Generator,
-) -> Connections | None:
-    """A unit's samples are averaged, and so count once. None if no entry or no label varies in a block."""
-    pairs, entries = _entries(spectra)
-    entries = exchange.means(entries)
-    before = np.linalg.norm(entries, axis=0)
-    entries, terms = (_within(one, exchange.blocks) for one in (entries, exchange.means(nuisance)))
-    entries -= terms @ (np.linalg.pinv(terms, rtol=1e-8) @ entries)
-    names, contrasts = _contrasts(exchange.of_units(targets))
-    contrasts = _within(contrasts, exchange.blocks)
-    varying, usable = np.linalg.norm(entries, axis=0) > 1e-8 * before, np.ptp(contrasts, axis=0) > 1e-9
-    if not (varying.any() and usable.any()):
-        return None
-    entries, contrasts = _unit_columns(entries[:, varying]), _unit_columns(contrasts[:, usable]).T
+@dataclass(frozen=True)
+class ContrastTest:
+    """Tests entries against the labels, under ``count`` shuffles. A unit's samples are averaged."""
 
-    largest = []
-    for batch in exchange.shuffles(count, random):
-        rows = contrasts[:, batch].reshape(-1, len(entries))
-        parts = map_blocks(
-            lambda some, rows=rows: np.abs(rows @ entries[:, some]).max(axis=1),  # type: ignore[misc]
-            entries.shape[1],
-            _ENTRIES_AT_ONCE,
-        )
-        largest.append(np.max(parts, axis=0).reshape(len(contrasts), -1).max(axis=0))
-    effects = (contrasts @ entries).astype(float)
-    adjusted = p_values(np.abs(effects), np.concatenate(largest[1:]))
-    return Connections(channels, pairs[varying], np.array(names)[usable].tolist(), effects, adjusted)
+    targets: Array
+    nuisance: Array
+    exchange: Exchangeability
+    count: int
+
+    def of(
+        self, channels: list[str], pairs: Array, entries: Array, random: np.random.Generator
+    ) -> Connections | None:
+        """None if no entry or no label varies in a pool."""
+        if not len(pairs):
+            return None
+        exchange, entries = self.exchange, self.exchange.means(entries)
+        before = np.linalg.norm(entries, axis=0)
+        entries, terms = (_within(one, exchange.pools) for one in (entries, exchange.means(self.nuisance)))
+        terms = terms[:, np.abs(terms).max(axis=0) > 1e-9]
+        entries -= terms @ (np.linalg.pinv(terms, rtol=1e-8) @ entries)
+        names, contrasts = _contrasts(exchange.of_units(self.targets))
+        contrasts = _within(contrasts, exchange.pools)
+        varying, usable = np.linalg.norm(entries, axis=0) > 1e-8 * before, np.ptp(contrasts, axis=0) > 1e-9
+        if not (varying.any() and usable.any()):
+            return None
+        entries, contrasts = _unit_columns(entries[:, varying]), _unit_columns(contrasts[:, usable]).T
+        largest = [_largest(contrasts[:, batch], entries) for batch in exchange.shuffles(self.count, random)]
+        effects = (contrasts @ entries).astype(float)
+        adjusted = p_values(np.abs(effects), np.concatenate(largest[1:]))
+        return Connections(channels, pairs[varying], np.array(names)[usable].tolist(), effects, adjusted)
 
 
-def _entries(spectra: Spectra) -> tuple[Array, Array]:
+def _largest(contrasts: Array, entries: Array) -> Array:
+    """(shuffles,): the largest effect of each, for ``contrasts`` of (contrasts, shuffles, units)."""
+    rows = contrasts.reshape(-1, len(entries))
+    parts = map_blocks(
+        lambda some: np.abs(rows @ entries[:, some]).max(axis=1), entries.shape[1], _ENTRIES_AT_ONCE
+    )
+    return np.max(parts, axis=0).reshape(len(contrasts), -1).max(axis=0)
+
+
+def tangent_entries(spectra: Spectra) -> tuple[Array, Array]:
     """The pairs of channels whose entry varies from matrix to matrix, and those entries in the tangent space.
 
-    That leaves out the diagonal of correlations, and the zeros between the bands of a filter bank.
+    That leaves out the diagonal of correlations, and the zeros between the bands of a filter bank. Each
+    entry is divided by the mean sizes of its channels.
     """
     whitener, (first, second) = mean_whitener(spectra), np.triu_indices(spectra.d)
     root, entries = np.linalg.inv(whitener), np.empty((len(spectra), len(first)))
@@ -95,6 +103,8 @@ def _entries(spectra: Spectra) -> tuple[Array, Array]:
     ends = np.concatenate(map_blocks(fill, len(spectra), matrices_per_block(spectra.d)))
     sizes = np.sqrt(ends.max(axis=0)[first == second])
     varies = np.ptp(ends, axis=0) > 1e-6 * sizes[first] * sizes[second]
+    scales = np.linalg.norm(root, axis=0)
+    entries /= scales[first] * scales[second]
     return np.column_stack([first, second])[varies], entries[:, varies]
 
 
@@ -107,8 +117,8 @@ def _contrasts(targets: Array) -> tuple[list[str], Array]:
     return [f"{name} vs the rest" for name in classes], (targets[:, None] == classes).astype(float)
 
 
-def _within(values: Array, blocks: Array) -> Array:
-    return values - pd.DataFrame(values).groupby(blocks).mean().to_numpy()[blocks]
+def _within(values: Array, pools: Array) -> Array:
+    return values - pd.DataFrame(values).groupby(pools).mean().to_numpy()[pools]
 
 
 def _unit_columns(values: Array) -> Array:

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from scipy.special import ndtri
 
 from eigenmetric.arrays import Array
+from eigenmetric.evaluation.design.nesting import codes_of
 from eigenmetric.evaluation.estimate import Estimate, WithinLevels
 from eigenmetric.evaluation.statistics.intervals import UPPER, jackknife, student, widest, wilson
 
@@ -34,15 +35,24 @@ def optimism(values: Array, strata: Array, units: Array, winner: int) -> float:
     return max(0.0, float(np.mean(on_the_rest[winner] - on_the_rest[picked, np.arange(len(drawn))])))
 
 
-def within_levels(rows: pd.DataFrame, levels: Array, units: Array) -> WithinLevels | None:
-    """None if the label never varies within a level. A level counts by the size of its smaller classes."""
+def within_levels(
+    rows: pd.DataFrame, levels: Array, units: Array, folds: Array | None = None
+) -> WithinLevels | None:
+    """None if the label never varies within a level. A level counts by the size of its smaller classes.
+
+    Numbers are compared only within their ``folds``, unless those are tiny. Holding out a level's high
+    numbers lowers what its model predicts, so pooled folds would show a correlation below zero.
+    """
     levels, units = pd.factorize(levels)[0], pd.factorize(units)[0]
+    if folds is not None and pd.api.types.is_float_dtype(rows["label"]):
+        cells = codes_of(levels, folds)
+        levels = cells if np.mean(np.bincount(cells)[cells] > 1) >= 0.5 else levels
     varied = rows["label"].groupby(levels).transform("nunique").to_numpy() > 1
     if not varied.any():
         return None
     rows, levels, units = rows[varied], levels[varied], units[varied]
     if pd.api.types.is_float_dtype(rows["label"]):
-        return WithinLevels(_correlation(rows, levels, len(set(units))), 0.0)
+        return WithinLevels(_correlation(rows, levels, _n_free(levels, units)), 0.0)
     labels = pd.factorize(rows["label"])[0]
     n_classes = pd.Series(labels).groupby(levels).transform("nunique").to_numpy()
     shares = 1 / n_classes / pd.Series(labels).groupby([levels, labels]).transform("size").to_numpy()
@@ -72,6 +82,11 @@ def area_under_roc(scores: Array, positive: Array, samples: Array, units: Array)
     return _share(
         widest(_clustered(area, influence, pd.factorize(units)[0]), wilson(area, len(set(samples))))
     )
+
+
+def _n_free(levels: Array, units: Array) -> int:
+    """The units, less one for each level past the first whose mean is taken out."""
+    return min(len(set(units)), len(levels) - len(set(levels)) + 1)
 
 
 def _correlation(rows: pd.DataFrame, levels: Array, n_units: int) -> Estimate:

@@ -1,7 +1,7 @@
-"""Check a study for confounds and leaks, then test it against chance and entry by entry."""
+"""Check a study for confounds and flaws, then test it against chance and entry by entry."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,21 +9,28 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.preprocessing.recentring import mean_whitener, recentre
-from eigenmetric.estimators.tuning.folds import Fold
+from eigenmetric.estimators.tuning.folds import Fold, balanced_subsample
 from eigenmetric.evaluation.design.covariates import covariates_of
 from eigenmetric.evaluation.design.design import Design
+from eigenmetric.evaluation.design.nesting import codes_of
 from eigenmetric.evaluation.design.permutations import Exchangeability
 from eigenmetric.evaluation.design.splits import named_random
-from eigenmetric.evaluation.statistics.chance import against_chance
-from eigenmetric.evaluation.statistics.confounds import check_covariates, held_fixed
-from eigenmetric.evaluation.statistics.connections import MOST_CLASSES, find_connections
-from eigenmetric.evaluation.statistics.examination import Examination
-from eigenmetric.evaluation.statistics.leaks import find_leaks, first_copies
+from eigenmetric.evaluation.design.whole_units import is_parted
+from eigenmetric.evaluation.screening.anomalies import find_anomalies
+from eigenmetric.evaluation.screening.points import points_of
+from eigenmetric.evaluation.statistics.chance import LEVEL, against_chance
+from eigenmetric.evaluation.statistics.confounds import check_covariates
+from eigenmetric.evaluation.statistics.connections import MOST_CLASSES, ContrastTest, tangent_entries
+from eigenmetric.evaluation.statistics.controls import Controls
+from eigenmetric.evaluation.statistics.examination import ANOMALOUS, Examination
+from eigenmetric.evaluation.statistics.networks import network_means, network_of_each
 from eigenmetric.geometry.spectra import Spectra
+from eigenmetric.study import take
 
 MOST_SAMPLES = 2000
-"""The test against chance takes a random draw of so many, since its time grows with their cube."""
-_FEWEST_FOR_A_DRIFT = 12
+"""The test against chance thins the largest classes to so many in all: its time grows with their cube."""
+_DRAWS = 1000
+"""The shuffles that show whether labels can be dealt in enough ways."""
 
 
 @dataclass(frozen=True)
@@ -36,97 +43,114 @@ class Questions:
     not_confounds: Sequence[str] = ()
     permutations: int = 1000
     seed: int = 0
+    networks: Mapping[str, str] = field(default_factory=dict)
 
 
 def examine(X: Any, design: Design, asked: Questions) -> Examination:
     """``X`` holds spectra, or epochs whose matrices depend on the labels."""
-    study, labels = design.study, design.study.labels
-    firsts = first_copies(X.embed(X.log_values) if isinstance(X, Spectra) else _flat(X))
-    checks = check_covariates(
-        covariates_of(study),
-        asked.not_confounds,
-        labels,
-        design.exchangeability(),
-        named_random(asked.seed, "confounds"),
+    found = _checked(X, design, asked)
+    labels, scope, random = design.study.labels, found.scope, named_random(asked.seed, "permutations")
+    controls, exchange = Controls(design, found.covariate_checks, asked.not_confounds), design.exchangeability
+    usual = np.flatnonzero(~found.anomalies.is_anomalous)
+    if len(set(np.concatenate([labels[test] for _, test in asked.folds]))) < 2:
+        return replace(found, obstacle="one class tested")
+    if not scope.is_whole:
+        return replace(found, obstacle="not held out")
+
+    def can_pass(shuffled: Exchangeability) -> bool:
+        return shuffled.least_p(labels[usual], _DRAWS, random) < LEVEL
+
+    if not can_pass(exchange.take(usual)):
+        return replace(found, obstacle="too few units")
+    if in_step := controls.in_step_with_label():
+        return replace(found, obstacle="inseparable", inseparable=in_step)
+    if not can_pass(controls.holding_fixed(exchange, usual)):
+        return replace(found, obstacle="inseparable", inseparable=controls.fixed)
+    if not asked.permutations * LEVEL >= 1:
+        return replace(found, obstacle="no test")
+    if scope.is_new:
+        exchange = exchange.paired(scope.noun, scope.members, labels)
+    return _tested(X, design, asked, found, controls, exchange, random)
+
+
+def _checked(X: Any, design: Design, asked: Questions) -> Examination:
+    study, exchange = design.study, design.exchangeability
+    sites = [] if study.sites is None else [study.sites]
+    anomalies = find_anomalies(X, codes_of(exchange.pool_of_sample, *sites), design.strata)
+    covariates = {ANOMALOUS: np.where(anomalies.is_anomalous, "yes", "no")} | covariates_of(study)
+    random = named_random(asked.seed, "confounds")
+    checks = check_covariates(covariates, asked.not_confounds, study.labels, exchange, random)
+    spare = [
+        one for one in checks if one.name in study.covariate_names and one.name not in study.quality_names
+    ]
+    return Examination(
+        study.ids,
+        study.labels,
+        design.scope(asked.folds),
+        exchange.unit_nouns,
+        len(exchange.pools),
+        checks,
+        {name: covariates[name] for name in study.quality_names},
+        anomalies,
+        list(design.removed),
+        [one.name for one in spare if one.is_numeric or is_parted(one.levels, asked.folds)],
+        {name: list(cells) for name, cells in study.unreadable.items()},
     )
-    strays = {name: list(cells) for name, cells in study.unreadable.items()}
-    found = Examination(
-        study.ids, checks, find_leaks(study, firsts, asked.folds), list(design.removed), strays
-    )
-    # A copy is no new evidence.
-    rows, random = np.unique(firsts), named_random(asked.seed, "permutations")
-    if not asked.permutations or len(np.unique(labels[rows])) < 2:
-        return found
-    whole, controls = design.take(rows).exchangeability(), _Controls(design, found, asked.not_confounds)
-    if most := whole.even_size(design.strata[rows]):
-        places = pd.Series(random.random(len(rows))).groupby(whole.units).rank().to_numpy()
-        rows, found = rows[places <= most], replace(found, most_of_a_unit=most)
+
+
+def _tested(
+    X: Any,
+    design: Design,
+    asked: Questions,
+    found: Examination,
+    controls: Controls,
+    exchange: Exchangeability,
+    random: np.random.Generator,
+) -> Examination:
+    labels = design.study.labels
+    usual = np.flatnonzero(~found.anomalies.is_anomalous)
+    rows = _evened(usual, design, exchange, random)
+    found = replace(found, is_evened=len(rows) < len(usual))
     if isinstance(X, Spectra) and (not design.problem.has_classes or len(set(labels)) <= MOST_CLASSES):
-        channels = study.channels or [str(number + 1) for number in range(X.d)]
-        nuisance, exchange = controls.nuisance(rows), controls.exchangeability(rows)
-        connections = find_connections(
-            X[rows], channels, nuisance, labels[rows], exchange, asked.permutations, random
-        )
-        found = replace(found, connections=connections)
-    rows = np.sort(random.permutation(rows)[:MOST_SAMPLES])
-    exchange = controls.exchangeability(rows)
-    if (folds := design.take(rows).null_folds(exchange, random)) is None:
-        return found
-    points, nuisance = _points(X, rows, asked.domains), controls.nuisance(rows)
-    chance = against_chance(points, nuisance, labels[rows], exchange, folds, asked.permutations, random)
+        channels = design.study.channels or [str(number + 1) for number in range(X.d)]
+        pairs, entries = tangent_entries(X[rows])
+        entries, shuffled = controls.without_drift(entries, rows), controls.holding_fixed(exchange, rows)
+        test = ContrastTest(labels[rows], controls.nuisance(rows), shuffled, asked.permutations)
+        connections = test.of(channels, pairs, entries, random)
+        networks = test.of(*network_means(channels, asked.networks, pairs, entries), random)
+        of_each = network_of_each(channels, asked.networks)
+        found = replace(found, connections=connections, networks=networks, channel_networks=of_each)
+    if len(rows) > MOST_SAMPLES:
+        thinned = balanced_subsample(codes_of(design.strata[rows]), MOST_SAMPLES, int(random.integers(2**32)))
+        rows = _evened(rows[thinned], design, exchange, random)
+    shuffled = controls.holding_fixed(exchange, rows)
+    if not (folds := design.take(rows).null_folds(shuffled, random)):
+        return replace(found, obstacle="too few units")
+    points = controls.without_drift(_points(X, rows, asked.domains), rows)
+    nuisance = controls.nuisance(rows)
+    chance = against_chance(points, nuisance, labels[rows], shuffled, folds, asked.permutations, random)
     return replace(found, chance=chance)
 
 
-class _Controls:
-    """The covariates that the tests hold fixed in their shuffles, and those that they regress out."""
-
-    def __init__(self, design: Design, found: Examination, not_confounds: Sequence[str]) -> None:
-        self._design, self._covariates = design, covariates_of(design.study)
-        measured = {name for name, column in self._covariates.items() if column.dtype.kind == "f"}
-        held = [check.name for check in held_fixed(found.covariate_checks)]
-        sites = ["site"] if "site" in self._covariates and "site" not in not_confounds else []
-        self._fixed = [*sites, *held, *(name for name in design.removed if name not in measured)]
-        self._regressed = list(dict.fromkeys([*design.removed, *(name for name in held if name in measured)]))
-        whole = design.exchangeability()
-        self._blocks = whole.blocks[whole.units]
-        # A number such as the time may come with a drift of each subject's own.
-        self._drifting = [check.name for check in found.confounds if check.is_numeric and whole.block_nouns]
-
-    def exchangeability(self, rows: Array) -> Exchangeability:
-        fixed = {name: self._covariates[name][rows] for name in self._fixed}
-        return self._design.take(rows).exchangeability(fixed)
-
-    def nuisance(self, rows: Array) -> Array:
-        """(rows, terms)"""
-        terms = [_terms(self._covariates[name][rows]) for name in self._regressed]
-        for name in self._drifting:
-            own = _terms(self._blocks[rows])
-            own = own[:, own.sum(axis=0) >= _FEWEST_FOR_A_DRIFT]
-            terms += [own, own * _terms(self._covariates[name][rows])]
-        return np.hstack([np.empty((len(rows), 0)), *terms])
+def _evened(rows: Array, design: Design, exchange: Exchangeability, random: np.random.Generator) -> Array:
+    """Those that are left once the units' sizes no longer go with their labels."""
+    exchange, order = exchange.take(rows), random.random(len(rows))
+    if design.timeline:
+        # A recording of one label is taken from its start, so that all cover the same time.
+        order = np.where(exchange.is_paired[exchange.units], order, design.timeline.times[rows])
+    places = pd.Series(order).groupby(exchange.units).rank(method="first").to_numpy()
+    return rows[places <= exchange.even_sizes(design.strata[rows])[exchange.units]]
 
 
 def _points(X: Any, rows: Array, domains: Array | None) -> Array:
     """Vectors that no label has touched: those of the tangent space at the mean of each domain."""
     if not isinstance(X, Spectra):
-        epochs = np.array([X[row] for row in rows], dtype=float)
+        epochs = np.array(take(X, rows), dtype=float)
         epochs -= epochs.mean(axis=1, keepdims=True)
-        return _flat(epochs / epochs.std(axis=(0, 1)))
+        return points_of(epochs / epochs.std(axis=(0, 1)))
     names = np.zeros(len(rows)) if domains is None else domains[rows]
     points = np.empty((len(rows), X.d * (X.d + 1) // 2))
     for name in np.unique(names):
         members = X[rows[names == name]]
-        whitened = recentre(members, mean_whitener(members))
-        points[names == name] = whitened.embed(whitened.log_values)
+        points[names == name] = points_of(recentre(members, mean_whitener(members)))
     return points
-
-
-def _terms(column: Array) -> Array:
-    """(n, terms): standardised numbers, with their mean for a gap, or an indicator for each level."""
-    if column.dtype.kind == "f":
-        return np.nan_to_num((column - np.nanmean(column)) / (np.nanstd(column) or 1))[:, None]
-    return column[:, None] == np.unique(column)
-
-
-def _flat(epochs: Any) -> Array:
-    return np.asarray(epochs, dtype=float).reshape(len(epochs), -1)

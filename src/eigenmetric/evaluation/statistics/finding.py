@@ -1,127 +1,93 @@
-"""The finding of a study, and the statistics of the model that it reports."""
+"""From the tests of a study and the score of its model to one finding that cannot contradict itself."""
+
+from dataclasses import replace
+from math import nan
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.candidates import UNVARIED, Candidate
-from eigenmetric.evaluation.estimate import Estimate, WithinLevels
-from eigenmetric.evaluation.scoreboard import MAJORITY
-from eigenmetric.evaluation.scoring.scorers import SCORERS, Scorer, class_scores
-from eigenmetric.evaluation.statistics.chance import ChanceTest
-from eigenmetric.evaluation.statistics.estimates import area_under_roc, optimism, share_of, within_levels
-from eigenmetric.evaluation.statistics.paired import PairedPredictions
-from eigenmetric.evaluation.summary import ClassScores, Effect, Finding, Reason, StudySummary
+from eigenmetric.evaluation.design.nesting import codes_of, is_mixed
+from eigenmetric.evaluation.estimate import Estimate
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.chance import LEVEL
+from eigenmetric.evaluation.statistics.estimates import within_levels
+from eigenmetric.evaluation.statistics.examination import Examination
+from eigenmetric.evaluation.statistics.intervals import UPPER
+from eigenmetric.evaluation.summary import Finding
 
-_SCORED_BY_LEVEL = ("site", "group", "session")
-_FEWEST_IN_A_LEVEL = 4
-
-
-def decide(test: ChanceTest | None, within_confound: WithinLevels | None) -> tuple[Effect, Reason]:
-    """An effect needs the permutation test to pass, and the model to hold up within the main confound."""
-    if test is None:
-        return "not testable", "no test"
-    if not test.is_possible:
-        return "not testable", "too few permutations"
-    if not test.is_passed:
-        return "not shown", "test failed"
-    if within_confound and not within_confound.estimate.low > within_confound.chance:
-        return "not shown", "at chance within confound"
-    return "shown", "test passed"
+CORRELATION = "correlation"
+"""The measure of numbers within the levels of a confound."""
 
 
-def summarise_study(paired: PairedPredictions) -> StudySummary:
-    """Of an experiment that was examined."""
-    experiment, task = paired.experiment, paired.reported_tasks[0]
-    examination, selection = experiment.examination, experiment.selection
-    assert examination is not None
-    as_given = selection.saved if selection else next(iter(paired.ranked(task)))
-    model = (selection and selection.aligned) or as_given
-    rows = experiment.predictions_of(model, task)
-    units = pd.factorize(rows[paired.unit_column].to_numpy(object))[0]
-    places = pd.Index(examination.ids).get_indexer(rows["sample"])
-    levels = {check.name: check.levels[places] for check in examination.covariate_checks}
-    within = {name: within_levels(rows, cells, units) for name, cells in levels.items()}
+def conclude(
+    found: Examination,
+    rows: pd.DataFrame,
+    units: Array,
+    measure: str,
+    overall: Estimate,
+    chance: float,
+    optimism: float = 0.0,
+) -> Finding:
+    """``rows`` are the model's held-out predictions with their ``fold``, and ``units`` the independent ones.
 
-    test, confounds = examination.chance, [check.name for check in examination.confounds]
-    score, chance = _corrected_score(paired, model, task), paired.score(MAJORITY, task, on=model)
-    assert chance is not None
+    ``optimism`` is what its ``overall`` score gained by its being picked.
+    """
+    confounds, (within, levels) = [one.name for one in found.confounds], _joint_levels(found, rows)
+    score, obstacle = corrected(overall, optimism), found.obstacle
+    if confounds and (inside := within_levels(rows, levels, units, rows["fold"].to_numpy())):
+        is_share = SCORERS[measure].is_share
+        score = corrected(inside.estimate, optimism) if is_share else inside.estimate
+        measure, chance = measure if is_share else CORRELATION, float(inside.chance)
+    elif confounds and obstacle in (None, "no test"):
+        obstacle = "inseparable"
     finding = Finding(
-        *decide(test, within[confounds[0]] if confounds else None),
-        p=test.p_value if test else np.nan,
-        measure=experiment.measure,
-        score=score.value,
-        low=score.low,
-        high=score.high,
-        chance=chance.estimate.value,
-        confounds=confounds,
-    )
-    of_classes = rows if experiment.design.problem.has_classes else rows[:0]
-    return StudySummary(
-        finding,
-        model,
-        as_given,
-        score if as_given == model else _corrected_score(paired, as_given, task),
-        len(_rivals(paired, model)),
+        "not testable",
+        obstacle or "test failed",
+        nan,
+        measure,
+        *((score.value, score.low, score.high) if obstacle in (None, "no test") else (nan, nan, nan)),
+        chance,
+        found.scope.held_out,
+        found.scope.holds_for,
+        confounds,
         within,
-        {
-            name: _by_level(rows, cells, SCORERS[experiment.measure])
-            for name, cells in levels.items()
-            if name in _SCORED_BY_LEVEL and rows["sample"].nunique() >= _FEWEST_IN_A_LEVEL * len(set(cells))
-        },
-        {name: _against_the_rest(rows, name, units) for name in sorted(set(of_classes["label"]))},
-        *_confusion(of_classes),
-        float(SCORERS["r2"].function(rows)),
     )
+    return finding if obstacle or not found.chance else _judged(finding, found.chance.p_value)
 
 
-def _rivals(paired: PairedPredictions, picked: Candidate) -> list[Candidate]:
-    """Those among which the test parts picked it. Just itself, if they had no say."""
-    selection = paired.experiment.selection
-    if selection and not selection.on_test_parts:
-        return [picked]
-    unsaved = {one.method for one in selection.passed_over} if selection else set()
-    return [
-        one
-        for one in paired.candidates
-        if one.variant in (UNVARIED, picked.variant) and (one == picked or one.method not in unsaved)
-    ]
+def corrected(score: Estimate, optimism: float) -> Estimate:
+    """Less what it gained by being picked. That makes it less sure too, so the better end stays."""
+    value, low, high = (max(end - optimism, 0.0) for end in (score.value, score.low, score.high))
+    return Estimate(value, float(np.minimum(low, score.low)), float(np.maximum(high, score.high)))
 
 
-def _corrected_score(paired: PairedPredictions, picked: Candidate, task: str | None) -> Estimate:
-    """Its score and interval, less what it gained by being picked."""
-    score, rivals = paired.score(picked, task), _rivals(paired, picked)
-    assert score is not None
-    values, strata, units = paired.side_by_side(rivals, task)
-    if len(rivals) < 2 or not len(units):
-        return score.estimate
-    sign = -1 if SCORERS[paired.measure].lower_is_better else 1
-    shift = sign * optimism(sign * values, strata, units, rivals.index(picked))
-    ends = score.estimate.value, score.estimate.low, score.estimate.high
-    return Estimate(*(max(end - shift, 0.0) for end in ends))
+def _judged(finding: Finding, p: float) -> Finding:
+    """An effect needs the permutation test to pass, and the model to be clearly better than chance.
+
+    The interval of an error is mostly that of the labels' spread, so an error need only be lower. With a
+    confound the test decides alone: the model has learned the confound, and may have missed the rest.
+    """
+    is_error = finding.measure in SCORERS and SCORERS[finding.measure].lower_is_better
+    is_better = finding.score < finding.chance if is_error else finding.low > finding.chance
+    if p < LEVEL and (is_better or finding.confounds):
+        return replace(finding, effect="shown", reason="test passed", p=p)
+    if p < LEVEL:
+        error = (finding.score - finding.low) / ndtri(UPPER)
+        lead = (finding.score - finding.chance) / error if error > 0 and not is_error else 0.0
+        finding, p = replace(finding, reason="model at chance"), min(1.0, max(2 * float(ndtr(-lead)), LEVEL))
+    # The interval of cross-validation ignores that the folds share their training samples; the test does not.
+    low, high = float(np.fmin(finding.low, finding.chance)), float(np.fmax(finding.high, finding.chance))
+    return replace(finding, effect="not shown", p=p, low=low, high=high)
 
 
-def _by_level(rows: pd.DataFrame, levels: Array, scorer: Scorer) -> pd.DataFrame:
-    found = [
-        (str(level), part["sample"].nunique(), part["label"].nunique(), scorer.function(part))
-        for level, part in rows.groupby(levels)
-    ]
-    found.sort(key=lambda row: row[0].zfill(20) if row[0].isdigit() else row[0])
-    return pd.DataFrame(found, columns=["level", "n_samples", "n_labels", "score"])
-
-
-def _against_the_rest(rows: pd.DataFrame, name: str, units: Array) -> ClassScores:
-    true, predicted, samples = (rows[column].to_numpy(object) for column in ("label", "predicted", "sample"))
-    own, scores = true == name, class_scores(rows, name)
-    right = (predicted == name) == own
-    sensitivity, specificity = (
-        share_of(right[part], samples[part], units[part]) if part.any() else None for part in (own, ~own)
-    )
-    area = None if scores is None else area_under_roc(scores, own, samples, units)
-    return ClassScores(len(set(samples[own])), sensitivity, specificity, area)
-
-
-def _confusion(rows: pd.DataFrame) -> tuple[list[str], Array]:
-    names = sorted({*rows["label"], *rows["predicted"]})
-    counts = pd.crosstab(rows["label"], rows["predicted"])
-    return names, counts.reindex(index=names, columns=names, fill_value=0).to_numpy(int)
+def _joint_levels(found: Examination, rows: pd.DataFrame) -> tuple[list[str], Array]:
+    """The strongest confound, crossed with each other that leaves half of the samples comparable."""
+    places, labels = pd.Index(found.ids).get_indexer(rows["sample"]), rows["label"].to_numpy()
+    names, levels, fewest = list[str](), np.zeros(len(rows), int), 0.0
+    for check in found.confounds:
+        crossed = codes_of(levels, check.levels[places])
+        if (n_comparable := is_mixed(crossed, labels).sum()) >= fewest:
+            names, levels, fewest = [*names, check.name], crossed, fewest or n_comparable / 2
+    return names, levels

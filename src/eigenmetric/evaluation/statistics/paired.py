@@ -32,6 +32,7 @@ class PairedPredictions(Scoreboard):
         self._label, classes = _codes(tests["label"])
         self._sample, samples = _codes(tests["sample"])
         self._group, groups = _codes(tests["group"].fillna(""))
+        self._unit_noun, self._unit = _independent_units(experiment, tests, self._group, self._sample)
         self._n_train = tests["n_train"].to_numpy(float)
         places = predictions.groupby(list(Candidate._fields), sort=False, observed=True).indices
         candidates = [Candidate(*key) for key in sorted(places, key=lambda key: places[key][0])]
@@ -86,10 +87,10 @@ class PairedPredictions(Scoreboard):
         strata = self._label[rows] if ROW_MEANS[self.measure].by_class else np.zeros(len(rows), int)
         return values[:, rows], strata, self._independent_units(rows)[1]
 
-    @property
-    def unit_column(self) -> str:
-        """The column of the predictions that names the independent units: "group" or "sample"."""
-        return self._independent_units(np.arange(len(self._task)))[0]
+    def units_of(self, samples: pd.Series) -> Array:
+        """The independent unit of each of these samples, as a code."""
+        by_sample = dict(zip(self.experiment.baselines["sample"], self._unit, strict=True))
+        return pd.factorize(samples.map(by_sample))[0]
 
     def _stored(self, key: ScoreKey) -> Score | None:
         if key not in self.scores:
@@ -159,8 +160,8 @@ class PairedPredictions(Scoreboard):
         return statistics.widest(estimate, statistics.wilson(estimate.value, len(of_samples)))
 
     def _independent_units(self, rows: Array) -> tuple[str, Array]:
-        if self.experiment.design.groups_are_independent and _n_distinct(self._group[rows]) > 1:
-            return "group", self._group[rows]
+        if _n_distinct(self._unit[rows]) > 1:
+            return self._unit_noun, self._unit[rows]
         return "sample", self._sample[rows]
 
 
@@ -172,6 +173,18 @@ def pair_predictions(results: Results) -> dict[str, PairedPredictions]:
         for name, experiment in results.experiments.items()
         if len(experiment.predictions)
     }
+
+
+def _independent_units(
+    experiment: ExperimentResult, tests: pd.DataFrame, groups: Array, samples: Array
+) -> tuple[str, Array]:
+    """Their noun, and a code for each row of ``tests``. A published protocol keeps the units of its paper."""
+    design = experiment.design
+    if experiment.examination is None:
+        return ("group", groups) if design.groups_are_independent else ("sample", samples)
+    tested = pd.Index(design.study.ids).get_indexer(tests["sample"])
+    noun, codes = design.independent_units(tested)
+    return noun, codes[tested]
 
 
 def _baselines(experiment: ExperimentResult, candidates: list[Candidate]) -> list[Candidate]:

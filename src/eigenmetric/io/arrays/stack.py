@@ -28,7 +28,15 @@ from eigenmetric.io.bids.names import descriptions
 from eigenmetric.io.file_data import FileData, placeholder
 from eigenmetric.io.formats import is_matlab
 from eigenmetric.io.log import ReadLog
-from eigenmetric.io.metadata.table import check_ids, check_table, groups_of, labelled_rows, new_table
+from eigenmetric.io.metadata.table import (
+    check_ids,
+    check_table,
+    groups_of,
+    labelled_rows,
+    new_table,
+    unstated_subjects,
+    with_settled_names,
+)
 from eigenmetric.io.metadata.titles import NO_COLUMN, asked_titles
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.source import Source, open_file
@@ -77,6 +85,10 @@ def open_stack(source: Source) -> Source:
         log.notes.clear()
         return open_file(source)
     ids = columns.get("id") or [str(row + int(is_matlab(path))) for row in range(n or 1)]
+    if labelled:
+        columns = with_settled_names(columns, reading, log)
+        if "subject" not in columns and (subjects := unstated_subjects(columns, reading, log)):
+            columns["subject"] = subjects
     table = new_table(ids, {**columns, "group": groups_of(columns, "the file", labelled, reading, log)})
     covariates = _spare_arrays(path, names, len(ids), log) if with_metadata else {}
     if "label" in columns:

@@ -54,11 +54,18 @@ def outliers_beside(series: Path) -> Path | None:
     return of_same_run(series, "outliers.tsv") if series.name.endswith("_timeseries.tsv") else None
 
 
+def motion_beside(series: Path) -> Path | None:
+    """A table with the head's motion in a run, from XCP-D or fMRIPrep."""
+    if not series.name.endswith(("_timeseries.tsv", ".nii", ".nii.gz")):
+        return None
+    return of_same_run(series, "desc-filtered_motion.tsv", "motion.tsv") or confounds_beside(series)
+
+
 def subject_of(path: Path) -> str:
     """Such as "sub-01"; empty if the name has no subject."""
     return f"sub-{subject}" if (subject := entities(path).get("sub")) else ""
 
 
 def has_confounds(file: SampleFile) -> bool:
-    """Whether a table says what to regress out of a series, or which time points to drop."""
-    return bool(file.confounds or outliers_beside(file.path))
+    """Whether a table says what to regress out of a series, what to drop, or how the head moved."""
+    return bool(file.confounds or outliers_beside(file.path) or motion_beside(file.path))

@@ -19,6 +19,7 @@ from eigenmetric.io.fmri.nifti import naming_damage, open_image
 from eigenmetric.io.limits import check_array
 from eigenmetric.io.series.channels import numbered
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.tables.spelling import is_missing
 from eigenmetric.notes import listing
 
 
@@ -34,6 +35,8 @@ class Atlas:
     """(x, y, z, map)."""
     titles: dict[str, str] = field(default_factory=dict)
     """The regions' names, by code."""
+    networks: dict[str, str] = field(default_factory=dict)
+    """The network of each region that has one, by code."""
 
     def centres(self) -> dict[str, list[float]]:
         """By its name, or else its code, each region's centre of mass in millimetres."""
@@ -144,7 +147,7 @@ def read_atlas(path: Path | None) -> Atlas:
         maps = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
         atlas = Atlas(numbered(values.shape[3]), np.empty(0, np.uint8), image.affine, maps)
     table = names_beside(path)
-    return replace(atlas, titles=_titles(table, atlas)) if table else atlas
+    return _with_table(atlas, table) if table else atlas
 
 
 def _of_labels(path: Path, labels: Array, affine: Array) -> Atlas:
@@ -163,17 +166,27 @@ def _of_labels(path: Path, labels: Array, affine: Array) -> Atlas:
     return Atlas([str(int(code)) for code in whole], places, affine)
 
 
-def _titles(table: Path, atlas: Atlas) -> dict[str, str]:
-    """A table of other columns is no table of names. Maps take its rows in turn."""
-    records = [record for _, record in read_records(table)]
-    title = next((key for key in ("name", "label") if records and {key, "index"} <= records[0].keys()), None)
-    if title is None:
-        return {}
-    names = {record.get("index", ""): record.get(title, "") for record in records}
-    if atlas.maps is not None and len(names) == len(atlas.codes):
-        names = dict(zip(atlas.codes, names.values(), strict=True))
-    if unnamed := [code for code in atlas.codes if not names.get(code)]:
+def _with_table(atlas: Atlas, table: Path) -> Atlas:
+    """With the names and networks of its regions."""
+    records = [{title.casefold(): cell for title, cell in row.items()} for _, row in read_records(table)]
+    names, networks = (
+        _column(records, titles, atlas) for titles in (("name", "label"), ("network", "network_label"))
+    )
+    if names and (unnamed := [code for code in atlas.codes if not names.get(code)]):
         raise FileError(
             table, f"has no name for region {listing(unnamed)} of the atlas.", "Mend or remove it."
         )
-    return {code: names[code] for code in atlas.codes}
+    return replace(
+        atlas,
+        titles={code: names[code] for code in atlas.codes if names},
+        networks={code: networks[code] for code in atlas.codes if not is_missing(networks.get(code, ""))},
+    )
+
+
+def _column(records: list[dict[str, str]], titles: tuple[str, ...], atlas: Atlas) -> dict[str, str]:
+    """The cells, by code, under the first of these titles that the table has. Maps take its rows in turn."""
+    title = next((key for key in titles if records and {key, "index"} <= records[0].keys()), None)
+    cells = {record.get("index", ""): record.get(title, "") for record in records} if title else {}
+    if atlas.maps is not None and len(cells) == len(atlas.codes):
+        return dict(zip(atlas.codes, cells.values(), strict=True))
+    return cells

@@ -13,8 +13,6 @@ from eigenmetric.io.fmri.atlas import Atlas
 from eigenmetric.io.fmri.nifti import naming_damage, open_image, region_means, weighted_sums
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.series.channels import flat_columns
-from eigenmetric.io.series.cleaning import Confounds, check_cleaning, clean
-from eigenmetric.io.series.confounds import read_confounds
 from eigenmetric.io.series.rate import in_words, settled_rate
 from eigenmetric.io.settings import Reading
 from eigenmetric.notes import Note
@@ -23,14 +21,13 @@ _SECONDS = {"sec": 1.0, "msec": 1e-3, "usec": 1e-6, "unknown": 1.0}
 
 
 def extract(file: SampleFile, reading: Reading, atlas: Atlas) -> Regions:
-    """The cleaned series of every region of the atlas: its mean, or its map's weight in a least-squares fit.
+    """The raw series of every region of the atlas: its mean, or its map's weight in a least-squares fit.
 
     The scan is read from front to back, a few volumes at a time. So memory does not grow with its length,
     and a compressed scan is inflated once.
     """
     notes: list[Note] = []
     image, rate = _open_scan(file.path, reading, notes)
-    confounds = read_confounds(file, image.shape[3], reading, rate)
     if atlas.maps is None:
         places = atlas.on_grid(image)
         means, skipped = region_means(image, places, len(atlas.codes))
@@ -42,24 +39,16 @@ def extract(file: SampleFile, reading: Reading, atlas: Atlas) -> Regions:
     gaps = ~np.isfinite(means).all(axis=0)
     means[:, gaps] = 0
     flat = flat_columns(means) | {int(i): "NaN" for i in np.flatnonzero(gaps)} | lost
-    series = np.ascontiguousarray(clean(means, confounds, reading, rate))
-    series[:, list(flat)] = 0
     notes += [Note(f"NaN or infinite voxels {handling}")] if skipped else []
-    return Regions(
-        series, atlas.codes, flat, notes + confounds.notes, confounds.regressors is not None, rate=rate
-    )
+    return Regions(means, atlas.codes, flat, notes, rate=rate)
 
 
-def read_header(file: SampleFile, reading: Reading, atlas: Atlas, with_confounds: bool = True) -> Regions:
-    """What ``extract`` would give, as far as the header and the confounds tell. No voxel is read."""
+def read_header(file: SampleFile, reading: Reading, atlas: Atlas) -> Regions:
+    """What ``extract`` would give, as far as the header tells. No voxel is read."""
     notes: list[Note] = []
     image, rate = _open_scan(file.path, reading, notes)
-    length = image.shape[3]
-    confounds = read_confounds(file, length, reading, rate) if with_confounds else Confounds()
-    length = length if confounds.sample_mask is None else len(confounds.sample_mask)
-    confounded = file.confounds is not None and reading.confound_strategy != "none"
-    series, lost = placeholder((length, len(atlas.codes))), atlas.lost_regions(image)
-    return Regions(series, atlas.codes, lost, notes + confounds.notes, confounded, rate=rate)
+    series = placeholder((image.shape[3], len(atlas.codes)))
+    return Regions(series, atlas.codes, atlas.lost_regions(image), notes, rate=rate)
 
 
 def _open_scan(path: Path, reading: Reading, notes: list[Note]) -> tuple[Any, float | None]:
@@ -79,8 +68,6 @@ def _open_scan(path: Path, reading: Reading, notes: list[Note]) -> tuple[Any, fl
                 f"The sidecar's {in_words(of_sidecar)} is taken in place of the header's {1 / of_header:g} s"
             )
         )
-    elif of_header and unit == "unknown" and reading.band and not (of_sidecar or reading.rate):
+    elif of_header and unit == "unknown" and not (of_sidecar or reading.rate):
         notes.append(Note("The header gives no unit of time, so seconds are assumed"))
-    rate = settled_rate(of_sidecar or of_header, reading, notes)
-    check_cleaning(path, image.shape[3], reading, rate)
-    return image, rate
+    return image, settled_rate(of_sidecar or of_header, reading, notes)

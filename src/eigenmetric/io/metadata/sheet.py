@@ -13,8 +13,8 @@ import pandas as pd
 from eigenmetric.errors import InputError, suggest
 from eigenmetric.io.bids.names import run_name, subject_of
 from eigenmetric.io.file_data import SampleFile
-from eigenmetric.io.log import ReadLog
 from eigenmetric.io.metadata.sheet_table import FIELD, SheetTable
+from eigenmetric.io.metadata.spellings import subjects_in_one_spelling
 from eigenmetric.io.metadata.table import (
     STATED_SUBJECT,
     check_ids,
@@ -22,12 +22,14 @@ from eigenmetric.io.metadata.table import (
     labelled_rows,
     new_table,
     subjects_are_groups,
+    unstated_subjects,
+    with_settled_names,
 )
 from eigenmetric.io.metadata.titles import NO_COLUMN, asked_titles
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.source import Source
 from eigenmetric.notes import counted, listing
-from eigenmetric.study import RENAMED
+from eigenmetric.study import RENAMED, take
 
 
 def with_paths(table: SheetTable, pattern: str, folder: Path) -> SheetTable:
@@ -107,7 +109,7 @@ def sheet_columns(table: SheetTable, source: Source) -> dict[str, list[str]]:
         log.note(f"Columns of the sheet that are empty, so not used: {listing(empty)}.")
     for role in in_use.keys() & {"label", "group", "subject", "session", "site"}:
         in_use[role] = [normalize("NFC", cell) for cell in in_use[role]]
-    return in_use
+    return with_settled_names(in_use, source.reading, log) if source.labelled else in_use
 
 
 def spare_columns(table: SheetTable, source: Source, data: Sequence[int] = ()) -> dict[str, list[str]]:
@@ -151,32 +153,30 @@ def _ids(columns: dict[str, list[str]], lines: list[int], by_subject: bool) -> l
 def _subjects_and_groups(
     columns: dict[str, list[str]], rows: list[int], by_subject: bool, source: Source
 ) -> dict[str, list[str] | None]:
-    """Those columns of the table. The subjects come from the sheet, or else from the files' BIDS names."""
+    """Those columns of the table. The subjects come from the sheet, or else from the files' names."""
+    reading, log = source.reading, source.log
     given = columns.get("subject") or (columns.get("id") if by_subject else None)
     stated = given or [subject_of(Path(path)) for path in columns["path"]]
+    if source.labelled and "subject" not in columns:
+        if given or all(stated[row] for row in rows):
+            stated = subjects_in_one_spelling(stated, reading, log)
+        elif shown := unstated_subjects(
+            {key: take(cells, rows) for key, cells in columns.items()}, reading, log
+        ):
+            by_row = dict(zip(rows, shown, strict=True))
+            stated = [by_row.get(row, "") for row in range(len(stated))]
     labels = [label.removeprefix("sub-") for label in columns.get("label", [])]
     # Where the task is to recognise the subject, none can be held out.
     are_labels = labels == [subject.removeprefix("sub-") for subject in stated]
     if are_labels or not (given or all(stated[row] for row in rows)):
         return {STATED_SUBJECT: stated, "group": columns.get("group")}
     kept, groups = [stated[row] for row in rows], columns.get("group")
-    reading, origin = source.reading, "the sheet" if given else "the files' names"
+    origin = "the sheet" if given else "the files' names"
     # In a table of subjects, the column `group` is as often the diagnosis.
-    if groups and not by_subject and not reading.group_column:
-        _note_spread(kept, [groups[row] for row in rows], source.log)
-    elif not reading.group_column:
-        are_groups = not source.labelled or subjects_are_groups(kept, origin, source.log)
+    if not reading.group_column and (by_subject or not groups):
+        are_groups = not source.labelled or subjects_are_groups(kept, origin, log)
         groups = stated if are_groups or (len(set(kept)) > 1 and (by_subject or reading.cuts)) else None
     return {"subject": stated, "group": groups}
-
-
-def _note_spread(subjects: list[str], groups: list[str], log: ReadLog) -> None:
-    n_groups = Counter(subject for subject, _ in dict.fromkeys(zip(subjects, groups, strict=True)))
-    if spread := [subject for subject, count in n_groups.items() if count > 1]:
-        log.note(
-            f"These subjects lie in several groups, so are both trained and tested on: {listing(spread)}. "
-            "To score new subjects, name their column in reading.group_column."
-        )
 
 
 def _files(

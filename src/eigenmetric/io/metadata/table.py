@@ -1,14 +1,18 @@
 """The metadata table while a study is read: all text, and checked in the same way for every format."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
-from decimal import Decimal, InvalidOperation
 
 import numpy as np
 import pandas as pd
 
 from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.spellings import (
+    in_one_spelling,
+    look_alikes,
+    subjects_in_names,
+    subjects_in_one_spelling,
+)
 from eigenmetric.io.metadata.targets import are_numbers, check_numbers, note_numbered_classes
 from eigenmetric.io.settings import Reading
 from eigenmetric.notes import counted, listing
@@ -16,6 +20,8 @@ from eigenmetric.notes import counted, listing
 STATED_SUBJECT = "stated subject"
 """A further column: the subject that a sheet, a BIDS name or a header gives, even if no fold goes by it."""
 _GIVEN = ("label", "subject", "session", "site", "group", "split", STATED_SUBJECT)
+_NO_LABEL = ("pending", "withheld", "n/a", "na", "nan")
+"""The default of ``reading.exclude_labels``."""
 _SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 
 
@@ -31,6 +37,28 @@ def new_table(ids: list[str], columns: Mapping[str, list[str] | None]) -> pd.Dat
 def cells_of(table: pd.DataFrame, name: str) -> list[str]:
     """A column; empty if the table lacks it."""
     return table[name].tolist() if name in table else []
+
+
+def with_settled_names(
+    columns: Mapping[str, list[str]], reading: Reading, log: ReadLog
+) -> dict[str, list[str]]:
+    """The same columns, with one spelling for each subject, group, session and site."""
+    settled = dict(columns)
+    for role in "group", "session", "site":
+        if role in columns:
+            settled[role] = in_one_spelling(columns[role], role, reading, log)
+    if "subject" in columns:
+        settled["subject"] = subjects_in_one_spelling(columns["subject"], reading, log)
+    return settled
+
+
+def unstated_subjects(columns: Mapping[str, list[str]], reading: Reading, log: ReadLog) -> list[str] | None:
+    """Those that the ids or the paths show, where no column names them."""
+    for role in filter(columns.__contains__, ("id", "path")):
+        labels = columns.get("label", [""] * len(columns[role]))
+        if found := subjects_in_names(columns[role], labels, reading, log):
+            return found
+    return None
 
 
 def groups_of(
@@ -53,12 +81,29 @@ def subjects_are_groups(subjects: list[str], origin: str, log: ReadLog) -> bool:
 
 def labelled_rows(table: pd.DataFrame, reading: Reading, log: ReadLog) -> pd.DataFrame:
     """The rows that have a label to learn from. The others are noted."""
-    excluded = {"", *(label.casefold() for label in reading.exclude_labels)}
+    asked = reading.exclude_labels
+    if asked is None:
+        _check_na(list(dict.fromkeys(table["label"])), log)
+    if reading.spelling == "loose":
+        table = table.assign(label=in_one_spelling(table["label"].tolist(), "label", reading, log))
+    excluded = {"", *(label.casefold() for label in (_NO_LABEL if asked is None else asked))}
     left_out = np.array([label.casefold() in excluded for label in table["label"]], dtype=bool)
     for label, ids in table[left_out].groupby("label", sort=False)["id"]:
         why = f"the label {label!r}" if label else "no label"
         log.note(f"Left out {counted(len(ids), 'sample')} with {why}: {listing(ids)}.")
     return table[~left_out]
+
+
+def _check_na(labels: list[str], log: ReadLog) -> None:
+    """R writes NA for a gap. In another letter case, or among labels as short, it may be a class."""
+    words = [label for label in labels if label.isalpha() and label.casefold() not in _NO_LABEL]
+    among_codes = bool(words) and max(map(len, words)) <= len("NA")
+    for label in labels:
+        if label.casefold() == "na" and (label != "NA" or among_codes):
+            log.error(
+                f"The label {label!r} may be a class, or mark a missing label. To keep those samples, set "
+                f"'reading.exclude_labels=[]'; to leave them out, set 'reading.exclude_labels=[{label}]'."
+            )
 
 
 def check_ids(table: pd.DataFrame, place: str, log: ReadLog) -> None:
@@ -74,9 +119,8 @@ def check_table(table: pd.DataFrame, reading: Reading, log: ReadLog) -> None:
     if numeric:
         check_numbers(labels, ids, reading, log)
     else:
-        _check_classes(labels, log)
+        _check_classes(labels, reading, log)
         note_numbered_classes(labels, reading, log)
-    _note_look_alikes(groups, "groups", log)
     if missing := [sample for sample, group in zip(ids, groups, strict=False) if not group]:
         log.error(f"No group for {counted(len(missing), 'sample')}: {listing(missing)}. Fill it in.")
     elif groups and "split" not in table:
@@ -88,7 +132,7 @@ def check_table(table: pd.DataFrame, reading: Reading, log: ReadLog) -> None:
         _check_split(table, numeric, log)
 
 
-def _check_classes(labels: list[str], log: ReadLog) -> None:
+def _check_classes(labels: list[str], reading: Reading, log: ReadLog) -> None:
     sizes = Counter(labels)
     if len(sizes) < 2:
         found = f"one class only ({listing(sizes)})" if sizes else "no sample with a label"
@@ -98,7 +142,11 @@ def _check_classes(labels: list[str], log: ReadLog) -> None:
             "Every sample has a label of its own. Labels must be classes and not ids; "
             "for measurements, write plain numbers and set reading.target=numbers."
         )
-    _note_look_alikes(labels, "labels", log)
+    for alike in look_alikes(labels) if reading.spelling == "auto" else []:
+        log.error(
+            f"The labels {listing(map(repr, alike))} differ in spelling only. If they are one class, set "
+            "reading.spelling=loose; if not, set reading.spelling=exact."
+        )
 
 
 def _check_spread(labels: list[str], groups: list[str], log: ReadLog) -> None:
@@ -118,24 +166,6 @@ def _check_spread(labels: list[str], groups: list[str], log: ReadLog) -> None:
         )
 
 
-def _note_look_alikes(texts: list[str], noun: str, log: ReadLog) -> None:
-    """Such as "Control" and "control", or "7", "07" and "7.0", which may be slips."""
-    spellings = defaultdict(list)
-    for text in dict.fromkeys(texts):
-        spellings[_plainly(text)].append(repr(text))
-    for alike in spellings.values():
-        if len(alike) > 1:
-            log.note(f"The {noun} {listing(alike)} differ in spelling only, and are kept apart.")
-
-
-def _plainly(text: str) -> object:
-    try:
-        number = Decimal(text.replace("−", "-").replace(",", "."))
-    except InvalidOperation:
-        return re.sub(r"[\s_-]", "", text.casefold())
-    return number if number.is_finite() else text.casefold()
-
-
 def _check_split(table: pd.DataFrame, numeric: bool, log: ReadLog) -> None:
     parts = zip(table["id"], table["split"], strict=True)
     if odd := [f"{sample} ({part!r})" for sample, part in parts if part not in _SPLITS]:
@@ -149,6 +179,4 @@ def _check_split(table: pd.DataFrame, numeric: bool, log: ReadLog) -> None:
     if not numeric and (unseen := sorted(set(test["label"]) - set(train["label"]))):
         log.note(f"These test labels have no training sample, so cannot be predicted: {listing(unseen)}.")
     if shared := sorted(set(cells_of(train, "group")) & set(cells_of(test, "group"))):
-        log.note(
-            f"These groups lie on both sides of the given split, which can flatter scores: {listing(shared)}."
-        )
+        log.note(f"These groups lie on both sides of the given split: {listing(shared)}.")

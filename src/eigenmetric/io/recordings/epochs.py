@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from eigenmetric.errors import FileError
 from eigenmetric.io.file_data import Event, FileData
@@ -32,18 +31,19 @@ class Segment:
 
 def segments_of(
     name: str, data: FileData, length: int, rate: float | None, reading: Reading, notes: list[Note]
-) -> list[Segment]:
-    """The samples to cut from a series of ``length`` time points. A file's epochs lie end to end in it."""
+) -> tuple[list[Segment], float | None]:
+    """The samples to cut from a series of ``length`` time points, and the share of them that was bad.
+
+    A file's epochs lie end to end in the series. A whole recording is one sample, and has no such share.
+    """
     if data.tmin is not None:
         segments = _given_epochs(name, data, needed_rate(name, rate, "an epoch"), reading, notes)
     elif reading.events or reading.epoch:
         segments = _epochs(name, data.events, needed_rate(name, rate, "an epoch"), reading, notes)
     else:
         segments = [Segment(0, length)]
-        if data.events:
-            notes.append(
-                Note(f"The events {listing(sorted({event.name for event in data.events}))} are not used")
-            )
+        if unused := sorted({event.name for event in data.events if not event.is_bad}):
+            notes.append(Note(f"The events {listing(unused)} are not used"))
     within = [one for one in segments if one.start >= 0 and one.stop <= length]
     if len(within) < len(segments):
         notes.append(
@@ -55,9 +55,7 @@ def segments_of(
         ]
     bad = [event for event in data.events if event.is_bad] if data.tmin is None else []
     if not reading.cuts and data.tmin is None:
-        if bad:
-            notes.append(Note("Spans that are marked as bad are kept. Only epochs and windows avoid them"))
-        return within
+        return within, None
     good = [one for one in within if not any(map(one.overlaps, bad))]
     if len(good) < len(within):
         notes.append(
@@ -67,7 +65,9 @@ def segments_of(
         raise FileError(
             name, "has no usable epoch or window of that length.", "Change reading.epoch or reading.window."
         )
-    return good
+    if data.tmin is not None:
+        return good, data.n_dropped / (data.n_dropped + len(data.events))
+    return good, 1 - len(good) / len(within)
 
 
 def tally(events: list[Event]) -> str:
@@ -118,8 +118,6 @@ def _epochs(
                 name, f"has both {at[start]} and {wanted} at {start / rate:g} s.", "Ask for one of them."
             )
     starts = sorted(at)
-    if any(later - earlier < last - first for earlier, later in pairwise(starts)):
-        notes.append(Note("Some epochs overlap, which flatters a score unless whole recordings are held out"))
     return [Segment(start + first, start + last + 1, f"@{start / rate:.3f}s", at[start]) for start in starts]
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError, InputError
-from eigenmetric.io.file_data import FileData
+from eigenmetric.io.file_data import FileData, good_points
 from eigenmetric.io.log import ReadLog
 from eigenmetric.io.metadata.table import STATED_SUBJECT, check_table, labelled_rows
 from eigenmetric.io.recordings.epochs import segments_of, tally
@@ -21,7 +21,7 @@ def cut_recording(
 ) -> tuple[list[Array], pd.DataFrame]:
     """The samples of the recording in a ``row`` of the source, and a table of them."""
     name, reading = str(source.files[row].path), source.reading
-    segments = segments_of(name, data, len(series), rate, reading, notes)
+    segments, rejected = segments_of(name, data, len(series), rate, reading, notes)
     recording, of_file = source.table.loc[row, ["id", "label"]]
     table = source.table.loc[[row] * len(segments)].assign(
         id=[recording + one.name for one in segments],
@@ -35,7 +35,14 @@ def cut_recording(
         event=[one.event for one in segments],
         subject_of_header=data.subject or "",
     )
-    return [series[one.start : one.stop].copy() for one in segments], table
+    if rejected is not None:
+        return [series[one.start : one.stop].copy() for one in segments], table.assign(rejected=rejected)
+    good = good_points(data.events, len(series))
+    if good.sum() < 2:
+        raise FileError(name, "is marked as bad from its start to its end.", "Leave it out.")
+    if not good.all():
+        notes.append(Note("Spans that are marked as bad are cut out", f"{np.mean(~good):.1%} of the time"))
+    return [series[good]], table
 
 
 def checked_table(table: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -56,8 +63,6 @@ def checked_table(table: pd.DataFrame, source: Source) -> pd.DataFrame:
     by_event = any(map(_labels_by_event, table["event"], of_files, repeat(reading)))
     if by_event and any(source.table["label"]):
         log.note("The events give the labels, so those of the sheet are not used.")
-    if reading.window and "group" not in table and "split" not in table:
-        log.error("The windows of one recording must stay in one fold, so two or more recordings are needed.")
     table = labelled_rows(table, reading, log)
     if by_event and reading.target == "auto":
         reading = reading.model_copy(update={"target": "classes"})
@@ -87,8 +92,7 @@ def _label(name: str, of_file: str, event: str, data: FileData, reading: Reading
 
 def _groups(table: pd.DataFrame, owners: pd.Series, reading: Reading, log: ReadLog) -> pd.Series | None:
     """The subjects that the headers name, or else the recordings; none for a single one."""
-    # A user who asks for no groups still gets them for windows.
-    if reading.group_column and not reading.window:
+    if reading.group_column:
         return None
     if table["subject_of_header"].nunique() > 1:
         log.note("The subjects that the recordings name are the groups, so none is on both sides of a fold.")

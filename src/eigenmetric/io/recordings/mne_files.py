@@ -22,6 +22,8 @@ from eigenmetric.notes import Note, listing
 _SIGNALS = ("eeg", "mag", "grad", "emg", "seeg", "ecog", "dbs", "csd", "hbo", "hbr")
 _BIDS_SIGNALS = re.compile(r"eeg|emg|seeg|ecog|dbs|meg(mag|grad.*)|n/a", re.IGNORECASE)
 _ANONYMOUS = ("", "x", "0", "none", "n/a", "anonymous")
+_UNUSED = {"IGNORED", "NO_DATA", "TOO_SHORT", "EQUALIZED_COUNT"}
+"""The reasons for which MNE drops an epoch that is not bad."""
 _CUT_SHORT = re.compile(r"does not match the file size|Invalid tag|truncat", re.IGNORECASE)
 
 
@@ -67,6 +69,7 @@ def read(file: SampleFile, reading: Reading, header_only: bool = False) -> FileD
         events=events,
         unread_triggers=unread_triggers,
         tmin=float(recording.tmin) if of_epochs else None,
+        n_dropped=sum(not set(reasons) <= _UNUSED for reasons in recording.drop_log) if of_epochs else 0,
     )
 
 

@@ -1,7 +1,7 @@
 """Detrending, band-pass filtering, scrubbing and confound regression of time series."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,18 @@ class Confounds:
     sample_mask: Array | None = None
     """The time points that stay, unless all do."""
     notes: list[Note] = field(default_factory=list)
+    quality: dict[str, float] = field(default_factory=dict)
+    """The scan's ``motion``, and the share of its time points that is ``rejected``."""
+
+
+def shortened(confounds: Confounds, length: int, reading: Reading) -> Confounds:
+    """For the first ``length`` time points, of which ``reading.thin`` may keep fewer, evenly spread."""
+    mask = np.arange(length) if confounds.sample_mask is None else confounds.sample_mask
+    mask = mask[mask < length]
+    if reading.thin and reading.thin < len(mask):
+        mask = mask[np.linspace(0, len(mask) - 1, reading.thin).round().astype(int)]
+    regressors = None if confounds.regressors is None else confounds.regressors[:length]
+    return replace(confounds, regressors=regressors, sample_mask=mask if len(mask) < length else None)
 
 
 def clean(series: Array, confounds: Confounds, reading: Reading, rate: float | None) -> Array:

@@ -1,6 +1,7 @@
 """What is taken out of a series: confounds, and the time points at which the head moved."""
 
 import warnings
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
-from eigenmetric.io.bids.names import outliers_beside
+from eigenmetric.io.bids.names import motion_beside, outliers_beside
 from eigenmetric.io.file_data import FileData, SampleFile
+from eigenmetric.io.metadata.titles import title_key
 from eigenmetric.io.series.channels import check_finite, numbered
 from eigenmetric.io.series.cleaning import Confounds
 from eigenmetric.io.settings import Reading
@@ -18,15 +20,39 @@ from eigenmetric.io.tables.numbers import parse_table
 from eigenmetric.notes import Note, counted, listing
 
 _MOTION = "framewise_displacement"
+_TITLES_OF_MOTION = ("framewisedisplacement", "fd", "fdpower", "fdjenkinson", "rmsd")
+_PARAMETERS = ("transx", "transy", "transz", "rotx", "roty", "rotz")
+_HEAD_RADIUS = 50
+"""In millimetres. It turns a rotation into a displacement (Power et al., 2012)."""
 _LEAST_FREEDOM = 3
 
 
 def read_confounds(file: SampleFile, length: int, reading: Reading, rate: float | None) -> Confounds:
     """What to take out of the series of ``length`` time points in a file."""
-    confounds = file.confounds
-    if confounds is None:
-        return _flagged(outliers_beside(file.path), length, reading)
-    table = _read_table(confounds)
+    path = file.confounds or motion_beside(file.path)
+    table = _read_table(path) if path else None
+    if table and file.confounds:
+        found = _of_table(file.path, file.confounds, table, length, reading, rate)
+    else:
+        found = _flagged(outliers_beside(file.path), length, reading)
+    n_kept = length if found.sample_mask is None else len(found.sample_mask)
+    return replace(found, quality={"rejected": 1 - n_kept / length, "motion": _mean_motion(table)})
+
+
+def _mean_motion(table: FileData | None) -> float:
+    """The mean framewise displacement, from its column or from the six parameters. NaN without either."""
+    if table is None:
+        return np.nan
+    columns = dict(zip(map(title_key, table.names or []), table.values.T, strict=False))
+    steps = next((columns[title] for title in _TITLES_OF_MOTION if title in columns), np.empty(0))
+    if not len(steps) and set(_PARAMETERS) <= columns.keys():
+        steps = np.repeat([1, _HEAD_RADIUS], 3) @ np.abs(np.diff([columns[title] for title in _PARAMETERS]))
+    return float(np.nanmean(steps)) if np.isfinite(steps).any() else np.nan
+
+
+def _of_table(
+    series: Path, confounds: Path, table: FileData, length: int, reading: Reading, rate: float | None
+) -> Confounds:
     notes = [Note(f"In the confounds: {note.cause}", note.counts) for note in table.notes]
     if len(table.values) != length:
         raise FileError(confounds, f"has {len(table.values)} rows, but its series has {length} time points.")
@@ -34,7 +60,7 @@ def read_confounds(file: SampleFile, length: int, reading: Reading, rate: float 
     if reading.confound_strategy == "none":
         regressors = None
     elif reading.confound_strategy:
-        regressors, kept = _of_strategy(file.path, reading.confound_strategy, length)
+        regressors, kept = _of_strategy(series, reading.confound_strategy, length)
     else:
         regressors = _chosen(confounds, table, reading, notes)
     if reading.scrub:

@@ -1,15 +1,17 @@
 """From the numbers of a time series to its cleaned channels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
 from eigenmetric.io.bids.names import has_confounds
-from eigenmetric.io.file_data import FileData, SampleFile
+from eigenmetric.io.file_data import FileData, SampleFile, good_points
 from eigenmetric.io.formats import CONFOUNDS, load
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.series.channels import check_finite, checked_names, flat_columns, kept_channels, numbered
-from eigenmetric.io.series.cleaning import Confounds, check_cleaning, clean
+from eigenmetric.io.series.cleaning import Confounds, check_cleaning, clean, shortened
 from eigenmetric.io.series.rate import settled_rate
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.shapes import advice_on_bands, is_symmetric
@@ -40,20 +42,49 @@ def as_series(name: str, data: FileData, reading: Reading, file: SampleFile | No
 
     rate = settled_rate(data.rate, reading, notes)
     check_cleaning(name, length, reading, rate)
-    confounds = load(CONFOUNDS)(file, length, reading, rate) if file and has_confounds(file) else Confounds()
-    flat = flat_columns(table) | void
-    cleaned = clean(values.swapaxes(0, 1).reshape(length, -1), confounds, reading, rate)
-    series = cleaned.reshape(-1, n_epochs, n_bands, len(titles)).swapaxes(0, 1)
+    flat, side_by_side = flat_columns(table) | void, values.swapaxes(0, 1).reshape(length, -1)
+    stop = length if data.tmin is not None else _end_of_crop(good_points(data.events, length), reading)
+    found = _cleaned(Regions(side_by_side, names, flat, notes, rate=rate, units=units), stop, file, reading)
+    series = found.series.reshape(-1, n_epochs, n_bands, len(titles)).swapaxes(0, 1)
     series[..., list(flat)] = 0
-    return Regions(
-        np.ascontiguousarray(series).reshape(-1, n_bands * len(titles)),
-        names,
-        flat,
-        notes + confounds.notes,
-        confounded=confounds.regressors is not None,
+    return replace(
+        found,
+        series=np.ascontiguousarray(series).reshape(-1, n_bands * len(titles)),
         parts=[f"band {band + 1}" for band in range(n_bands)] if n_bands > 1 else [],
-        rate=rate,
-        units=units,
+    )
+
+
+def cleaned_scan(regions: Regions, file: SampleFile, reading: Reading) -> Regions:
+    """The series of a scan's regions, cleaned."""
+    length = len(regions.series)
+    check_cleaning(file.path, length, reading, regions.rate)
+    found = _cleaned(regions, _end_of_crop(np.full(length, True), reading), file, reading)
+    series = np.array(found.series, order="C")
+    series[:, list(found.flat)] = 0
+    return replace(found, series=series)
+
+
+def _end_of_crop(good: Array, reading: Reading) -> int:
+    """Bad spans are cut out later, so they do not count."""
+    if isinstance(reading.crop, str):
+        return len(good)
+    return min(len(good), int(np.searchsorted(good.cumsum(), reading.crop)) + 1)
+
+
+def _cleaned(raw: Regions, stop: int, file: SampleFile | None, reading: Reading) -> Regions:
+    """Cropped first, so that the filter and the confounds take as much from a long series as from a short."""
+    confounds = Confounds()
+    if file and has_confounds(file):
+        confounds = load(CONFOUNDS)(file, len(raw.series), reading, raw.rate)
+    confounds = shortened(confounds, stop, reading)
+    mask = confounds.sample_mask
+    return replace(
+        raw,
+        series=clean(raw.series[:stop], confounds, reading, raw.rate),
+        notes=raw.notes + confounds.notes,
+        confounded=confounds.regressors is not None,
+        kept=None if mask is None else np.isin(np.arange(stop), mask),
+        quality=confounds.quality,
     )
 
 

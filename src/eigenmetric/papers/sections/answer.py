@@ -48,16 +48,18 @@ def headline(results: PaperResults) -> str:
         for verdict in ("not-reproduced", "smaller", "inconclusive")
         if places[verdict]
     ]
+    is_tested = any(names for verdict, names in places.items() if verdict != "not-testable")
     sentences = [
-        _successes(results, places["reproduced"]),
+        _successes(results, places["reproduced"], is_tested),
         f"The gain is {', and '.join(failures)}." if failures else "",
         objective.finding(results),
     ]
     return " ".join(filter(None, sentences))
 
 
-def _successes(results: PaperResults, places: list[str]) -> str:
+def _successes(results: PaperResults, places: list[str], is_tested: bool) -> str:
     gain = f"The 1-NN gain of α-CML is reproduced {f'on {joined(places)}' if places else 'nowhere'}"
+    gain = gain if is_tested else "This run does not test the 1-NN gain of α-CML"
     others = [
         found
         for found in results.claims.values()

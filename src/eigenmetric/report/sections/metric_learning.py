@@ -5,14 +5,13 @@ from eigenmetric.evaluation.scoreboard import MAJORITY
 from eigenmetric.notes import counted
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Row, Section, Table, Text
+from eigenmetric.report.study.headline import inflation
 from eigenmetric.report.tasks import ReportedStudy, ReportedTask
 from eigenmetric.report.wording import gain_phrase, score_cell, score_phrase
 
 
 def of_study(study: ReportedStudy) -> Section:
-    blocks = _answer(study)
-    if names := wording.joined(study.statistics.finding.confounds):
-        blocks.append(Text(f"A method can raise these scores just by recognising {names}.", "warning"))
+    blocks = [inflation(study), *_answer(study)]
     return Section("Does metric learning help?", [*blocks, _table(study, "answer")])
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from eigenmetric.arrays import Array
 from eigenmetric.evaluation.statistics.chance import LEVEL
 from eigenmetric.evaluation.statistics.connections import MOST_CLASSES, Connections
 from eigenmetric.notes import counted
@@ -11,23 +12,56 @@ from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import count_cell, number_cell, shuffled_p_cell
 
 _MOST_ROWS, _MOST_EDGES, _MOST_PANELS, _FEW_CHANNELS = 10, 30, 4, 32
+_ENTRIES, _NETWORKS = "connections and channels", "pairs of networks"
 
 
 def section(study: ReportedStudy) -> Section:
     return Section("Where is the effect?", _blocks(study))
 
 
-def summary(found: Connections) -> str:
-    """How many entries pass, and the strongest."""
+def summaries(study: ReportedStudy) -> list[str]:
+    """For the terminal. Without an effect, no connection is named as if it explained one."""
+    tests = (study.examination.connections, _ENTRIES), (study.examination.networks, _NETWORKS)
+    is_shown = study.statistics.finding.effect == "shown"
+    return [_summary(found, noun) for found, noun in tests if found and is_shown]
+
+
+def _summary(found: Connections, noun: str) -> str:
+    """How many pass, and the strongest."""
     n_passed, n = np.count_nonzero((found.p_adjusted < LEVEL).any(axis=0)), len(found.pairs)
     if not n_passed:
-        return f"None of the {n:,} connections and channels goes with the label at a corrected p < {LEVEL}."
-    first, second = found.pairs[np.abs(found.effects).max(axis=0).argmax()]
+        return f"None of the {n:,} {noun} goes with the label at a corrected p < {LEVEL}."
+    first, second = (found.channels[i] for i in found.pairs[np.abs(found.effects).max(axis=0).argmax()])
+    strongest = _entry(first, second) if noun == _ENTRIES else f"{first} with {_partner(first, second)}"
     return (
-        f"Of {n:,} connections and channels, {n_passed:,} {'goes' if n_passed == 1 else 'go'} with the "
-        f"label at a corrected p < {LEVEL}. The strongest is "
-        f"{_entry(found.channels[first], found.channels[second])}."
+        f"Of {n:,} {noun}, {n_passed:,} {'goes' if n_passed == 1 else 'go'} with the label at a corrected "
+        f"p < {LEVEL}. The strongest is {strongest}."
     )
+
+
+def _partner(first: str, second: str) -> str:
+    return "itself" if first == second else second
+
+
+def _networks(study: ReportedStudy, found: Connections) -> list[Block]:
+    rows: list[Row] = [
+        [a, _partner(a, b), contrast, number_cell(effect, signed=True, digits=2), shuffled_p_cell(p)]
+        for a, b, contrast, effect, p in found.table().head(_MOST_ROWS).itertuples(index=False)
+    ]
+    header = ["Network", "With", "Contrast", "Effect", "Corrected p"]
+    note = f"Each is the mean of the connections between two networks. {study.folder}/networks.csv lists all."
+    caption = f"The effect of each pair of networks. A dot marks a corrected p < {LEVEL}."
+    drawing = maps.matrices(found, _strongest_contrasts(found), LEVEL)
+    return [
+        Text(_summary(found, _NETWORKS)),
+        Table(study.folder, "strongest-networks", "The strongest pairs of networks", header, rows, note),
+        Figure(study.folder, "networks", caption, drawing),
+    ]
+
+
+def _strongest_contrasts(found: Connections) -> Array:
+    order = np.argsort(-np.abs(found.effects).max(axis=1), kind="stable")
+    return np.sort(order[: _MOST_PANELS if len(found.channels) <= _FEW_CHANNELS else 1])
 
 
 def _blocks(study: ReportedStudy) -> list[Block]:
@@ -35,12 +69,22 @@ def _blocks(study: ReportedStudy) -> list[Block]:
     if found is None:
         return [
             Text(
-                "No connection was tested. That needs permutations, matrices that do not depend on the "
-                f"labels, at most {MOST_CLASSES} classes, and labels that vary within the sites and the "
-                "confounds."
+                "No connection was tested. That needs a test against chance, matrices that do not depend on "
+                f"the labels, and at most {MOST_CLASSES} classes."
             )
         ]
-    return [Text(summary(found)), _strongest(study, found), _channels(study, found), *_figures(study, found)]
+    aside = (
+        "These tests compare the labels' means, which can differ too little for a model to predict the label."
+    )
+    networks = study.examination.networks
+    return [
+        Text("" if study.statistics.finding.effect == "shown" else aside),
+        *(_networks(study, networks) if networks else []),
+        Text(_summary(found, _ENTRIES)),
+        _strongest(study, found),
+        _channels(study, found),
+        *_figures(study, found),
+    ]
 
 
 def _entry(first: str, second: str) -> str:
@@ -93,11 +137,13 @@ def _channels(study: ReportedStudy, found: Connections) -> Table:
 
 def _figures(study: ReportedStudy, found: Connections) -> list[Block]:
     order = np.argsort(-np.abs(found.effects).max(axis=1), kind="stable")
-    shown = np.sort(order[: _MOST_PANELS if len(found.channels) <= _FEW_CHANNELS else 1])
+    shown, networks = _strongest_contrasts(found), study.examination.channel_networks
     caption = f"The effect of each entry. A dot marks a corrected p < {LEVEL}, and a grey entry never varies."
     if len(shown) < len(order):
         caption += f" Shown: the strongest {counted(len(shown), 'contrast')} of {len(order)}."
-    blocks: list[Block] = [Figure(study.folder, "connections", caption, maps.matrices(found, shown, LEVEL))]
+    caption += " The channels are ordered by their network." if any(networks) else ""
+    drawing = maps.matrices(found, shown, LEVEL, networks)
+    blocks: list[Block] = [Figure(study.folder, "connections", caption, drawing)]
     centres = study.examination.centres
     if set(found.channels) <= set(centres):
         effects = np.where(found.p_adjusted[order[0]] < LEVEL, found.effects[order[0]], 0)

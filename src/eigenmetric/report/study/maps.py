@@ -1,8 +1,11 @@
 """Figures of where an effect lies: a labelled matrix, and a brain."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
@@ -14,8 +17,17 @@ _MOST_LABELLED, _MOST_NAMED = 100, 12
 
 
 @as_svg
-def matrices(found: Connections, contrasts: Array, level: float) -> Figure:
-    """A panel for each of these contrasts. Of very many channels, the most involved are labelled."""
+def matrices(found: Connections, contrasts: Array, level: float, networks: Sequence[str] = ()) -> Figure:
+    """A panel for each of these contrasts. Of very many channels, the most involved are labelled.
+
+    If the channels have ``networks``, they are ordered by those, and the networks are labelled instead.
+    """
+    codes, titles = pd.factorize(np.array([name or "(none)" for name in networks]))
+    if any(networks):
+        order = codes.argsort(kind="stable")
+        found = replace(
+            found, channels=[found.channels[i] for i in order], pairs=order.argsort()[found.pairs]
+        )
     d, n_columns = len(found.channels), min(len(contrasts), 2)
     n_rows = ceil(len(contrasts) / n_columns)
     side = min(WIDTH / n_columns - 0.5, 2.6 + 0.1 * d)
@@ -38,11 +50,16 @@ def matrices(found: Connections, contrasts: Array, level: float) -> Figure:
             markersize=size,
             rasterized=dots.size > 4000,
         )
-        ticks = np.arange(d) if d <= _MOST_LABELLED else _apart(np.nan_to_num(np.abs(effects)).max(axis=0))
-        names, points = (
-            [label(found.channels[i], 24) for i in ticks],
-            min(8, 48 * side / min(d, _MOST_LABELLED)),
-        )
+        if any(networks):
+            ends = np.bincount(codes).cumsum() - 0.5
+            for draw in axes.hlines, axes.vlines:
+                draw(ends[:-1], -0.5, d - 0.5, color=INK, linewidth=0.6)
+            ticks, names = ends - np.bincount(codes) / 2, [label(title, 24) for title in titles]
+        else:
+            strength = np.nan_to_num(np.abs(effects)).max(axis=0)
+            ticks = np.arange(d) if d <= _MOST_LABELLED else _apart(strength)
+            names = [label(found.channels[i], 24) for i in ticks]
+        points = min(8, 48 * side / (len(titles) if any(networks) else min(d, _MOST_LABELLED)))
         axes.set_xticks(ticks, names, rotation=90, fontsize=points)
         axes.set_yticks(ticks, names, fontsize=points)
         axes.tick_params(length=0)

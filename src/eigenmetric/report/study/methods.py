@@ -15,6 +15,8 @@ _CLEANING = {
     "low_pass": "low-pass filtered at {:g} Hz",
     "confound_strategy": "cleaned by the confound strategy “{}”",
     "scrub": "scrubbed at a framewise displacement of {:g} mm",
+    "crop": "cropped to their first {} time points",
+    "thin": "thinned evenly to {} time points",
     "epoch": "cut into epochs from {0[0]:g} to {0[1]:g} s of each event",
     "window": "cut into windows of {:g} s",
 }
@@ -34,13 +36,13 @@ def section(study: ReportedStudy) -> Section:
 
 
 def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
-    reading = study.experiment.info.reading
+    reading = study.experiment.info.reading | study.experiment.common_length
     if reading["atlas"]:
         yield f"Each scan was reduced to the series of the regions of the atlas {reading['atlas']}."
     steps = [
         text.format(reading[key])
         for key, text in _CLEANING.items()
-        if reading[key] not in (None, False, "none")
+        if reading[key] not in (None, False, "none", "auto")
     ]
     if reading["confound_columns"]:
         steps.append(f"cleaned of {joined(reading['confound_columns'])}")
@@ -63,6 +65,7 @@ def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
 
 def _comparison(study: ReportedStudy, cite: Citations) -> Iterator[str]:
     yield f"In all, {study.design_sentence}"
+    yield f"The folds held out {study.examination.scope.held_out}."
     classifiers: dict[str, list[str]] = {}
     for candidate in study.scoreboard.candidates:
         if candidate.variant == UNVARIED:
@@ -114,9 +117,13 @@ def _tests(study: ReportedStudy, cite: Citations) -> Iterator[str]:
             "cross-validated score of three fixed ridge "
             f"models{' on the aligned samples' if study.experiment.domain else ''}."
         )
+    if n_anomalous := int(examination.anomalies.is_anomalous.sum()):
+        yield f"The tests left out {counted(n_anomalous, 'anomalous sample')}."
     if examination.connections:
         yield (
             "Each entry of the matrices was correlated with the label in the tangent space at their mean, "
             "in the channels' own coordinates, and corrected for the family-wise error by the largest "
             "correlation of each permutation."
         )
+    if examination.networks:
+        yield "The mean entry of each pair of networks was tested in the same way."

@@ -8,6 +8,7 @@ from eigenmetric.evaluation.scoring.scorers import class_scores
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
 from eigenmetric.report.study import charts
+from eigenmetric.report.study.headline import inflation
 from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import ABSENT, count_cell, estimate_cell
 
@@ -31,7 +32,7 @@ def section(study: ReportedStudy) -> Section:
         for name, table in study.statistics.by_level.items()
         if name != "group" or study.experiment.protocol not in BY_SUBJECT
     ]
-    return Section("How well does the model do?", [Text(lead), *blocks, *_planes(study)])
+    return Section("How well does the model do?", [inflation(study), Text(lead), *blocks, *_planes(study)])
 
 
 def _folded(table: Table) -> Block:

@@ -17,7 +17,9 @@ def section(study: ReportedStudy) -> Section:
 def _chance(study: ReportedStudy) -> list[Block]:
     test = study.examination.chance
     if test is None:
-        return [Text("No permutation test ran: comparison.permutations is 0, or the samples are too few.")]
+        is_off = study.examination.obstacle == "no test"
+        why = "comparison.permutations is below 20" if is_off else "the design allows none, as the top says"
+        return [Text(f"No permutation test ran: {why}.")]
     scorer = SCORERS[test.measure]
     text = (
         f"The test model has a {scorer.title} of {scorer.printed(test.observed)}. With the labels "
@@ -26,10 +28,10 @@ def _chance(study: ReportedStudy) -> list[Block]:
         "best of three fixed ridge models, picked anew for each shuffle. So the p-value does not depend on "
         "which method won."
     )
-    if most := study.examination.most_of_a_unit:
+    if study.examination.is_evened:
         text += (
             " How many samples belong together goes with the label, which could fool this test and that of "
-            f"the connections. So both take at most {most} of each such set."
+            "the connections. So both take as many from each such set."
         )
     scale = 100 if scorer.is_share else 1
     drawing = charts.shuffles(scale * test.shuffled, scale * test.observed, study.axis)
@@ -67,8 +69,7 @@ def _covariate_checks(study: ReportedStudy) -> Block:
 def _row(study: ReportedStudy, check: CovariateCheck) -> Row:
     remarks = [f"{len(set(check.levels)):,} {'ranges' if check.is_numeric else 'levels'}"]
     if strays := listing(study.examination.strays.get(check.name, []), 3):
-        unread = f"read as text: to check it as a measurement, write plain numbers for cells such as {strays}"
-        remarks.append(f"taken as missing: {strays}" if check.is_numeric else unread)
+        remarks.append(f"taken as missing: {strays}")
     if not check.can_tell:
         remarks[0] += ", each with a single label"
         return [Cell(check.name, "; ".join(remarks)), *[Cell(ABSENT)] * 4]

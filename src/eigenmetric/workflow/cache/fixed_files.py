@@ -24,7 +24,8 @@ SET_ASIDE = "set-aside"
 REPORT = "report.html"
 FIXED_NAMES = (
     *("scores.csv", "claims.csv", "provenance.json", REPORT, "model.npz", "tables/*", "figures/*"),
-    *("*/predictions.csv", "*/timings.csv", "*/chance.csv", "*/connections.csv", "*/tables/*", "*/figures/*"),
+    *("*/predictions.csv", "*/timings.csv", "*/chance.csv", "*/connections.csv", "*/networks.csv"),
+    *("*/finding.json", "*/tables/*", "*/figures/*"),
 )
 """A leading star stands for an experiment."""
 _EXPORTS = "tables/index.txt"

@@ -85,6 +85,7 @@ class ExperimentJobs:
             "salt": self._data.salt,
             "selects": self.compared.is_examined,
             "remove": covariates_named(experiment.remove, self._data, self._config),
+            "finds_relatives": self.compared.is_examined and self._config.reading.group_column != "none",
         }
         name = representation + self._of_seed(seed)
         return self._add("split", name, settings, [self._matrices[representation]])

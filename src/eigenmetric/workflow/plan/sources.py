@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from eigenmetric.datasets.catalog import DATASETS
 from eigenmetric.datasets.locate import download_path, find, seal_of, unavailable
 from eigenmetric.datasets.sources import SOURCES
-from eigenmetric.errors import InputError
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.io.settings import Reading
 from eigenmetric.workflow.cache.digests import digest
@@ -23,15 +22,10 @@ if TYPE_CHECKING:
 
 _TAKEN = {"datasets", "logs", "tables", "figures"}
 """Folders of a run that are no experiment's."""
-_OF_ONE_SCAN = {
-    *("detrend", "low_pass", "high_pass", "repetition_time", "sampling_rate"),
-    *("confound_columns", "confound_strategy", "scrub"),
-}
+_OF_ONE_SCAN = {"repetition_time", "sampling_rate"}
 """The settings of ``reading`` that the extraction of a scan is given."""
 _SCANS_A_JOB = 16
 """Starting a job takes about as long as reading a scan, and far longer on a cluster."""
-_BY_SAMPLE = ("folds", "leave-one-out", "random", "per-class", "within-subject")
-"""The protocols that would part the windows of one recording."""
 
 
 @dataclass(frozen=True)
@@ -162,12 +156,6 @@ def users_data(jobs: JobList, config: Config, path: Path) -> Data:
     descriptors = {"default": config.descriptor.resolved(found.kind)}
     name = experiment_name(path, config)
     atlas = {"atlas": config.reading.atlas} if config.reading.atlas else {}
-    if config.reading.window and config.comparison.protocol.kind in _BY_SAMPLE:
-        raise InputError(
-            f"The protocol {config.comparison.protocol.kind} would train and test on windows "
-            "of one recording. "
-            "Leave comparison.protocol.kind out, or choose one that holds out groups."
-        )
     source, scans = found.source, list(found.source.scans.items())
     regions = [
         _add_extraction(jobs, dict(scans[start : start + _SCANS_A_JOB]), source.reading, atlas)
@@ -222,7 +210,7 @@ def _add_extraction(
     jobs: JobList, scans: dict[str, "SampleFile"], reading: Reading, atlas: dict[str, Path]
 ) -> Job:
     """The job of some scans, by their ids. Nothing in it names the sheet, so renaming that reruns none."""
-    from eigenmetric.io.survey import sidecars_of
+    from eigenmetric.io.bids.names import descriptions
 
     settings = {
         "samples": list(scans),
@@ -231,11 +219,10 @@ def _add_extraction(
     raw = {
         "scans": {f"scan {name}": scan.path for name, scan in scans.items()},
         "atlas": atlas,
-        "confounds": {f"confounds {name}": scan.confounds for name, scan in scans.items() if scan.confounds},
         "sidecars": {
             f"sidecar {place + 1} of {name}": file
             for name, scan in scans.items()
-            for place, file in enumerate(sidecars_of(scan))
+            for place, file in enumerate(descriptions(scan.path))
         },
     }
     first = next(iter(scans))
@@ -248,10 +235,10 @@ def covariates_named(titles: list[str], data: Data, config: Config) -> list[str]
         return []
     # This imports NumPy, which most runs plan without.
     from eigenmetric.io.metadata.covariates import find_covariate
-    from eigenmetric.study import COVARIATE_COLUMNS
+    from eigenmetric.study import COVARIATE_COLUMNS, QUALITY_COLUMNS
 
     roles = {(getattr(config.reading, f"{role}_column") or "").casefold(): role for role in COVARIATE_COLUMNS}
-    names = [*data.covariates, *COVARIATE_COLUMNS]
+    names = [*data.covariates, *COVARIATE_COLUMNS, *QUALITY_COLUMNS]
     found = [roles.get(title.casefold()) or find_covariate(title, names) or title for title in titles]
     return list(dict.fromkeys(found))
 

@@ -52,6 +52,7 @@ def collect(
     notes = [note for overview in overviews.values() for note in overview.study.notes]
     notes += [note for stored in splits for task in stored.tasks for note in task.notes]
     notes += filter(None, [alignment.note, *entry.notes])
+    reading = first.study.file_format.reading if first.study.file_format else {}
     few_samples = [with_few[place] for place in sorted(with_few)]
     return ExperimentResult(
         entry.info,
@@ -68,6 +69,7 @@ def collect(
         measure=entry.info.measure or design.problem.shown_measure(baselines["label"].to_numpy()),
         domain=domain_noun(alignment.columns) if alignment.is_safe else "",
         few_samples=pd.concat(few_samples, ignore_index=True) if few_samples else None,
+        common_length={key: reading[key] for key in ("crop", "thin") if isinstance(reading.get(key), int)},
     )
 
 
@@ -125,7 +127,10 @@ def _baselines(splits: list[Splits], known: dict[str, dict[str, Array]], several
             name = _split_name(split, seed, several_seeds)
             trained_on = hash(tuple(train.tobytes() for train, _ in folds))
             draw = draws.setdefault((task.name, trained_on), name) if several_seeds else name
-            guesses = [_guesses(columns, train, test, problem) for train, test in folds]
+            guesses = [
+                _guesses(columns, train, test, problem) | {"fold": np.full(len(test), number)}
+                for number, (train, test) in enumerate(folds)
+            ]
             cells = {key: np.concatenate([fold[key] for fold in guesses]) for key in guesses[0]}
             table = pd.DataFrame(
                 {key: pd.Series(column, dtype=column.dtype) for key, column in cells.items()}

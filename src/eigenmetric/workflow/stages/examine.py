@@ -1,14 +1,18 @@
-"""A study's matrices → their confounds and leaks, the test against chance, and the connections."""
+"""A study's matrices → their confounds and flaws, the test against chance, and the connections."""
 
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from eigenmetric.evaluation.design.covariates import known_covariates
 from eigenmetric.evaluation.design.domains import domains_of
 from eigenmetric.evaluation.design.tasks import Splits
+from eigenmetric.evaluation.statistics.examination import ANOMALOUS
 from eigenmetric.evaluation.statistics.examine import Questions, examine
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.storage.objects import read_object, write_object
+from eigenmetric.study import FileFormat, take
 
 
 @serial_blas()
@@ -24,16 +28,18 @@ def run(
 ) -> None:
     """No method takes part, so adding or changing one leaves this as it is."""
     divided: Splits = read_object(splits, "splits")
-    study, alignment = divided.design.study, divided.tasks[0].alignment
+    rows = np.unique(np.concatenate([task.rows for task in divided.tasks]))
+    design, alignment = divided.design.take(rows), divided.tasks[0].alignment
+    file_format = read_object(overview, "overview").study.file_format or FileFormat({})
+    folds = [fold for task in divided.tasks for fold in task.reported_folds]
+    columns = [name for name in not_confounds if name != ANOMALOUS]
     asked = Questions(
-        [fold for task in divided.tasks for fold in task.reported_folds],
-        domains_of(study, alignment.columns) if aligns and alignment.is_safe else None,
-        known_covariates(not_confounds, study, "comparison.not_confounds"),
+        [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in folds],
+        domains_of(design.study, alignment.columns) if aligns and alignment.is_safe else None,
+        [*known_covariates(columns, design.study, "comparison.not_confounds"), *not_confounds],
         permutations,
         divided.seed,
+        file_format.networks,
     )
-    found = examine(read_object(matrices, "matrices").samples, divided.design, asked)
-    file_format = read_object(overview, "overview").study.file_format
-    write_object(
-        examination, "examination", replace(found, centres=file_format.centres if file_format else {})
-    )
+    found = examine(take(read_object(matrices, "matrices").samples, rows), design, asked)
+    write_object(examination, "examination", replace(found, centres=file_format.centres))

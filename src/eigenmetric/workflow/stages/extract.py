@@ -16,18 +16,16 @@ from eigenmetric.storage.objects import write_object
 def run(
     scans: list[Path],
     atlas: Path,
-    confounds: list[Path],
     regions: Path,
     *,
     samples: list[str],
     reading: dict[str, Any],
 ) -> None:
-    """``samples`` names the scans. There are ``confounds`` for each of them, or for none."""
+    """``samples`` names the scans."""
     settings, image, found = Reading(**reading, atlas=atlas), read_atlas(atlas), {}
     log = ReadLog()
-    for place, (sample, scan) in enumerate(zip(samples, scans, strict=True)):
+    for sample, scan in zip(samples, scans, strict=True):
         with log.collecting():
-            file = SampleFile(scan, confounds[place] if confounds else None)
-            found[sample] = extract(file, settings, image)
+            found[sample] = extract(SampleFile(scan), settings, image)
     log.raise_errors("The scans")
     write_object(regions, "regions", found)

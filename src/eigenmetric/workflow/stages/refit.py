@@ -79,7 +79,8 @@ def run(
         planes=pool.planes(lead),
         reliability=pool.reliability(lead, (plain if aligned is None else aligned).calibration_),
     )
-    training = Training(pool.design.study.ids, _values(X), pool.fit_params)
+    samples, params = pool.part(pool.rows)
+    training = Training(pool.design.study.ids[pool.rows], _values(samples), params)
     write_models(ModelFile(plain, aligned, training), model)
     write_object(selection, "selection", chosen)
 
@@ -99,10 +100,15 @@ class _Candidates:
         self._methods = {method.name: method for method in methods}
         self.design, self._task = splits.design, splits.tasks[0]
         self._labels = self.design.study.labels
+        self.rows = np.unique(np.concatenate([task.rows for task in splits.tasks]))
         _, self._firsts, self._codes = np.unique(self._labels, return_index=True, return_inverse=True)
         self.scorer = SCORERS[self.design.problem.choosing_measure]
         self.fit_params = self.design.fit_params(self._task.alignment)
         self.has_given_split = SELECTION in self._task.splits
+
+    def part(self, rows: Array) -> tuple[Any, dict[str, Array]]:
+        """Those samples, and what an estimator may ask about them."""
+        return take(self._X, rows), {name: cells[rows] for name, cells in self.fit_params.items()}
 
     def ranked(self, variant: str) -> Ranking:
         return rank(self._predictions(variant, self.has_given_split), self._labels, self.scorer)
@@ -111,7 +117,8 @@ class _Candidates:
         """Fitted on all the samples, and calibrated. None if it cannot be stored."""
         if candidate.variant not in self._methods[candidate.method].steps:
             return None
-        model = self._fitted(candidate, self._X, self._labels, self.fit_params)
+        samples, params = self.part(self.rows)
+        model = self._fitted(candidate, samples, self._labels[self.rows], params)
         # Renamed after the fit: numbers sort otherwise than text, which would move ties and inner folds.
         if self.design.problem.has_classes:
             for _, step in model.steps:
@@ -142,10 +149,7 @@ class _Candidates:
         """None where so small a training part is too little for the method."""
         strata = self.design.strata
         train, test = fold_to_draw(self._task.reported_folds, strata)
-        parts = [
-            (take(self._X, rows), {name: cells[rows] for name, cells in self.fit_params.items()})
-            for rows in (train, test)
-        ]
+        parts = self.part(train), self.part(test)
         with suppress(InputError):
             model = self._fitted(candidate, parts[0][0], self._labels[train], parts[0][1])
             learned = [learned_points(model, *part) for part in parts]

@@ -12,6 +12,7 @@ from eigenmetric.evaluation.design.hardest_pairs import hardest_pairs
 from eigenmetric.evaluation.design.protocol import Protocol
 from eigenmetric.evaluation.design.splits import make_splits, named_random
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits, Task
+from eigenmetric.evaluation.screening.screen import screened_design
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.validation import as_points
 from eigenmetric.notes import listing
@@ -31,12 +32,21 @@ def run(
     salt: str,
     selects: bool,
     remove: list[str],
+    finds_relatives: bool,
 ) -> None:
-    """``salt`` keeps the splits of data sets apart under one seed. With ``selects``, a given training part
-    gets folds of its own, on which the saved model is chosen. ``remove`` names covariates."""
+    """``salt`` keeps the splits of data sets apart under one seed. ``remove`` names covariates.
+
+    With ``selects``, the study is screened for copies, and for relatives if it ``finds_relatives``. A given
+    training part then gets folds of its own, on which the saved model is chosen.
+    """
     study: Study = read_object(matrices, "matrices")
-    design, tasks = design_of(study, protocol, remove), []
+    if selects:
+        design, usable, found = screened_design(study, protocol, remove, finds_relatives)
+    else:
+        design, usable, found = design_of(study, protocol, remove), np.arange(len(study)), []
+    tasks = []
     for pair, rows in _rows_of_tasks(study, design.protocol, named_random(seed, salt, "picking")).items():
+        rows = rows[np.isin(rows, usable)]
         # The representation is left out of the seed, so that all are scored on the same splits.
         own, random = design.take(rows), named_random(seed, salt, design.protocol.kind, pair)
         parts, notes = own.splits(random)
@@ -44,9 +54,8 @@ def run(
             parts[SELECTION] = inner
         folds = [fold for of_split in parts.values() for fold in of_split]
         name = ":".join(filter(None, ("" if representation == "default" else representation, pair)))
-        tasks.append(
-            Task(name or "all", rows, parts, own.alignment(folds), notes + _removal_notes(own, folds))
-        )
+        notes = [*found, *notes, *_removal_notes(own, folds)]
+        tasks.append(Task(name or "all", rows, parts, own.alignment(folds), notes))
     write_object(splits, "splits", Splits(experiment, representation, seed, design, tasks))
 
 

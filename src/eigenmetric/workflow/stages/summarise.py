@@ -37,6 +37,8 @@ def run(
     timing_tables: list[Path],
     chance: Path | None,
     connections: Path | None,
+    networks: Path | None,
+    finding: Path | None,
     *,
     config: dict[str, Any],
     experiments: list[ExperimentEntry],
@@ -80,14 +82,19 @@ def run(
     for experiment, rows, times in zip(found.values(), prediction_tables, timing_tables, strict=True):
         tables[rows] = _printed(experiment.predictions)
         tables[times] = _timings(experiment)
-    if examined and chance and connections:
+    texts = {provenance: json.dumps(record, indent=1, ensure_ascii=False) + "\n"}
+    if examined and chance and connections and networks and finding:
         tables |= {chance: examined.chance_table(), connections: examined.connection_table()}
+        tables[networks] = examined.network_table()
+        (study,) = (one.study for one in results.summaries.values() if one.study)
+        texts[finding] = study.finding.as_json()
     with all_or_none() as create:
         for path, table in tables.items():
             with create(path) as file:
                 write_csv(table, file)
-        with create(provenance) as file:
-            file.write((json.dumps(record, indent=1, ensure_ascii=False) + "\n").encode())
+        for path, text in texts.items():
+            with create(path) as file:
+                file.write(text.encode())
         write_object(summary, "summary", results, compress=True)
 
 
