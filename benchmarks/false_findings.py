@@ -98,23 +98,24 @@ def written(name: str, seed: int, folder: Path, effect: float = 0.0) -> Written:
 
 
 @serial_blas()
+def outcome_of(study: Study, seed: int) -> dict[str, bool]:
+    found = examined(study.X, study, permutations=PERMUTATIONS, seed=seed)
+    is_passed = bool(found.chance and found.chance.is_passed)
+    return {
+        "test": is_passed,
+        "effect": is_passed and finding_of(study.X, study, found).effect == "shown",
+        "connections": bool((found.connection_table()["p_adjusted"] < LEVEL).any()),
+        "not testable": not found.chance,
+    }
+
+
+@serial_blas()
 def outcome(name: str, seed: int, is_planted: bool = False) -> dict[str, bool]:
     """Of one study of this kind."""
     with TemporaryDirectory() as folder:
         made = written(name, seed, Path(folder), (KINDS[name].effect or 0) * is_planted)
-        study = read_study(made.path, made.reading)
-    found = examined(study.X, study, permutations=PERMUTATIONS, seed=seed)
-    is_passed = bool(found.chance and found.chance.is_passed)
-    is_shown = is_passed and finding_of(study.X, study, found).effect == "shown"
-    if is_planted:
-        return {"true design": true_design_passes(made.truth, seed), "test": is_passed, "effect": is_shown}
-    connections = bool((found.connection_table()["p_adjusted"] < LEVEL).any())
-    return {
-        "test": is_passed,
-        "effect": is_shown,
-        "connections": connections,
-        "not testable": not found.chance,
-    }
+        found = outcome_of(read_study(made.path, made.reading), seed)
+    return found | ({"true design": true_design_passes(made.truth, seed)} if is_planted else {})
 
 
 def main() -> None:

@@ -38,7 +38,7 @@ def test_a_subject_stays_whole_in_every_fold_every_shuffle_and_every_interval():
     for train, _ in outer:
         codes = np.unique(DIAGNOSIS[train], return_inverse=True)[1]
         assert parted(list(inner_folds(codes, found.inner_groups[train], 3)), SUBJECT[train]) == set()
-    exchangeability = found.exchangeability()
+    exchangeability = found.exchangeability
     assert parted(found.null_folds(exchangeability, random())) == set()
     shuffles = np.concatenate(list(exchangeability.dealt(DIAGNOSIS, 50, random())))
     assert len(np.unique(shuffles, axis=0)) > 40
@@ -58,7 +58,9 @@ def test_the_folds_that_choose_the_model_never_see_a_given_test_part():
 
 def test_a_covariate_that_is_held_fixed_keeps_its_mix_of_labels_in_every_shuffle():
     site = np.where(ROWS // 4 % 8 < 3, "north", "south")
-    shuffles = np.concatenate(list(design().exchangeability({"site": site}).dealt(DIAGNOSIS, 50, random())))
+    shuffles = np.concatenate(
+        list(design().exchangeability.within("site", site).dealt(DIAGNOSIS, 50, random()))
+    )
     assert set(shuffles[:, site == "north"].sum(axis=1)) == {np.sum(DIAGNOSIS[site == "north"] == "patient")}
 
 

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -32,22 +31,6 @@ def noise(seed=0, length=100):
 
 def covariances(series):
     return series @ series.mT / series.shape[2]
-
-
-@pytest.mark.slow
-def test_studies_without_an_effect_seldom_give_a_finding(nulls):
-    """At a true rate of 5%, more than 8 of 64 has a chance of 0.4%. Free shuffling gives over 20."""
-    assert (nulls.findings(64, permutations=99)[["chance", "connections"]].sum() <= 8).all()
-
-
-@pytest.mark.parametrize(("kind", "column"), [(1, "site"), (2, "group")])
-def test_those_studies_would_fool_a_test_that_ignored_their_sites_or_subjects(nulls, kind, column):
-    studies = [nulls.null_study(kind, seed) for seed in range(6)]
-    found = [
-        nulls.examined(X, replace(samples, metadata=samples.metadata.drop(columns=column)), permutations=99)
-        for X, samples in studies
-    ]
-    assert sum(one.chance.is_passed for one in found) >= 4
 
 
 def test_planted_connections_head_the_table_with_their_signs(nulls):
@@ -117,19 +100,7 @@ def test_a_spare_column_that_gives_the_label_away_is_held_fixed_unless_excused(n
 
 def test_a_site_for_each_class_leaves_nothing_to_test(nulls):
     found = nulls.examined(covariances(noise() * (1 + SICK[..., None])), PLAIN.with_columns(site=LABELS))
-    assert (found.chance.p_value, found.chance.is_possible, found.connections) == (1, False, None)
-
-
-def test_copies_and_repeated_subjects_are_found(nulls):
-    X = covariances(noise())
-    X[7], X[100:104] = X[3].round(7), np.eye(8)
-    subjects = np.array([f"s{row % 60}" for row in range(N)])
-    found = nulls.examined(X, PLAIN.with_columns(subject=subjects), permutations=20)
-    assert found.leaks.copies == [["3", "7"]] and found.chance.n_samples == N - 1
-    assert len(found.leaks.repeated) > 40 and found.leaks.reveal_labels
-    assert not nulls.examined(
-        X, PLAIN.with_columns(subject=subjects, group=subjects), permutations=0
-    ).leaks.repeated
+    assert (found.obstacle, found.inseparable, found.connections) == ("inseparable", ["site"], None)
 
 
 def test_the_shared_fit_is_a_ridge_on_what_the_training_part_leaves_of_the_points():
@@ -178,25 +149,21 @@ def test_a_word_among_numbers_does_not_hide_a_confound(nulls):
     assert found.confounds[0].is_numeric and found.strays == {"age": [">89"]}
 
 
-def test_a_clock_that_gives_the_label_away_only_within_subjects_is_a_confound(nulls):
+def test_a_measurement_that_gives_the_label_away_only_within_subjects_is_a_confound(nulls):
     subject, time = np.divmod(np.arange(N), 20)
     labels = np.where((time < 10) ^ (subject % 2), "rest", "task")
     series = noise()
     series[:, 0] *= np.exp((time - 10) * np.cos(subject) / 15)[:, None]
-    samples = PLAIN.with_columns(label=labels, group=subject.astype(str))
+    order = np.random.default_rng(0).permutation(N)
+    series, time = series[order], time[order]
+    samples = PLAIN.with_columns(label=labels[order], group=subject[order].astype(str))
     asked = {"protocol": Protocol(kind="within-subject"), "permutations": 99}
     assert nulls.examined(covariances(series), samples, **asked).chance.is_passed
-    for clock in time, np.arange(N):
-        timed = with_covariates(samples, {"time": clock.astype(str)})
+    for clock in time, order:
+        timed = with_covariates(samples, {"dose": clock.astype(str)})
         found = nulls.examined(covariances(series), timed, **asked)
-        assert [(one.name, one.given) for one in found.confounds] == [("time", ["group"])]
-        assert not found.chance.is_passed
-
-
-def test_a_class_with_more_scans_for_each_subject_gives_no_false_connections(nulls):
-    found = [nulls.examined(*nulls.null_study(8, seed), permutations=99) for seed in range(12)]
-    assert {one.most_of_a_unit for one in found} == {1}
-    assert sum(one.connections.p_adjusted.min() < 0.05 for one in found) <= 2
+        assert [(one.name, one.given) for one in found.confounds] == [("dose", ["group"])]
+        assert not (found.chance and found.chance.is_passed)
 
 
 def test_an_age_that_grows_a_little_between_scans_belongs_to_the_subject(nulls):

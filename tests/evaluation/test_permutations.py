@@ -30,7 +30,7 @@ def dealt(found, labels):
             "whole sessions, within group",
             "aabbab aabbba bbaaab bbaaba",
         ),
-        ("aabb", {"origin": "1122"}, "whole recordings", "aabb bbaa"),
+        ("aabb", {"recording": "1122"}, "whole recordings", "aabb bbaa"),
         (
             "aabab",
             {"group": "11122", "subject": "11234"},
@@ -43,7 +43,9 @@ def test_just_the_exchangeable_labels_change_places(labels, columns, scheme, exp
     found = exchange(labels, **columns)
     assert found.scheme == scheme
     assert dealt(found, labels) == set(expected.split())
-    assert found.n_arrangements(np.array(list(labels))) == len(expected.split())
+    renamings = {labels, labels.translate(str.maketrans("ab", "ba"))} & set(expected.split())
+    least_p = found.least_p(np.array(list(labels)), 2000, np.random.default_rng(0))
+    assert least_p == pytest.approx(len(renamings) / len(expected.split()), abs=0.04)
 
 
 def test_a_subject_stays_whole_where_the_groups_cut_across_it():

@@ -26,7 +26,7 @@ READERS = {
     "io/pictures/images.py": {"pictures"},
     "io/recordings/mne_files.py": {"recordings", "triggers"},
     "io/skeletons/files.py": set(),
-    "io/tables/numbers.py": {"tables", "scans"},
+    "io/tables/numbers.py": {"tables"},
 }
 """The made-up studies that read through each."""
 

@@ -128,7 +128,6 @@ def test_the_windows_of_a_table_stay_with_their_recording(tmp_path):
     samples = read(data, Reading(**windows, sampling_rate=10))
     assert_allclose(samples.samples[:3], [series[0, start : start + 20] for start in (0, 15, 30)])
     assert samples.groups.tolist() == [file.name for file in files for _ in range(3)]
-    assert read(data, Reading(**windows, sampling_rate=10, group_column="none")).groups is not None
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.io.file_data import SampleFile
 from eigenmetric.io.fmri.atlas import read_atlas
 from eigenmetric.io.fmri.scans import extract
+from eigenmetric.io.series.series import cleaned_scan
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.survey import survey
 from eigenmetric.storage.objects import read_object, write_object
@@ -35,7 +36,8 @@ def reading(tmp_path):
 
 
 def regions_of(path, reading, confounds=None):
-    return extract(SampleFile(path, confounds), reading, read_atlas(reading.atlas))
+    file = SampleFile(path, confounds)
+    return cleaned_scan(extract(file, reading, read_atlas(reading.atlas)), file, reading)
 
 
 def by_nilearn(scan, atlas, confounds=None, **cleaning):
@@ -158,7 +160,7 @@ def test_columns_do_not_shift_when_a_region_is_left_out(tmp_path, reading):
     found = survey(sheet, reading)
     samples = read(sheet, reading)
     np.testing.assert_allclose(samples.samples[3], BY_CODE[:, ::2])
-    assert samples.channels == ["2001", "9170"] and "2002" in samples.notes[-1]
+    assert samples.channels == ["2001", "9170"] and "2002" in " ".join(samples.notes)
     assert found.files == [sheet, *files, reading.atlas]
 
 

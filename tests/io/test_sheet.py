@@ -88,12 +88,6 @@ def test_whatever_is_left_out_is_counted_and_listed(folder):
     ]
 
 
-def test_spellings_that_may_be_slips_are_noted(folder):
-    notes = " ".join(read(sheet(folder, CLEAN + "0011,raw/l'été 4.npy,<B>,1,test\n"), Reading()).notes)
-    assert "'<b>', '<B>'" in notes
-    assert "'01', '1'" in notes
-
-
 @pytest.mark.parametrize("look", [survey, read])
 def test_all_errors_are_listed_at_once(folder, look):
     more = "0011,gone.npy,<b>,03,test\n0012,raw/l'été 0.npy,<b>,,validation\n"

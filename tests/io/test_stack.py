@@ -54,7 +54,6 @@ def test_cell_arrays_hold_series_of_any_length(tmp_path):
 def test_epochs_may_have_a_column_for_each_time_point(tmp_path):
     epochs = np.random.default_rng(0).normal(size=(6, 3, 20))
     path = write(tmp_path, ".npz", X=epochs, y=Y)
-    assert "reading.time_axis=columns" in read(path, Reading()).notes[2]
     np.testing.assert_array_equal(read(path, Reading(time_axis="columns")).samples, epochs.mT)
     assert survey(path, Reading(time_axis="columns")).size.d == 3
 
@@ -150,18 +149,6 @@ def test_classes_within_one_group_are_noted_and_refused_if_all_are(tmp_path):
     assert some.notes[-1].endswith(": cat.")
     split = read(write(tmp_path, ".npz", X=X, y=Y, group=Y, split=["train"] * 4 + ["test"] * 2), Reading())
     assert some.notes[-1].partition(":")[0] not in " ".join(split.notes)
-
-
-@pytest.mark.parametrize(
-    ("wrong", "right", "shape"), [("rows", "columns", (3, 20)), ("columns", "rows", (20, 3))]
-)
-def test_series_that_seem_transposed_are_logged_before_the_work(tmp_path, caplog, wrong, right, shape):
-    path = write(tmp_path, ".npz", X=np.zeros((6, *shape)), y=Y)
-    survey(path, Reading(time_axis=right))
-    assert not caplog.text
-    survey(path, Reading(time_axis=wrong))
-    assert "3 time points of 20 channels" in caplog.text
-    assert f"reading.time_axis={right}" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -42,11 +42,6 @@ def test_subjects_that_would_part_nothing_are_no_groups(tmp_path, subjects):
     assert read_study(write_sheet(tmp_path, files(tmp_path), subject=subjects)).groups is None
 
 
-def test_a_subject_in_several_of_the_given_groups_is_named(tmp_path):
-    study = read_study(write_sheet(tmp_path, files(tmp_path), subject=SUBJECTS, group=list("pqqpqqpp")))
-    assert ": s0, s1." in " ".join(study.notes)
-
-
 def test_a_table_of_participants_works_unedited(tmp_path):
     files(tmp_path, "{subject}_run{i}.npy")
     table = {
@@ -78,9 +73,9 @@ def test_rows_that_are_commented_out_are_listed(tmp_path):
     assert "# 7.npy (line 9)" in " ".join(read_study(sheet).notes)
 
 
-def test_labels_that_are_one_number_are_pointed_out(tmp_path):
-    study = read_study(write_sheet(tmp_path, files(tmp_path), label=["-1", "-1.0", "+1", "1"] * 2))
-    assert "'-1', '-1.0'" in study.notes[-2] and "'+1', '1'" in study.notes[-1]
+def test_labels_that_are_one_number_can_be_taken_as_one(tmp_path):
+    sheet = write_sheet(tmp_path, files(tmp_path), label=["-1", "-1.0", "+1", "1"] * 2)
+    assert set(read_study(sheet, {"spelling": "loose"}).y) == {"-1", "+1"}
 
 
 def test_ages_are_taken_as_numbers_but_many_numbered_classes_are_not(tmp_path):

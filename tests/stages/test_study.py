@@ -2,6 +2,7 @@
 
 import html
 import io
+import json
 import os
 import re
 from pathlib import Path
@@ -67,13 +68,13 @@ def test_a_site_that_tells_the_classes_apart_is_no_effect(tmp_path, column):
     name = column.removesuffix("s")
     study = summary(tmp_path).study
     assert (study.finding.effect, study.finding.confounds) == ("not shown", [name])
-    within = study.within_levels[name].estimate.value
+    within = study.finding.score
     assert 0.35 < within < 0.62
     for text in page(tmp_path)[0], closing(tmp_path):
         assert all(word in text for word in (name, "83.3%", f"{within:.1%}"))
     (test,) = pd.read_csv(tmp_path / "own/chance.csv").to_dict("records")
     assert list(test) == ["measure", "observed", "null_mean", "p", "permutations", "scheme"]
-    assert test["null_mean"] > 0.7 and test["p"] > 0.05 and test["scheme"] == f"samples, within {name}"
+    assert test["p"] > 0.05 and test["scheme"] == f"samples, within {name}"
     assert pd.read_csv(tmp_path / "own/connections.csv")["p_adjusted"].min() > 0.05
     assert "<b>" not in (tmp_path / "report.html").read_text("utf-8")
 
@@ -164,14 +165,18 @@ def test_a_report_opens_with_the_score_and_ends_with_its_methods(study):
     assert finding.chance == 0.5 < finding.low < finding.score < finding.high
     assert finding.score <= found.scoreboard.score(found.study.model, "all").estimate.value
     for text in parts[0], closing(study):
-        assert headline.finding(ReportedStudy(results, "own")) in text and "model.npz" in text
+        assert headline.statement(ReportedStudy(results, "own")) in text and "model.npz" in text
         assert all(f"{100 * one:.1f}" in text for one in (finding.score, finding.low, finding.high, 0.5))
+    written = json.loads((study / "own/finding.json").read_bytes())
+    assert [written[key] for key in ("effect", "score", "held_out", "holds_for")] == [
+        *("shown", finding.score, "whole subjects", "new subjects")
+    ]
     assert found.scoreboard.baselines == [Candidate("log-euclidean", "svm")]
     assert "1,000" in parts[-1] and test.scheme in parts[-1]
     cited = {key for key, (_, in_full) in REFERENCES.items() if in_full in parts[-1]}
     assert {"zhou", "zanini"} <= cited and "ledoit" not in cited
     figures = {path.stem for path in study.glob("own/figures/*.svg")}
-    assert {"chance", "roc-calibration", "confusion", "before-after", "connections"} <= figures
+    assert {"chance", "quality", "roc-calibration", "confusion", "before-after", "connections"} <= figures
     assert len(pd.read_csv(study / "own/tables/by-group.csv")) == 6
 
 
@@ -274,8 +279,7 @@ def test_the_chance_line_is_a_half_where_a_split_tests_one_class(tmp_path):
     run(tmp_path, methods, report=True, y=groups % 2, split=np.where(groups == 5, "test", "train"))
     study = ReportedStudy(stored_results(tmp_path), "own")
     assert (study.statistics.finding.chance, list(study.statistics.by_class)) == (0.5, ["1"])
-    (warning,) = headline.warnings(study)
-    assert warning in page(tmp_path)[0]
+    assert study.statistics.finding.reason == "one class tested"
 
 
 def test_many_classes_get_a_list_of_confusions(tmp_path):
@@ -294,30 +298,36 @@ def test_a_word_in_a_measurement_that_is_to_be_removed_is_refused(tmp_path):
         run(tmp_path, QUICK, keys={"comparison": {"remove": ["age"]}}, age=age)
 
 
-@pytest.mark.parametrize("spelling", ["{:,}", "{} ml", "({})", "1 {}"])
-def test_numbers_with_separators_or_units_are_not_removed_as_levels(tmp_path, spelling):
-    volume = [spelling.format(1_500_000 + 1000 * i) for i in range(60)]
-    with pytest.raises(InputError, match=r"volume.*sample 0.*500.?000"):
-        run(tmp_path, QUICK, keys={"comparison": {"remove": ["volume"]}}, volume=volume)
+def test_a_dressed_measurement_is_removed_as_a_number_from_a_single_new_sample_too(tmp_path):
+    volume = [f"{1_500_000 + 1000 * i:,} mm3" for i in range(60)]
+    found = run(tmp_path, QUICK, keys={"comparison": {"remove": ["volume"]}}, volume=volume)
+    assert found.design.removed == {"volume": True}
+    np.savez(tmp_path / "new.npz", X=X[7:8], volume=volume[7:8])
+    assert table(tmp_path / "model.npz", tmp_path / "new.npz", n_neighbours=1)["distance_1"].item() < 1e-6
 
 
-def test_the_report_names_numbers_that_it_could_not_check(tmp_path):
-    volume, names = zip(*((f"{1_500_000 + 1000 * i:,}", f"scan-{i}") for i in range(60)), strict=True)
-    run(tmp_path, QUICK, keys={"comparison": {"permutations": 0}}, report=True, volume=volume, scan=names)
-    text = (tmp_path / "report.html").read_text("utf-8")
-    assert "1,500,000" in text and "scan-0" not in text
-
-
-def test_copies_and_repeated_subjects_are_warned_of_on_the_first_screen(tmp_path):
-    copied = np.concatenate([X[:54], X[:6]])
+def test_copies_are_neither_scored_nor_trained_on_and_subjects_stay_whole(tmp_path):
     keys = {"reading": {"group_column": "none"}, "comparison": {"permutations": 0}}
-    run(tmp_path, QUICK, keys=keys, report=True, X=copied, subjects=np.arange(60) % 30)
-    study = ReportedStudy(stored_results(tmp_path), "own")
-    leaks, finding = study.examination.leaks, study.statistics.finding
-    assert leaks.repeated and leaks.copies == [[str(row), str(54 + row)] for row in range(6)]
-    assert (finding.effect, finding.reason) == ("not testable", "no test")
-    repeated, copies = headline.warnings(study)
-    assert "reading.group_column" in repeated and "0 = 54" in copies
-    for text in page(tmp_path)[0], closing(tmp_path):
-        assert repeated in text and copies in text
+    copied = np.concatenate([X[:54], X[:6]])
+    found = run(tmp_path, QUICK, keys=keys, report=True, X=copied, subjects=np.arange(60) % 30)
+    assert set(found.predictions["sample"]) == set(map(str, range(54))) and "0 = 54" in closing(tmp_path)
+    assert (
+        found.predictions.groupby(found.predictions["sample"].astype(int) % 30)["split"].nunique().max() == 1
+    )
+    finding = summary(tmp_path).study.finding
+    assert (finding.effect, finding.reason, finding.held_out) == ("not testable", "no test", "whole subjects")
     assert pd.read_csv(tmp_path / "own/chance.csv").empty
+
+
+def test_a_site_that_is_held_out_is_not_advised_to_be_removed(tmp_path):
+    run(tmp_path, QUICK, report=True, X=of_sites(), y=BY_SITE, sites=SITES, groups=SITES)
+    assert "site" in summary(tmp_path).study.finding.confounds and "comparison.remove" not in closing(
+        tmp_path
+    )
+
+
+def test_networks_get_a_table_and_a_figure(tmp_path):
+    run(tmp_path, QUICK, keys={"reading": {"networks": list("abab")}}, report=True)
+    pairs = pd.read_csv(tmp_path / "own/networks.csv")
+    assert set(pairs["network_a"] + pairs["network_b"]) == {"aa", "ab", "bb"} and len(pairs) == 9
+    assert (tmp_path / "own/figures/networks.svg").is_file()

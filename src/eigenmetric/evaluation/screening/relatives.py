@@ -64,8 +64,9 @@ def _suggested(means: Array, design: Design) -> Iterator[tuple[str, Array]]:
     """Ways to put the units into sets, each with its reason."""
     study, exchange = design.study, design.exchangeability
     first = first_rows(exchange.units)
-    columns = [study.column(name) for name in ("subject", "group", "recording", "id")]
-    names = next(cells[first] for cells in columns if cells is not None and len(set(cells)) >= len(first))
+    columns = [study.column(name) for name in ("subject", "group", "recording")]
+    named = [cells for cells in columns if cells is not None and len(set(cells)) >= len(first)]
+    names = [*named, study.ids][0][first]
     is_of_subjects = study.subjects is not None and len(set(study.subjects)) == len(first)
     for sets in _by_beginnings(names):
         if not is_of_subjects or len(sets) <= _MOST_SCANS * (sets.max() + 1):
