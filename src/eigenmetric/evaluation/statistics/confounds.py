@@ -49,6 +49,11 @@ class CovariateCheck:
         return self.p_value <= CONFOUND_P and self.excess >= LEAST_EXPLAINED
 
     @property
+    def is_in_doubt(self) -> bool:
+        """Whether it narrowly misses being a confound."""
+        return self.p_value <= _DOUBT and self.has_few_levels and not (self.predicts or self.excused)
+
+    @property
     def is_confound(self) -> bool:
         return self.predicts and not self.excused
 
@@ -104,8 +109,7 @@ def held_fixed(found: list[CovariateCheck]) -> list[CovariateCheck]:
 
     Each one leaves fewer labels free to move, so many of them would hide a real effect.
     """
-    near = [one for one in found if one.p_value <= _DOUBT and one.has_few_levels]
-    doubted = [one for one in near if not (one.predicts or one.excused)]
+    doubted = [one for one in found if one.is_in_doubt]
     return [*(one for one in found if one.is_confound), *doubted[:_MOST_DOUBTED]]
 
 
@@ -122,24 +126,28 @@ class _Checker:
             return {}
         numeric = self.targets.dtype.kind == "f"
         codes = {name: pd.factorize(cells)[0] for name, cells in named.items()}
-        pairs: dict[str, list[tuple[float, float]]] = {name: [] for name in codes}
+        trends = {name: _trend(self.covariates[name], exchange.pool_of_sample) for name in named}
+        pairs: dict[str, list[tuple[float, float, float]]] = {name: [] for name in codes}
         for batch in exchange.dealt(self.targets, _SHUFFLES, self.random):
             for labels in batch:
                 for name, column in codes.items():
-                    pairs[name].append((_of_numbers if numeric else _of_classes)(column, labels))
+                    rule = (_of_numbers if numeric else _of_classes)(column, labels)
+                    pairs[name].append((*rule, _along(trends[name], labels)))
         return {name: self._check(name, named[name], pairs[name], exchange) for name in named}
 
     def _check(
-        self, name: str, cells: Array, pairs: list[tuple[float, float]], exchange: Exchangeability
+        self, name: str, cells: Array, pairs: list[tuple[float, float, float]], exchange: Exchangeability
     ) -> CovariateCheck:
-        explained, scores = np.transpose(pairs)
+        explained, scores, along = np.transpose(pairs)
+        # Ranges see any shape, but a steady rise only weakly.
+        evidence = explained + along
         return CovariateCheck(
             name,
             cells,
             is_numeric=self.covariates[name].dtype.kind == "f",
             alone=float(scores[0]),
             shuffled=float(scores[1:].mean()),
-            p_value=float(p_values(explained[0], explained[1:])),
+            p_value=float(p_values(evidence[0], evidence[1:])),
             excess=float(explained[0] - explained[1:].mean()),
             can_tell=bool(explained.min() < 1 - 1e-9),
             excused=name in self.excused,
@@ -147,6 +155,24 @@ class _Checker:
             has_few_levels=len(set(cells))
             <= max(_MOST_RANGES + 1, len(exchange.pools) // _FEWEST_IN_A_LEVEL),
         )
+
+
+def _trend(column: Array, pools: Array) -> Array | None:
+    """A measurement's ranks within the pools, centred and of unit length."""
+    if column.dtype.kind != "f":
+        return None
+    ranks = pd.Series(column).groupby(pools).rank(pct=True)
+    ranks = (ranks - ranks.groupby(pools).transform("mean")).fillna(0).to_numpy()
+    return ranks / (np.linalg.norm(ranks) or 1)
+
+
+def _along(trend: Array | None, labels: Array) -> float:
+    """The squared correlation of a ``_trend`` with numbers, or the share of it that classes explain."""
+    if trend is None:
+        return 0.0
+    if labels.dtype.kind == "f":
+        return float((trend @ labels) ** 2 / (len(labels) * labels.var()))
+    return float(np.sum(np.bincount(labels, trend) ** 2 / np.bincount(labels)))
 
 
 def _in_pools(column: Array, pools: Array) -> Array:

@@ -52,7 +52,9 @@ def within_levels(
         return None
     rows, levels, units = rows[varied], levels[varied], units[varied]
     if pd.api.types.is_float_dtype(rows["label"]):
-        return WithinLevels(_correlation(rows, levels, _n_free(levels, units)), 0.0)
+        # Each two samples of different folds meet twice, which doubles the variance of no effect.
+        n_free = _n_free(levels, units) // (2 if folds is not None and np.ptp(folds) else 1)
+        return WithinLevels(_correlation(rows, levels, n_free), 0.0)
     labels = pd.factorize(rows["label"])[0]
     n_classes = pd.Series(labels).groupby(levels).transform("nunique").to_numpy()
     shares = 1 / n_classes / pd.Series(labels).groupby([levels, labels]).transform("size").to_numpy()

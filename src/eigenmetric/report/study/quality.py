@@ -20,7 +20,7 @@ _TITLES = {
     "rejected": "Share rejected",
     "onset": "Onset, s",
     "sampling_rate": "Sampling rate, Hz",
-    ANOMALOUS: "Distance from the median sample",
+    ANOMALOUS: "Distance from median",
 }
 _MOST_LABELLED, _MOST_DOTS = 12, 1500
 
@@ -59,7 +59,8 @@ def _panels(found: Examination) -> Drawing:
 def _verdict(name: str, check: CovariateCheck | None) -> str:
     if check is None:
         return "None anomalous" if name == ANOMALOUS else "Alike in all"
-    return f"{'A confound' if check.is_confound else 'No confound'}, p {shuffled_p(check.p_value)}"
+    verdict = "A confound" if check.is_confound else "In doubt" if check.is_in_doubt else "No confound"
+    return f"{verdict}, p {shuffled_p(check.p_value)}"
 
 
 def _scatter(axes: Axes, labels: Array, values: Array, is_anomalous: Array) -> None:
