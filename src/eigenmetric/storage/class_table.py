@@ -63,6 +63,8 @@ CLASSES = SCIKIT_LEARN | {
     "Chart": "eigenmetric.geometry.cayley_klein:Chart",
     "Discriminant": f"{_LEARNERS}.auto_metric.discriminant:Discriminant",
     "FilterPowers": f"{_ENSEMBLE}.metrics:FilterPowers",
+    "FourierFeatures": f"{_ENSEMBLE}.random_features:FourierFeatures",
+    "FourierScorer": f"{_ENSEMBLE}.random_features:FourierScorer",
     "KernelScorer": f"{_ENSEMBLE}.last_steps:KernelScorer",
     "LinearScorer": f"{_ENSEMBLE}.last_steps:LinearScorer",
     "Member": f"{_ENSEMBLE}.members:Member",

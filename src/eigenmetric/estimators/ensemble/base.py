@@ -1,6 +1,7 @@
 """What the classifier and the regressor share: a weighted sum of their members' scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,14 +22,23 @@ class Ensemble(SampleEstimator):
 
     intercept_: Array
     search_: str
+    order_: Array | None = None
+    """Random features would depend on the order of the channels, so these are first put in one of their own."""
 
     def __init__(self, *, input: Form = "spd", random_state: Seed = 0) -> None:
         self.input = input
         self.random_state = random_state
 
     def _training_views(self, spectra: Spectra) -> Views:
-        self.whitener_ = mean_whitener(spectra)
-        return views_of(spectra, self.whitener_)
+        self.order_ = np.einsum("nij,nij,nj->i", spectra.vectors, spectra.vectors, spectra.log_values).argsort()
+        self.whitener_ = mean_whitener(self._ordered(spectra))
+        return self._views(spectra)
+
+    def _ordered(self, spectra: Spectra) -> Spectra:
+        return spectra if self.order_ is None else replace(spectra, vectors=spectra.vectors[:, self.order_])
+
+    def _views(self, spectra: Spectra) -> Views:
+        return views_of(self._ordered(spectra), self.whitener_)
 
     def _keep(
         self,
@@ -37,20 +47,21 @@ class Ensemble(SampleEstimator):
         factors: Array,
         views: Views,
         targets: TrainingTargets,
+        seed: int,
     ) -> None:
         """Fit on all the samples those members that have a weight."""
         total = shares.sum() or 1.0
         self.weights_ = {spec.name: float(share / total) for spec, share in zip(specs, shares, strict=True)}
         used = np.flatnonzero(factors)
         self.factors_ = factors[used]
-        self.members_ = fit_members([specs[index] for index in used.tolist()], views, targets)
+        self.members_ = fit_members([specs[index] for index in used.tolist()], views, targets, seed)
 
     @serial_blas()
     def _combined_scores(self, X: Any) -> Array:
         spectra = self._queries(X)
 
         def of_block(rows: slice) -> Array:
-            views = views_of(spectra[rows], self.whitener_)
+            views = self._views(spectra[rows])
             total = np.tile(self.intercept_, (len(views), 1))
             for factor, member in zip(self.factors_, self.members_, strict=True):
                 total += factor * member.scores(views)
@@ -80,7 +91,7 @@ class Ensemble(SampleEstimator):
         X_new : ndarray of shape (n_samples, n_features_new)
             Vectors whose Euclidean distances are those of that metric.
         """
-        views = views_of(self._queries(X), self.whitener_)
+        views = self._views(self._queries(X))
         used = [_metric_of(name) for name, weight in self.weights_.items() if weight]
         return self.members_[used.index(self.main_metric)].metric.embed(views) if used else views.tangent
 

@@ -55,14 +55,15 @@ class AutoClassifier(BaseClassifier, Ensemble):
     Each of its twelve members is a metric followed by a linear or a kernel classifier. They are calibrated
     and weighted on folds of the training data, which hold out whole ``groups`` where those are given. All
     classes count alike, however many samples they have: the probabilities are those for equally common
-    classes. Nothing depends on the unit of the input or the order of the channels.
+    classes. Nothing depends on the unit of the input or the order of the channels. The fitted model keeps
+    no training sample: random features stand in for the kernels [2]_.
 
     Parameters
     ----------
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        Seeds the inner folds and the random features. An int gives the same result at every fit.
 
     Attributes
     ----------
@@ -83,6 +84,7 @@ class AutoClassifier(BaseClassifier, Ensemble):
     References
     ----------
     .. [1] D. H. Wolpert, "Stacked generalization", Neural Networks 5(2), 241–259, 1992.
+    .. [2] A. Rahimi and B. Recht, "Random features for large-scale kernel machines", NIPS, 2007.
 
     Examples
     --------
@@ -100,12 +102,13 @@ class AutoClassifier(BaseClassifier, Ensemble):
 
     def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:
         views, groups = self._training_views(spectra), usable_groups(codes, groups)
-        folds = stacking_folds(codes, groups, draw_seed(self.random_state))
+        seed = draw_seed(self.random_state)
+        folds = stacking_folds(codes, groups, seed)
         log_sizes = np.log(np.bincount(codes))
         stack = _stack(views, codes, folds, log_sizes)
         self.search_ = describe_stacking(folds, groups)
         self.intercept_ = stack.bias * log_sizes
-        self._keep(MEMBERS, stack.shares, stack.factors, views, _training_targets(codes))
+        self._keep(MEMBERS, stack.shares, stack.factors, views, _training_targets(codes), seed)
 
     def predict_proba(self, X: Any) -> Array:
         """Estimate the probability of each class, were all classes equally common.

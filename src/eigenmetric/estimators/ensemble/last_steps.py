@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.metrics import NOISE, class_means
-from eigenmetric.estimators.tuning.folds import balanced_subsample
+from eigenmetric.estimators.ensemble.random_features import fourier_features, fourier_ridge
+from eigenmetric.estimators.ensemble.ridge import solve_ridge
 
-_MOST_EXACT, _LANDMARKS = 5000, 3000
-"""Above the first number of samples, a kernel rests on the second: its memory then stops growing."""
+_MOST_EXACT = 4000
 _BLOCK = 1024
 
 
@@ -75,7 +74,7 @@ class KernelScorer:
         return np.concatenate([self.similarity.of(block) @ self.coefficients for block in blocks])
 
 
-def discriminant(points: Array, targets: TrainingTargets, whitening: float | None) -> LastStep:
+def discriminant(points: Array, targets: TrainingTargets, seed: int | None, whitening: float | None) -> LastStep:
     """The nearest class mean, after damping the scatter S within the classes by (I + c·S)^(−½).
 
     c is ``whitening`` · tr S / tr S². None takes Ledoit and Wolf's shrinkage, which gives the usual LDA.
@@ -98,10 +97,10 @@ def discriminant(points: Array, targets: TrainingTargets, whitening: float | Non
             damping = whitening * total / squared_total
         if n < p:
             directions = (
-                directions - residuals.T @ _solve(damping * gram, 1.0, residuals @ directions) * damping / n
+                directions - residuals.T @ solve_ridge(damping * gram, 1.0, residuals @ directions) * damping / n
             )
         else:
-            directions = _solve(damping * gram, 1.0, directions)
+            directions = solve_ridge(damping * gram, 1.0, directions)
     # In units of the means' own spread, the scores of a fold are on the scale of those of the whole.
     lengths_of_means = np.einsum("ij,ji->i", means, directions)
     unit = max(lengths_of_means.mean(), NOISE)
@@ -109,29 +108,18 @@ def discriminant(points: Array, targets: TrainingTargets, whitening: float | Non
 
 
 def kernel_ridge(
-    points: Array, targets: TrainingTargets, gamma: float, penalty: float, power: float = 1.0
+    points: Array, targets: TrainingTargets, seed: int | None, gamma: float, penalty: float, power: float = 1.0
 ) -> LastStep:
-    """Weighted ridge regression under the kernel 1 + exp(−(gamma · d² / mean d²)^power)."""
+    """Weighted ridge regression under the kernel 1 + exp(−(gamma · d² / mean d²)^power).
+
+    With a ``seed``, random features stand in for the kernel, and no sample is kept. Without one, the kernel is
+    exact unless the samples are many. That is faster, and serves for a model that is tried and dropped.
+    """
     centre = points.mean(axis=0)
     sharpness = gamma / max(2 * float(points.var(axis=0).sum()), NOISE)
-    exact = len(points) <= _MOST_EXACT
-    landmarks = points if exact else points[balanced_subsample(targets.codes, _LANDMARKS, 0)]
-    similarity = Similarity(centre, (landmarks - centre).astype(np.float32), sharpness, power)
+    if seed is not None or len(points) > _MOST_EXACT:
+        features = fourier_features(centre, sharpness, power, seed or 0)
+        return fourier_ridge(features, points, targets.values, targets.weights, penalty)
+    similarity = Similarity(centre, (points - centre).astype(np.float32), sharpness, power)
     kernel = similarity.of(centre + similarity.landmarks)
-    if exact:
-        return KernelScorer(similarity, _solve(kernel, penalty / targets.weights, targets.values))
-    kernel *= penalty
-    right_side = np.zeros((len(landmarks), targets.values.shape[1]))
-    for start in range(0, len(points), _BLOCK):
-        rows = slice(start, start + _BLOCK)
-        roots = np.sqrt(targets.weights[rows, None])
-        block = similarity.of(points[rows]) * roots
-        kernel += block.T @ block
-        right_side += block.T @ (targets.values[rows] * roots)
-    return KernelScorer(similarity, _solve(kernel, 1e-10 * kernel.diagonal().mean(), right_side))
-
-
-def _solve(matrix: Array, diagonal: Array | float, right: Array) -> Array:
-    """(matrix + diag)⁻¹ right. The symmetric ``matrix`` is overwritten."""
-    matrix[np.diag_indices_from(matrix)] += diagonal
-    return cho_solve(cho_factor(matrix.T, overwrite_a=True, check_finite=False), right, check_finite=False)
+    return KernelScorer(similarity, solve_ridge(kernel, penalty / targets.weights, targets.values))

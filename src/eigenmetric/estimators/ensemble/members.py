@@ -22,7 +22,7 @@ class MemberSpec:
 
     name: str
     metric: Callable[[Views, Array], MemberMetric]
-    last_step: Callable[[Array, TrainingTargets], LastStep]
+    last_step: Callable[[Array, TrainingTargets, int | None], LastStep]
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,9 @@ class Member:
         return self.scorer.scores(self.metric.embed(views))
 
 
-def fit_members(specs: Sequence[MemberSpec], views: Views, targets: TrainingTargets) -> list[Member]:
-    return map_blocks(lambda which: _fit(specs[which.start], views, targets), len(specs), 1)
+def fit_members(specs: Sequence[MemberSpec], views: Views, targets: TrainingTargets, seed: int) -> list[Member]:
+    """Members that keep no sample. Each draws features of its own, so that their errors cancel."""
+    return map_blocks(lambda at: _fit(specs[at.start], views, targets, seed + at.start), len(specs), 1)
 
 
 def held_out_scores(
@@ -46,7 +47,7 @@ def held_out_scores(
     """(members, held-out samples, k). Each member is dropped as soon as it has scored."""
 
     def of_member(which: slice) -> Array:
-        return _fit(specs[which.start], train, targets).scores(held_out)
+        return _fit(specs[which.start], train, targets, None).scores(held_out)
 
     return np.stack(map_blocks(of_member, len(specs), 1))
 
@@ -72,6 +73,6 @@ def describe_stacking(folds: list[Fold], groups: Array | None) -> str:
     )
 
 
-def _fit(spec: MemberSpec, views: Views, targets: TrainingTargets) -> Member:
+def _fit(spec: MemberSpec, views: Views, targets: TrainingTargets, seed: int | None) -> Member:
     metric = spec.metric(views, targets.codes)
-    return Member(metric, spec.last_step(metric.embed(views), targets))
+    return Member(metric, spec.last_step(metric.embed(views), targets, seed))

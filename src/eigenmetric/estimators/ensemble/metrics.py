@@ -105,6 +105,7 @@ def discriminant_axes(views: Views, codes: Array) -> MemberMetric:
     contrasts = _contrasts(views, codes)
     values, vectors = np.linalg.eigh((contrasts @ contrasts).sum(axis=0))
     values = np.maximum(values, NOISE)
+    vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])
     return WeightedAxes(vectors * (values / values[-1]) ** 0.25)
 
 

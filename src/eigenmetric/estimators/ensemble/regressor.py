@@ -27,7 +27,7 @@ from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.progress import progress
 
 _N_LEVELS = 3
-_SKEWED = 0.5
+_SKEWED, _GRID = 0.5, 512
 _LINEAR = partial(kernel_ridge, gamma=0.01, penalty=1e-4)
 _DAMPED = partial(kernel_ridge, gamma=0.1, penalty=0.2)
 _SMOOTH = partial(kernel_ridge, gamma=0.5, penalty=0.3)
@@ -71,14 +71,14 @@ class AutoRegressor(RegressorMixin, Ensemble):
     data, which hold out whole ``groups`` where those are given. Where none predicts the held-out samples, the
     ensemble stays near the training mean. Skewed targets are learned on a scale that makes them symmetric, if
     that lowers the absolute error on those folds. Predictions are then nearer to a median than to a mean, and
-    stay within the training range.
+    stay within the training range. The fitted model keeps no training sample.
 
     Parameters
     ----------
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        Seeds the inner folds and the random features. An int gives the same result at every fit.
 
     Attributes
     ----------
@@ -110,13 +110,13 @@ class AutoRegressor(RegressorMixin, Ensemble):
     """
 
     def _learn(self, spectra: Spectra, targets: Array, groups: Array | None) -> None:
-        views = self._training_views(spectra)
-        folds = stacking_folds(levels(targets, _N_LEVELS), groups, draw_seed(self.random_state))
+        views, seed = self._training_views(spectra), draw_seed(self.random_state)
+        folds = stacking_folds(levels(targets, _N_LEVELS), groups, seed)
         self.scale_, shares = _validated(views, targets, folds)
         self.search_ = describe_stacking(folds, groups)
         images = self.scale_.transform(targets)[:, None]
         self.intercept_ = images.mean(axis=0)
-        self._keep(MEMBERS, shares, shares, views, _training_targets(images))
+        self._keep(MEMBERS, shares, shares, views, _training_targets(images), seed)
 
     def predict(self, X: Any) -> Array:
         """Predict the number of each sample.
@@ -145,10 +145,12 @@ def _training_targets(images: Array) -> TrainingTargets:
 def _scales(targets: Array) -> list[TargetScale]:
     """The identity; and for skewed targets, Yeo and Johnson's power of the standardised values."""
     standard = (targets - targets.mean()) / targets.std()
-    distinct, first = np.unique(targets, return_index=True)
-    if abs(skew(standard)) < _SKEWED or len(distinct) <= _N_LEVELS:
+    if abs(skew(standard)) < _SKEWED or len(np.unique(targets)) <= _N_LEVELS:
         return [TargetScale()]
-    return [TargetScale(), TargetScale(distinct, yeojohnson(standard)[0][first])]
+    # An even grid, since the targets themselves are the subjects' data.
+    grid = np.linspace(standard.min(), standard.max(), _GRID)
+    images = yeojohnson(grid, yeojohnson(standard)[1])
+    return [TargetScale(), TargetScale(targets.mean() + targets.std() * grid, images)]
 
 
 def _validated(views: Views, targets: Array, folds: list[Fold]) -> tuple[TargetScale, Array]:

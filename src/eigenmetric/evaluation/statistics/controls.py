@@ -80,6 +80,10 @@ class Controls:
             terms += [
                 part for name in sorted(columns.keys() & self._sloping) for part in (own, own * columns[name])
             ]
+        if timeline := self._timeline:
+            # A drift that all share shows even where each has too few blocks for one of their own.
+            times, sequences = _terms(timeline.times[rows]), timeline.sequences[rows]
+            terms.append(_centred(times, sequences) * is_mixed(sequences, self._design.strata[rows])[:, None])
         return np.hstack([np.empty((len(rows), 0)), *terms])
 
 
