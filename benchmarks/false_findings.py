@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.flawed_studies import KINDS, Truth, Written
+from benchmarks.flawed_studies import KINDS, Written
 from eigenmetric import Covariances, TangentSpace, read_study
 from eigenmetric.estimators.classifiers.logistic import Logistic
 from eigenmetric.estimators.tangent_ridge import TangentRidge
@@ -77,8 +77,9 @@ def finding_of(X: Any, study: Study, found: Examination) -> Finding:
     )
 
 
-def true_design_passes(truth: Truth, seed: int) -> bool:
+def true_design_passes(made: Written, seed: int) -> bool:
     """The permutation test alone, on the samples without the flaw, and told what may be shuffled."""
+    truth, shrinkage = made.truth, "none" if made.path.suffix == ".npz" else "auto"
     n, random = len(truth.labels), np.random.default_rng(seed)
     units = codes_of(np.arange(n) if truth.units is None else truth.units)
     pools = codes_of((np.zeros(n) if truth.pools is None else truth.pools)[first_rows(units)])
@@ -86,7 +87,7 @@ def true_design_passes(truth: Truth, seed: int) -> bool:
     whole = units if truth.pools is None or truth.units is None else codes_of(truth.pools)
     fold = random.permutation(whole.max() + 1)[whole] % 5
     folds = [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(5)]
-    points = TangentSpace().fit_transform(Covariances().fit_transform(truth.series))
+    points = TangentSpace().fit_transform(Covariances(shrinkage=shrinkage).fit_transform(truth.series))
     nuisance = np.empty((n, 0)) if truth.covariate is None else truth.covariate[:, None].astype(float)
     if truth.pools is not None and truth.units is None:
         nuisance = np.eye(pools.max() + 1)[pools]
@@ -115,7 +116,7 @@ def outcome(name: str, seed: int, is_planted: bool = False) -> dict[str, bool]:
     with TemporaryDirectory() as folder:
         made = written(name, seed, Path(folder), (KINDS[name].effect or 0) * is_planted)
         found = outcome_of(read_study(made.path, made.reading), seed)
-    return found | ({"true design": true_design_passes(made.truth, seed)} if is_planted else {})
+    return found | ({"true design": true_design_passes(made, seed)} if is_planted else {})
 
 
 def main() -> None:

@@ -25,6 +25,7 @@ COLUMNS = {
     "onset": "Where it starts in that file, in seconds.",
     "duration": "Its length in seconds.",
     "origin": "The recording, epoch or picture of which it is a window or a tile.",
+    "order": "The place of its file among its subject's, from 1, where their dates or names tell that.",
     "block": "The run of trials with one label that it belongs to. The design of a run adds this.",
     "group": "What is held out as a whole: the subject, unless the data or the config says otherwise.",
     "split": '"train" or "test", where the data comes with a split.',
@@ -35,7 +36,7 @@ COLUMNS = {
 """The columns that the table has where they are known. Covariates follow them."""
 COVARIATE_COLUMNS = ("site", "group", "session")
 """Those of them that can be confounds too."""
-QUALITY_COLUMNS = ("motion", "n_times", "rejected", "onset", "sampling_rate")
+QUALITY_COLUMNS = ("motion", "n_times", "rejected", "onset", "order", "sampling_rate")
 """Those that say how a sample was measured. They are checked as confounds too."""
 MOST_CODES = 10
 """A covariate with no more different numbers than this is taken to hold codes, as for sex."""
@@ -78,8 +79,8 @@ class Study:
         The labels. Floats are numbers to predict.
     metadata : pandas.DataFrame
         A row for each sample: ``id``, ``label`` and ``n_times``; where they are known, ``subject``,
-        ``session``, ``site``, ``recording``, ``onset``, ``duration``, ``origin``, ``group``, ``split``,
-        ``motion``, ``rejected`` and ``sampling_rate``; and then the covariates.
+        ``session``, ``site``, ``recording``, ``onset``, ``duration``, ``origin``, ``order``, ``group``,
+        ``split``, ``motion``, ``rejected`` and ``sampling_rate``; and then the covariates.
     series : ndarray of shape (n_samples, n_channels, n_times), list of ndarray, or None
         The time series behind ``X``: a list if their lengths differ, and None for other data.
     sampling_rate : float or None

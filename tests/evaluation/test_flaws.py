@@ -235,3 +235,28 @@ def test_distances_are_ranked_by_each_class_lead_and_not_by_how_far_out_a_sample
     labels, far = np.resize(list("abc"), 60), 50 * np.random.default_rng(0).random(60)
     scores = {f"score_{name}": -(far + (labels != name)) for name in "abc"}
     assert SCORERS["roc_auc"].function(pd.DataFrame({"label": labels, **scores})) == 1
+
+
+@pytest.mark.parametrize("gap", ["", "-999"])
+def test_samples_without_the_value_of_a_confound_are_not_tested(bench, gap):
+    is_patient = np.arange(160) % 2
+    age = 40 + 15 * is_patient + 8 * np.random.default_rng(0).normal(size=160)
+    cells = np.where(np.arange(160) % 10 < 4, gap, age.round(1).astype(str))
+    found = bench.examined(
+        noise(160, scale=age / 40), plain(is_patient.astype(str), covariates={"age": cells})
+    )
+    assert found.chance.n_samples == 96 and not found.chance.is_passed
+
+
+def test_two_columns_that_give_the_label_away_together_are_a_confound_and_a_row_counter_is_none(bench):
+    site, sex = ROWS // 20 % 2, np.where(ROWS < 40, ROWS // 20 % 2, 1 - ROWS // 20 % 2) ^ (ROWS % 10 == 0)
+    columns = {"sex": sex.astype(str), "No": (ROWS + 1).astype(str)}
+    study = plain((ROWS // 40).astype(str), site=site.astype(str), covariates=columns)
+    assert [one.name for one in bench.examined(noise(), study, permutations=0).confounds] == ["site with sex"]
+
+
+@pytest.mark.parametrize("slope", [0, 0.3])
+def test_a_number_that_changes_slowly_is_found_just_where_the_matrices_follow_it(bench, slope):
+    drowsiness = np.sin(np.arange(200) / 14) + np.sin(np.arange(200) / 5) / 2
+    found = bench.examined(noise(200, scale=np.exp(slope * drowsiness)), epochs(drowsiness), permutations=99)
+    assert found.chance.is_passed == (found.connections.p_adjusted.min() < 0.05) == bool(slope)

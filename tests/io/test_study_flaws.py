@@ -201,3 +201,24 @@ def test_networks_are_given_by_patterns_or_one_for_each_channel(tmp_path, networ
     for wrong in {"motor": "F*"}, {"motor": "C*", "left": "C3"}, ["motor"]:
         with pytest.raises(InputError, match=r"reading\.networks"):
             stack(tmp_path, {"networks": wrong}, channels=["C3", "O1", "C4"])
+
+
+def test_the_names_of_a_subjects_files_tell_their_order(tmp_path):
+    names = [f"sub-{person}_run-{10 - 8 * visit}.npy" for person, visit in zip(PERSON, VISIT, strict=True)]
+    assert (
+        sheet(tmp_path, SERIES, names=names, label=VISIT).metadata["order"].tolist() == (2 - VISIT).tolist()
+    )
+
+
+@pytest.mark.parametrize(("minutes", "order"), [(20, [2, 1, 2, 1]), (0, [])])
+def test_so_do_their_dates_unless_they_seem_to_overlap(tmp_path, minutes, order):
+    import mne
+
+    for row in range(4):
+        raw = mne.io.RawArray(SERIES[row].T, mne.create_info(3, 10.0, "eeg"), verbose="error")
+        raw.set_meas_date(10**9 + row - 60 * minutes * (row % 2)).save(
+            tmp_path / f"{row}_raw.fif", verbose="error"
+        )
+    columns = {"path": [f"{row}_raw.fif" for row in range(4)], "label": VISIT[:4], "subject": PERSON[:4]}
+    pd.DataFrame(columns).to_csv(tmp_path / "a.csv")
+    assert list(read_study(tmp_path / "a.csv").metadata.get("order", [])) == order

@@ -64,6 +64,8 @@ class FileData:
     rate: float | None = None
     """The sampling rate in Hz."""
     subject: str | None = None
+    start: float | None = None
+    """When the recording began, in seconds since 1970."""
     bads: list[str] = field(default_factory=list)
     """The channels that are marked as bad."""
     events: list[Event] = field(default_factory=list)

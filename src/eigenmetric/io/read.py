@@ -18,6 +18,7 @@ from eigenmetric.io.formats import ATLAS, EPOCHS, SCAN, SCAN_CLEANING, SCAN_HEAD
 from eigenmetric.io.limits import check_array
 from eigenmetric.io.log import ReadLog
 from eigenmetric.io.metadata.covariates import with_covariates
+from eigenmetric.io.metadata.order import order_of
 from eigenmetric.io.metadata.table import STATED_SUBJECT, cells_of
 from eigenmetric.io.metadata.targets import label_numbers, typed_labels
 from eigenmetric.io.networks import networks_of
@@ -112,6 +113,8 @@ class _StudyBuilder:
         self.samples: list[Array] = []
         self.tables: list[pd.DataFrame] = []
         self.quality: list[dict[str, float]] = []
+        self.spans: dict[int, tuple[float, float]] = {}
+        """By row: when a recording began and ended."""
         self.kept: dict[str, Array] = {}
         """By id, for a sample that is a whole series: which of its recorded time points it has."""
         self.n_values = 0
@@ -132,6 +135,8 @@ class _StudyBuilder:
             samples, table = load(EPOCHS).cut_recording(values, regions.rate, data, self.source, row, notes)
             self.tables.append(table)
         self.files.append(summarise_file(sample, kind, data, regions, samples, notes))
+        if data.start is not None and regions.rate:
+            self.spans[row] = data.start, data.start + len(values) / regions.rate
         of_file = regions.quality | {"sampling_rate": regions.rate or np.nan}
         self.quality += [
             of_file | {"n_times": len(one) if kind in ("series", "skeleton") else np.nan} for one in samples
@@ -176,7 +181,7 @@ class _StudyBuilder:
         if self.cuts:
             table = load(EPOCHS).checked_table(table, source)
             log.raise_errors(source.path)
-        table = self._long_enough(table)
+        table = self._with_order(self._long_enough(table))
         if stated_subjects and "subject" not in table and any(cells_of(table, STATED_SUBJECT)):
             table = table.assign(subject=table[STATED_SUBJECT])
         rates = {file.rate for file in self.files}
@@ -203,6 +208,21 @@ class _StudyBuilder:
         unknown = [name for name in table if name != "n_times" and table[name].isna().all()]
         shared = ["sampling_rate"] if table["sampling_rate"].nunique() < 2 else []
         return table.drop(columns=[*unknown, *shared]).fillna({"rejected": 0.0})
+
+    def _with_order(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Only where a subject's files differ in their labels can their order give those away."""
+        if "subject" not in table or not self.source.files or not self.source.labelled:
+            return table
+        files = table.drop_duplicates("row")[["row", "subject", "label"]]
+        if files.groupby("subject")["label"].nunique().max() < 2 or len(
+            table.drop_duplicates(["row", "label"])
+        ) > len(files):
+            return table
+        files[["start", "end"]] = [self.spans.get(row, (np.nan, np.nan)) for row in files["row"]]
+        files["path"] = [self.source.files[row].path.as_posix() for row in files["row"]]
+        if (places := order_of(files)) is None:
+            return table
+        return table.assign(order=table["row"].map(dict(zip(files["row"], places, strict=True))))
 
     def _long_enough(self, table: pd.DataFrame) -> pd.DataFrame:
         reading = self.source.reading

@@ -23,14 +23,16 @@ class Ensemble(SampleEstimator):
     intercept_: Array
     search_: str
     order_: Array | None = None
-    """Random features would depend on the order of the channels, so these are first put in one of their own."""
+    """The channels are sorted by their power, lest the random features depend on their order."""
 
     def __init__(self, *, input: Form = "spd", random_state: Seed = 0) -> None:
         self.input = input
         self.random_state = random_state
 
     def _training_views(self, spectra: Spectra) -> Views:
-        self.order_ = np.einsum("nij,nij,nj->i", spectra.vectors, spectra.vectors, spectra.log_values).argsort()
+        self.order_ = np.einsum(
+            "nij,nij,nj->i", spectra.vectors, spectra.vectors, spectra.log_values
+        ).argsort()
         self.whitener_ = mean_whitener(self._ordered(spectra))
         return self._views(spectra)
 

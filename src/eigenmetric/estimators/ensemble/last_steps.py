@@ -74,7 +74,9 @@ class KernelScorer:
         return np.concatenate([self.similarity.of(block) @ self.coefficients for block in blocks])
 
 
-def discriminant(points: Array, targets: TrainingTargets, seed: int | None, whitening: float | None) -> LastStep:
+def discriminant(
+    points: Array, targets: TrainingTargets, seed: int | None, whitening: float | None
+) -> LastStep:
     """The nearest class mean, after damping the scatter S within the classes by (I + c·S)^(−½).
 
     c is ``whitening`` · tr S / tr S². None takes Ledoit and Wolf's shrinkage, which gives the usual LDA.
@@ -97,7 +99,8 @@ def discriminant(points: Array, targets: TrainingTargets, seed: int | None, whit
             damping = whitening * total / squared_total
         if n < p:
             directions = (
-                directions - residuals.T @ solve_ridge(damping * gram, 1.0, residuals @ directions) * damping / n
+                directions
+                - residuals.T @ solve_ridge(damping * gram, 1.0, residuals @ directions) * damping / n
             )
         else:
             directions = solve_ridge(damping * gram, 1.0, directions)
@@ -108,12 +111,17 @@ def discriminant(points: Array, targets: TrainingTargets, seed: int | None, whit
 
 
 def kernel_ridge(
-    points: Array, targets: TrainingTargets, seed: int | None, gamma: float, penalty: float, power: float = 1.0
+    points: Array,
+    targets: TrainingTargets,
+    seed: int | None,
+    gamma: float,
+    penalty: float,
+    power: float = 1.0,
 ) -> LastStep:
     """Weighted ridge regression under the kernel 1 + exp(−(gamma · d² / mean d²)^power).
 
-    With a ``seed``, random features stand in for the kernel, and no sample is kept. Without one, the kernel is
-    exact unless the samples are many. That is faster, and serves for a model that is tried and dropped.
+    With a ``seed``, random features stand in for the kernel, and no sample is kept. Without one, the kernel
+    is exact unless the samples are many. That is faster, and serves for a model that is tried and dropped.
     """
     centre = points.mean(axis=0)
     sharpness = gamma / max(2 * float(points.var(axis=0).sum()), NOISE)

@@ -36,7 +36,9 @@ class Member:
         return self.scorer.scores(self.metric.embed(views))
 
 
-def fit_members(specs: Sequence[MemberSpec], views: Views, targets: TrainingTargets, seed: int) -> list[Member]:
+def fit_members(
+    specs: Sequence[MemberSpec], views: Views, targets: TrainingTargets, seed: int
+) -> list[Member]:
     """Members that keep no sample. Each draws features of its own, so that their errors cancel."""
     return map_blocks(lambda at: _fit(specs[at.start], views, targets, seed + at.start), len(specs), 1)
 

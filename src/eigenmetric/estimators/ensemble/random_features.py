@@ -56,7 +56,10 @@ class FourierScorer:
 
 def fourier_features(centre: Array, sharpness: float, power: float, seed: int) -> FourierFeatures:
     """For the kernel exp(−(sharpness · d²)^power), with a ``power`` of 1 or ½."""
-    random, length = np.random.default_rng(seed), next_fast_len(max(len(centre), _SHORTEST_ROTATION), real=True)
+    random, length = (
+        np.random.default_rng(seed),
+        next_fast_len(max(len(centre), _SHORTEST_ROTATION), real=True),
+    )
 
     def quantiles() -> Array:
         return (random.permutation(N_FREQUENCIES) + 0.5) / N_FREQUENCIES
@@ -75,7 +78,9 @@ def fourier_ridge(
     roots, size = np.sqrt(weights)[:, None], 2 * len(features.radii) + 1
 
     def rows_of(rows: slice) -> Array:
-        return np.pad(features.of(points[rows]), ((0, 0), (0, 1)), constant_values=1) * roots[rows].astype("f4")
+        return np.pad(features.of(points[rows]), ((0, 0), (0, 1)), constant_values=1) * roots[rows].astype(
+            "f4"
+        )
 
     if len(points) <= size:
         terms = rows_of(slice(None))

@@ -43,12 +43,14 @@ def scope_of(study: Study, units: Array, folds: list[Fold]) -> Scope:
     is_enough = members.max() + 1 >= FEWEST_SUBJECTS or not is_mixed(members, units).any()
     if (blocks := study.column("block")) is not None:
         levels.insert(-1, ("block", codes_of(blocks)))
+        if noun == "sample":
+            noun, members = "recording", np.zeros(len(study), int)
     whole, codes = next((name, codes) for name, codes in levels if not is_parted(codes, folds))
     is_single = whole != "subject" and np.bincount(codes).max() == 1
     return Scope(
         "single samples" if is_single else f"whole {whole}s",
         noun,
         members,
-        is_new=is_enough and not is_parted(members, folds) and not (noun == "sample" and blocks is not None),
+        is_new=is_enough and not is_parted(members, folds),
         is_whole=not is_parted(units, folds),
     )

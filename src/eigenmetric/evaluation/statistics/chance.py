@@ -5,6 +5,7 @@ shuffle alike. So it does not depend on which methods a run compares, or on whic
 predictions are linear in its training labels, so all the shuffles share one fit for each fold.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,10 +42,16 @@ def against_chance(
     folds: list[Fold],
     count: int,
     random: np.random.Generator,
+    without_drift: Callable[[Array], Array] = np.asarray,
 ) -> ChanceTest:
-    """Neither ``points`` nor ``folds`` may depend on the labels. Each fold regresses the ``nuisance`` out."""
+    """Neither ``points`` nor ``folds`` may depend on the labels. Each fold regresses the ``nuisance`` out.
+
+    ``without_drift`` is what was done to the points, and is done to numeric labels too.
+    """
     numeric = targets.dtype.kind == "f"
     labels = np.concatenate(list(exchange.dealt(targets, count, random)))
+    if numeric:
+        labels = _left_to_predict(without_drift(labels.T), nuisance).T
     centred = points - points.mean(axis=0)
     gram = centred @ centred.T
     # Both are (models, shuffles, classes).
@@ -64,6 +71,17 @@ def against_chance(
         exchange.scheme,
         len(targets),
     )
+
+
+def _left_to_predict(labels: Array, nuisance: Array) -> Array:
+    """(n, shuffles): less the ``nuisance``, and each as spread out as the truth, which comes first.
+
+    Units differ in size, so a shuffle can have a smaller spread, and with that a smaller error.
+    """
+    terms = np.column_stack([np.ones(len(labels)), nuisance])
+    labels = labels - terms @ (np.linalg.pinv(terms, rtol=1e-8) @ labels)
+    spreads = np.abs(labels).mean(axis=0)
+    return labels * spreads[0] / np.maximum(spreads, 1e-300)
 
 
 def _hats(gram: Array, nuisance: Array, train: Array, test: Array) -> Array:

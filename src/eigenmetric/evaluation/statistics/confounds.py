@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ CONFOUND_P, LEAST_EXPLAINED = 0.01, 0.02
 """A confound has at most this p-value, and explains at least this much more of the labels than by chance."""
 _DOUBT, _MOST_DOUBTED = 0.1, 2
 _SHUFFLES = 499
-_AS_CODES, _CLEARLY_MORE = " (as codes)", 2
+_CLEARLY_MORE, _MOST_CROSSED = 2, 5
 _MOST_RANGES, _UNITS_A_RANGE, _FEWEST_IN_A_LEVEL = 5, 10, 4
 
 
@@ -49,6 +50,11 @@ class CovariateCheck:
         return self.p_value <= CONFOUND_P and self.excess >= LEAST_EXPLAINED
 
     @property
+    def is_known(self) -> Array:
+        """(n,): whether a sample has a value."""
+        return ~np.char.endswith(self.levels, MISSING)
+
+    @property
     def is_in_doubt(self) -> bool:
         """Whether it narrowly misses being a confound."""
         return self.p_value <= _DOUBT and self.has_few_levels and not (self.predicts or self.excused)
@@ -71,7 +77,8 @@ def check_covariates(
     orders, the time gives the label away in each of them, but not overall.
     """
     n_units = len(exchange.pools)
-    covariates, excused = _with_codes(covariates, excused, n_units)
+    derived = _derived({name: cells for name, cells in covariates.items() if name not in excused}, n_units)
+    covariates = covariates | {name: cells for name, (cells, _) in derived.items()}
     overall = {name: _named_levels(column, n_units) for name, column in covariates.items()}
     overall = {name: cells for name, cells in overall.items() if len(set(cells)) > 1}
     checker = _Checker(covariates, excused, targets, random)
@@ -82,26 +89,34 @@ def check_covariates(
             tells_more = check.predicts and check.excess > found[name].excess
             if tells_more or check.p_value <= _DOUBT < found[name].p_value:
                 found[name] = replace(check, has_few_levels=found[name].has_few_levels)
-    for name in [name for name in found if name.endswith(_AS_CODES)]:
-        as_number = found.get(name.removesuffix(_AS_CODES))
-        if not found[name].predicts or (as_number and found[name].excess < _CLEARLY_MORE * as_number.excess):
+    for name, (_, parts) in derived.items():
+        of_parts = sum(max(found[part].excess, 0) for part in parts if part in found)
+        if name in found and not (found[name].predicts and found[name].excess >= _CLEARLY_MORE * of_parts):
             del found[name]
     return sorted(found.values(), key=lambda check: -check.excess)
 
 
-def _with_codes(
-    covariates: dict[str, Array], excused: Sequence[str], n_units: int
-) -> tuple[dict[str, Array], list[str]]:
-    """Whole numbers that each recur may be codes, as of scanners. So they are checked as levels too."""
-    codes = {
-        name + _AS_CODES: column.astype(str)
-        for name, column in covariates.items()
-        if column.dtype.kind == "f"
-        and name not in QUALITY_COLUMNS
-        and not np.nan_to_num(column % 1).any()
-        and len(np.unique(column)) <= n_units // _FEWEST_IN_A_LEVEL
+def _derived(covariates: dict[str, Array], n_units: int) -> dict[str, tuple[Array, list[str]]]:
+    """Further levels, each with the covariates that it is made of. It counts if it tells far more than those.
+
+    Whole numbers that each recur may be codes, as of scanners. And two columns may give the label away only
+    together, as where one site has female patients and the other male ones.
+    """
+    sizes = {
+        name: len(np.unique(column)) for name, column in covariates.items() if name not in QUALITY_COLUMNS
     }
-    return covariates | codes, [*excused, *(name + _AS_CODES for name in excused)]
+    few = [name for name, size in sizes.items() if 1 < size <= n_units // _FEWEST_IN_A_LEVEL]
+    numbers = [name for name in few if covariates[name].dtype.kind == "f"]
+    derived = {
+        f"{name} (as codes)": (np.where(np.isnan(column), MISSING, column.astype(str)), [name])
+        for name in numbers
+        if not np.nan_to_num((column := covariates[name]) % 1).any()
+    }
+    for first, second in combinations([name for name in few if name not in numbers][:_MOST_CROSSED], 2):
+        if sizes[first] * sizes[second] <= n_units // _FEWEST_IN_A_LEVEL:
+            both = np.char.add(np.char.add(covariates[first], ", "), covariates[second])
+            derived[f"{first} with {second}"] = both, [first, second]
+    return derived
 
 
 def held_fixed(found: list[CovariateCheck]) -> list[CovariateCheck]:

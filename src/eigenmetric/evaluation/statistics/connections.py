@@ -59,13 +59,17 @@ class ContrastTest:
         """None if no entry or no label varies in a pool."""
         if not len(pairs):
             return None
-        exchange, entries = self.exchange, self.exchange.means(entries)
-        before = np.linalg.norm(entries, axis=0)
-        entries, terms = (_within(one, exchange.pools) for one in (entries, exchange.means(self.nuisance)))
+        exchange = self.exchange
+        # The slopes are fitted on the samples: among a subject's two units, the time is one with the label.
+        roots = np.bincount(exchange.units)[exchange.units, None] ** -0.5
+        terms = self.nuisance - _pool_means(exchange.means(self.nuisance), exchange.pools)[exchange.units]
         terms = terms[:, np.abs(terms).max(axis=0) > 1e-9]
-        entries -= terms @ (np.linalg.pinv(terms, rtol=1e-8) @ entries)
+        slopes = (np.linalg.pinv(roots * terms, rtol=1e-8) * roots.T) @ entries
+        entries = exchange.means(entries)
+        before = np.linalg.norm(entries, axis=0)
+        entries = entries - _pool_means(entries, exchange.pools) - exchange.means(terms) @ slopes
         names, contrasts = _contrasts(exchange.of_units(self.targets))
-        contrasts = _within(contrasts, exchange.pools)
+        contrasts = contrasts - _pool_means(contrasts, exchange.pools)
         varying, usable = np.linalg.norm(entries, axis=0) > 1e-8 * before, np.ptp(contrasts, axis=0) > 1e-9
         if not (varying.any() and usable.any()):
             return None
@@ -117,8 +121,8 @@ def _contrasts(targets: Array) -> tuple[list[str], Array]:
     return [f"{name} vs the rest" for name in classes], (targets[:, None] == classes).astype(float)
 
 
-def _within(values: Array, pools: Array) -> Array:
-    return values - pd.DataFrame(values).groupby(pools).mean().to_numpy()[pools]
+def _pool_means(values: Array, pools: Array) -> Array:
+    return pd.DataFrame(values).groupby(pools).mean().to_numpy()[pools]
 
 
 def _unit_columns(values: Array) -> Array:

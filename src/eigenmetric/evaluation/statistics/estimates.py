@@ -53,8 +53,8 @@ def within_levels(
     rows, levels, units = rows[varied], levels[varied], units[varied]
     if pd.api.types.is_float_dtype(rows["label"]):
         # Each two samples of different folds meet twice, which doubles the variance of no effect.
-        n_free = _n_free(levels, units) // (2 if folds is not None and np.ptp(folds) else 1)
-        return WithinLevels(_correlation(rows, levels, n_free), 0.0)
+        n_free = (len(levels) - len(set(levels)) + 1) / (2 if folds is not None and np.ptp(folds) else 1)
+        return WithinLevels(_correlation(rows, levels, units, n_free), 0.0)
     labels = pd.factorize(rows["label"])[0]
     n_classes = pd.Series(labels).groupby(levels).transform("nunique").to_numpy()
     shares = 1 / n_classes / pd.Series(labels).groupby([levels, labels]).transform("size").to_numpy()
@@ -86,19 +86,18 @@ def area_under_roc(scores: Array, positive: Array, samples: Array, units: Array)
     )
 
 
-def _n_free(levels: Array, units: Array) -> int:
-    """The units, less one for each level past the first whose mean is taken out."""
-    return min(len(set(units)), len(levels) - len(set(levels)) + 1)
-
-
-def _correlation(rows: pd.DataFrame, levels: Array, n_units: int) -> Estimate:
+def _correlation(rows: pd.DataFrame, levels: Array, units: Array, n_free: float) -> Estimate:
+    """The interval covers that of the ``units``, and that of ``n_free`` independent pairs."""
     columns = rows[["label", "predicted"]].astype(float)
-    true, predicted = (columns - columns.groupby(levels).transform("mean")).to_numpy().T
-    value = float(true @ predicted / (np.linalg.norm(true) * np.linalg.norm(predicted) or 1))
-    if n_units <= 3:
+    centred = (columns - columns.groupby(levels).transform("mean")).to_numpy().T
+    true, predicted = (one / (np.linalg.norm(one) or 1) for one in centred)
+    value = float(np.clip(true @ predicted, -1 + 1e-12, 1 - 1e-12))
+    if n_free <= 3:
         return Estimate(value)
-    middle, reach = np.arctanh(np.clip(value, -1 + 1e-12, 1 - 1e-12)), ndtri(UPPER) / np.sqrt(n_units - 3)
-    return Estimate(value, float(np.tanh(middle - reach)), float(np.tanh(middle + reach)))
+    middle, reach = np.arctanh(value), ndtri(UPPER) / np.sqrt(n_free - 3)
+    influence = (true * predicted - value * (true**2 + predicted**2) / 2) / (1 - value**2)
+    found = widest(_clustered(middle, influence, units), Estimate(middle, middle - reach, middle + reach))
+    return Estimate(value, float(np.tanh(found.low)), float(np.tanh(found.high)))
 
 
 def _clustered(value: float, influence: Array, units: Array) -> Estimate:

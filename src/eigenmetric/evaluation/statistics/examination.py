@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from eigenmetric.arrays import Array
@@ -54,6 +55,15 @@ class Examination:
     @property
     def confounds(self) -> list[CovariateCheck]:
         return [check for check in self.covariate_checks if check.is_confound]
+
+    @property
+    def has_gap(self) -> Array:
+        """For each sample, whether it lacks the value of a confound, which then cannot be held fixed."""
+        return ~np.all([np.full(len(self.ids), True), *(check.is_known for check in self.confounds)], axis=0)
+
+    @property
+    def tested_rows(self) -> Array:
+        return np.flatnonzero(~(self.anomalies.is_anomalous | self.has_gap))
 
     def chance_table(self) -> pd.DataFrame:
         """``chance.csv``: one row, or none if there was no test."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,20 +52,20 @@ def examine(X: Any, design: Design, asked: Questions) -> Examination:
     found = _checked(X, design, asked)
     labels, scope, random = design.study.labels, found.scope, named_random(asked.seed, "permutations")
     controls, exchange = Controls(design, found.covariate_checks, asked.not_confounds), design.exchangeability
-    usual = np.flatnonzero(~found.anomalies.is_anomalous)
+    usual = found.tested_rows
     if len(set(np.concatenate([labels[test] for _, test in asked.folds]))) < 2:
         return replace(found, obstacle="one class tested")
     if not scope.is_whole:
         return replace(found, obstacle="not held out")
 
-    def can_pass(shuffled: Exchangeability) -> bool:
-        return shuffled.least_p(labels[usual], _DRAWS, random) < LEVEL
+    def can_pass(shuffled: Exchangeability, rows: Array) -> bool:
+        return shuffled.least_p(labels[rows], _DRAWS, random) < LEVEL
 
-    if not can_pass(exchange.take(usual)):
+    if not can_pass(exchange, np.arange(len(labels))):
         return replace(found, obstacle="too few units")
     if in_step := controls.in_step_with_label():
         return replace(found, obstacle="inseparable", inseparable=in_step)
-    if not can_pass(controls.holding_fixed(exchange, usual)):
+    if not (len(usual) and can_pass(controls.holding_fixed(exchange, usual), usual)):
         return replace(found, obstacle="inseparable", inseparable=controls.fixed)
     if not asked.permutations * LEVEL >= 1:
         return replace(found, obstacle="no test")
@@ -78,10 +79,16 @@ def _checked(X: Any, design: Design, asked: Questions) -> Examination:
     sites = [] if study.sites is None else [study.sites]
     anomalies = find_anomalies(X, codes_of(exchange.pool_of_sample, *sites), design.strata)
     covariates = {ANOMALOUS: np.where(anomalies.is_anomalous, "yes", "no")} | covariates_of(study)
+    clock = design.timeline.name if design.timeline else None
+    covariates = {
+        name: cells for name, cells in covariates.items() if name == clock or not _counts_rows(cells)
+    }
     random = named_random(asked.seed, "confounds")
     checks = check_covariates(covariates, asked.not_confounds, study.labels, exchange, random)
     spare = [
-        one for one in checks if one.name in study.covariate_names and one.name not in study.quality_names
+        one
+        for one in checks
+        if one.name in study.covariate_names and one.name not in (*study.quality_names, clock)
     ]
     return Examination(
         study.ids,
@@ -90,12 +97,19 @@ def _checked(X: Any, design: Design, asked: Questions) -> Examination:
         exchange.unit_nouns,
         len(exchange.pools),
         checks,
-        {name: covariates[name] for name in study.quality_names},
+        {name: study.metadata[name].to_numpy(float) for name in study.quality_names}
+        | ({"onset": design.timeline.times} if design.timeline else {}),
         anomalies,
         list(design.removed),
         [one.name for one in spare if one.is_numeric or is_parted(one.levels, asked.folds)],
         {name: list(cells) for name, cells in study.unreadable.items()},
     )
+
+
+def _counts_rows(column: Array) -> bool:
+    """A sheet's own numbering says only how it is sorted."""
+    steps = np.diff(column) if column.dtype.kind == "f" else np.zeros(1)
+    return bool(column[0] in (0, 1) and (steps >= 1).all() and np.mean(steps == 1) > 0.9)
 
 
 def _tested(
@@ -108,7 +122,7 @@ def _tested(
     random: np.random.Generator,
 ) -> Examination:
     labels = design.study.labels
-    usual = np.flatnonzero(~found.anomalies.is_anomalous)
+    usual = found.tested_rows
     rows = _evened(usual, design, exchange, random)
     found = replace(found, is_evened=len(rows) < len(usual))
     if isinstance(X, Spectra) and (not design.problem.has_classes or len(set(labels)) <= MOST_CLASSES):
@@ -128,7 +142,10 @@ def _tested(
         return replace(found, obstacle="too few units")
     points = controls.without_drift(_points(X, rows, asked.domains), rows)
     nuisance = controls.nuisance(rows)
-    chance = against_chance(points, nuisance, labels[rows], shuffled, folds, asked.permutations, random)
+    detrend = partial(controls.without_drift, rows=rows)
+    chance = against_chance(
+        points, nuisance, labels[rows], shuffled, folds, asked.permutations, random, detrend
+    )
     return replace(found, chance=chance)
 
 

@@ -36,7 +36,13 @@ def conclude(
     """
     confounds, (within, levels) = [one.name for one in found.confounds], _joint_levels(found, rows)
     score, obstacle = corrected(overall, optimism), found.obstacle
-    if confounds and (inside := within_levels(rows, levels, units, rows["fold"].to_numpy())):
+    known = ~found.has_gap[pd.Index(found.ids).get_indexer(rows["sample"])]
+    folds = rows["fold"].to_numpy()[known]
+    if (
+        confounds
+        and known.any()
+        and (inside := within_levels(rows[known], levels[known], units[known], folds))
+    ):
         is_share = SCORERS[measure].is_share
         score = corrected(inside.estimate, optimism) if is_share else inside.estimate
         measure, chance = measure if is_share else CORRELATION, float(inside.chance)
@@ -66,12 +72,12 @@ def corrected(score: Estimate, optimism: float) -> Estimate:
 def _judged(finding: Finding, p: float) -> Finding:
     """An effect needs the permutation test to pass, and the model to be clearly better than chance.
 
-    The interval of an error is mostly that of the labels' spread, so an error need only be lower. With a
-    confound the test decides alone: the model has learned the confound, and may have missed the rest.
+    The interval of an error is mostly that of the labels' spread, so an error need only be lower. A score
+    within a confound need only be higher: the model has learned the confound, and may have missed the rest.
     """
     is_error = finding.measure in SCORERS and SCORERS[finding.measure].lower_is_better
     is_better = finding.score < finding.chance if is_error else finding.low > finding.chance
-    if p < LEVEL and (is_better or finding.confounds):
+    if p < LEVEL and (is_better or (finding.confounds and finding.score > finding.chance)):
         return replace(finding, effect="shown", reason="test passed", p=p)
     if p < LEVEL:
         error = (finding.score - finding.low) / ndtri(UPPER)

@@ -14,6 +14,8 @@ from eigenmetric.io.metadata.titles import role_of, title_key
 from eigenmetric.io.tables.spelling import is_missing
 from eigenmetric.study import MOST_CODES, RENAMED, Study
 
+_CODES_FOR_A_GAP = (-9999, -999, -99, -9, -1, 999, 9999)
+
 
 def with_covariates(study: Study, cells_by_title: Mapping[str, Sequence[str]]) -> Study:
     """``study`` with these columns of text added to its table. A gap becomes NaN."""
@@ -65,12 +67,25 @@ def _typed(cells: list[str], title: str) -> tuple[Array | pd.Series, list[str]]:
     values = sorted({cell for cell in cells if not is_missing(cell)})
     numbers = read_measurements(values, title) if len(values) > MOST_CODES else {}
     if len(set(numbers.values())) > MOST_CODES:
+        numbers = _without_codes_for_gaps(numbers)
         strays = [value for value in values if value not in numbers]
         return np.array([numbers.get(cell, np.nan) for cell in cells]), strays
     if values and all(map(_is_written_as_its_number, values)):
         return np.array([np.nan if is_missing(cell) else float(cell) for cell in cells]), []
     # A spreadsheet writes the code 1 as 1.0 once its column has a gap.
     return pd.Series([None if is_missing(cell) else cell.removesuffix(".0") for cell in cells]), []
+
+
+def _without_codes_for_gaps(numbers: dict[str, float]) -> dict[str, float]:
+    """Such as -999 among ages."""
+    others = [number for number in numbers.values() if number not in _CODES_FOR_A_GAP]
+    low, high = min(others), max(others)
+    least = 0 if low > 1 else 2 * low - high
+    return {
+        cell: one
+        for cell, one in numbers.items()
+        if one not in _CODES_FOR_A_GAP or least <= one <= 2 * high - low
+    }
 
 
 def _is_written_as_its_number(cell: str) -> bool:

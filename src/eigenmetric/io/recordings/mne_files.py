@@ -65,6 +65,7 @@ def read(file: SampleFile, reading: Reading, header_only: bool = False) -> FileD
         time_first=True,
         rate=float(recording.info["sfreq"]),
         subject=None if subject.lower() in _ANONYMOUS else subject,
+        start=date.timestamp() if (date := recording.info["meas_date"]) else None,
         bads=bad,
         events=events,
         unread_triggers=unread_triggers,

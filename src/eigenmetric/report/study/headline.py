@@ -15,6 +15,7 @@ NO_MODEL = "No model was saved: none of these methods can be stored without pick
 _MOST_NAMED = 3
 _WORDS = {
     "onset": "the time in the recording",
+    "order": "the order of the recordings",
     "n_times": "the number of time points",
     "rejected": "the share of rejected data",
     "sampling_rate": "the sampling rate",
@@ -129,6 +130,9 @@ def warnings(study: ReportedStudy) -> list[str]:
         texts.append(
             f"Anomalous: {named}, unlike all the others. The tests leave them out. Check their files."
         )
+    if examination.has_gap.any():
+        named = named_count(examination.ids[examination.has_gap].tolist(), "sample")
+        texts.append(f"A confound has no value for {named}. The tests and the score leave them out.")
     return texts
 
 
@@ -136,10 +140,13 @@ def _remedy(study: ReportedStudy, name: str) -> str:
     examination = study.examination
     if name in examination.removed:
         return "Its mean effect is removed, but other traces of it can remain."
-    excuse = "If it follows from the label, as a symptom does, list it in comparison.not_confounds."
+    excuse = (
+        "If it follows from the label or cannot bear on the matrices, list it in comparison.not_confounds."
+    )
     if name in examination.quality:
-        return f"The report shows it for each label, as {name}."
-    if study.statistics.within_levels[name] is None:
+        return f"The report shows it for each label. Its name in comparison.not_confounds is {name}."
+    is_numeric = any(check.is_numeric for check in examination.confounds if check.name == name)
+    if study.statistics.within_levels[name] is None and not is_numeric:
         return f"If its levels are subjects, name it in reading.group_column. {excuse}"
     return (
         f"To remove its effect, set comparison.remove=[{name}]. {excuse}"

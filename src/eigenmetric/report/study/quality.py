@@ -18,7 +18,8 @@ _TITLES = {
     "motion": "Mean motion, mm",
     "n_times": "Time points kept",
     "rejected": "Share rejected",
-    "onset": "Onset, s",
+    "onset": "Onset",
+    "order": "Order of the recording",
     "sampling_rate": "Sampling rate, Hz",
     ANOMALOUS: "Distance from median",
 }
