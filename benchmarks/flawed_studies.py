@@ -143,12 +143,12 @@ def blocks(flaw: str, folder: Path, random: Random, effect: float) -> Written:
 
 def fixed_order(n_blocks: int, folder: Path, random: Random, effect: float) -> Written:
     """Eight subjects alternate in one order while an electrode settles. The twin of two blocks has both."""
-    names, epochs, labels = [], [], []
+    names, epochs, labels = [], list[Array](), list[str]()
     for subject, mixing in enumerate(_mixing(random, 8, 0.1)):
         is_task = (np.arange(24) * n_blocks // 24 + (subject if effect and n_blocks == 2 else 0)) % 2
         series = _series(random, np.array([mixing] * 24), effect * is_task, _RATE + 1)
         series[:, 1] *= 1 + 0.5 * np.exp(-np.arange(24) / 16)[:, None]
-        signal = np.hstack(np.pad(series, ((0, 0), (0, 0), (0, _RATE - 1)), mode="wrap"))
+        signal = np.hstack([*np.pad(series, ((0, 0), (0, 0), (0, _RATE - 1)), mode="wrap")])
         names.append(_recording(folder / f"{subject}_raw.fif", signal, 2 * np.arange(24), _named(is_task)))
         epochs, labels = [*epochs, *series], [*labels, *_named(is_task)]
     subjects = np.arange(len(labels)) // 24

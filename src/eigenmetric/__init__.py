@@ -10,6 +10,7 @@ from typing import Any
 __version__ = "1.1.0"
 
 _PUBLIC = {
+    "AdaptiveClassifier": "estimators.adaptive.classifier",
     "Align": "estimators.preprocessing.align",
     "AlphaCML": "estimators.metric_learning.alpha_cml.learner",
     "AutoClassifier": "estimators.ensemble.classifier",

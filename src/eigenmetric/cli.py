@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from eigenmetric import __version__
 from eigenmetric.errors import InputError
@@ -83,6 +84,27 @@ def _parser() -> argparse.ArgumentParser:
         "--neighbours", type=int, metavar="K", help="add the K nearest training samples, with their distances"
     )
 
+    adapt = verbs.add_parser("adapt", help="make a model for one new subject, session or site")
+    adapt.set_defaults(verb=_adapt)
+    adapt.add_argument("model", metavar="MODEL", help="model.npz of a run, or a saved AdaptiveClassifier")
+    adapt.add_argument(
+        "batch", metavar="BATCH", help="samples as for predict, with labels for all, some or none"
+    )
+    adapt.add_argument("--out", required=True, metavar="NEW.npz", help="the new model")
+    adapt.add_argument(
+        "--balanced",
+        action="store_true",
+        help="the batch holds the classes in about the training data's shares",
+    )
+    for verb in predict, adapt:
+        verb.add_argument(
+            "--set",
+            action="append",
+            default=[],
+            metavar="reading.KEY=VALUE",
+            help="read otherwise than in training",
+        )
+
     data = verbs.add_parser("data", help="show which data sets are present, and how to get the rest")
     data.set_defaults(verb=_data)
     data.add_argument("--data-dir", metavar="DIR", default=os.environ.get("EIGENMETRIC_DATA"), help=data_dir)
@@ -92,8 +114,8 @@ def _parser() -> argparse.ArgumentParser:
 def _run(arguments: argparse.Namespace) -> int:
     if sys.platform == "win32":
         raise InputError(
-            "run needs Linux or macOS. On Windows, run it in WSL. The Python package, inspect and predict "
-            "work without that."
+            "run needs Linux or macOS. On Windows, run it in WSL. The Python package, inspect, predict and "
+            "adapt work without that."
         )
     from eigenmetric.workflow.launch import launch
 
@@ -128,10 +150,33 @@ def _predict(arguments: argparse.Namespace) -> int:
 
     if arguments.neighbours is not None and arguments.neighbours < 1:
         raise InputError(f"--neighbours is {arguments.neighbours}. Give 1 or more, or leave it out.")
-    sys.stdout.write(
-        predict(Path(arguments.model), Path(arguments.data), arguments.proba, arguments.neighbours or 0)
-    )
+    paths = Path(arguments.model), Path(arguments.data)
+    sys.stdout.write(predict(*paths, arguments.proba, arguments.neighbours or 0, _reading(arguments.set)))
     return 0
+
+
+def _adapt(arguments: argparse.Namespace) -> int:
+    from eigenmetric.model.adapt import adapt
+
+    model, batch, out = map(Path, (arguments.model, arguments.batch, arguments.out))
+    print(adapt(model, batch, out, arguments.balanced, _reading(arguments.set)))
+    return 0
+
+
+def _reading(assignments: list[str]) -> dict[str, Any]:
+    from eigenmetric.workflow.config.yaml_files import read_assignment, with_exponents
+
+    settings: dict[str, Any] = {}
+    for assignment in assignments:
+        changes = with_exponents(read_assignment(assignment)).get("reading")
+        if not isinstance(changes, dict):
+            raise InputError(
+                f"--set {assignment}: a saved model takes only settings of reading, as reading.KEY=VALUE."
+            )
+        for key, value in changes.items():
+            are_mappings = isinstance(value, dict) and isinstance(settings.get(key), dict)
+            settings[key] = settings[key] | value if are_mappings else value
+    return settings
 
 
 def _data(arguments: argparse.Namespace) -> int:

@@ -113,6 +113,9 @@ class Study:
     """(n, h, w, 3) bytes, where the samples are vectors or pictures that a similarity search can show."""
     checksum: str | None = None
     """Of the files of a public data set, however they are packed."""
+    bad_channels: dict[str, list[int]] = field(default_factory=dict)
+    """In new data for a model, by id: the places of the channels that hold noise in place of a lost
+    signal."""
     load_series: Callable[[], Array | list[Array]] | None = None
 
     def __len__(self) -> int:

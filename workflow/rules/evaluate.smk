@@ -1,6 +1,7 @@
 """Learned metrics → predictions, and the saved model."""
 
 EVALUATE = Stage(RUN, "evaluate")
+ADAPT = Stage(RUN, "adapt")
 REFIT = Stage(RUN, "refit")
 
 
@@ -44,6 +45,8 @@ if REFIT.jobs:
         output:
             selection=OUT / f"{STUDY}/selection/selection.{KEY}.npz",
             model=update(OUT / "model.npz"),
+            # The training samples and their ids, which model.npz does not hold.
+            private=update(OUT / "model.private.npz"),
         log:
             OUT / f"{STUDY}/logs/refit.{KEY}.log",
         params:
@@ -57,3 +60,25 @@ if REFIT.jobs:
             "../../envs/eigenmetric.yaml"
         shell:
             "{params.command} --log {log:q}"
+
+
+rule adapt:
+    """Adapt to some held-out subjects, sessions or sites, with no labels and with a few."""
+    input:
+        matrices=ADAPT.reads(rules.represent.output.matrices),
+        splits=ADAPT.reads(rules.split.output.splits),
+    output:
+        trials=OUT / "{experiment}/adaptation/adaptation.{key}.npz",
+    log:
+        OUT / "{experiment}/logs/adapt.{key}.log",
+    params:
+        command=ADAPT.command,
+    threads: ADAPT.threads
+    resources:
+        mem_mb=ADAPT.memory(times_input=10, bytes_per_pair=24),
+        runtime=ADAPT.minutes(per_megabyte=1.0),
+    priority: 20
+    conda:
+        "../../envs/eigenmetric.yaml"
+    shell:
+        "{params.command} --log {log:q}"

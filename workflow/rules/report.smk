@@ -17,6 +17,7 @@ rule summarise:
         overviews=SUMMARISE.reads(rules.represent.output.overview),
         predictions=SUMMARISE.reads(rules.evaluate.output.predictions),
         selection=SUMMARISE.reads(rules.refit.output.selection) if REFIT.jobs else [],
+        trials=SUMMARISE.reads(rules.adapt.output.trials),
         examination=SUMMARISE.reads(rules.examine.output.examination),
     output:
         # All the tables in one file.

@@ -23,11 +23,24 @@ class Calibration:
     """The kind of score: "shares" (probabilities or votes), "duels" (one-vs-one votes) or "plain"."""
     sharpness: float
     is_borrowed: bool = False
-    """Whether it was fitted on each subject's own model, and not on one like the model that it serves."""
+    """In files of format 1: it was fitted on each subject's own model, but serves one of all subjects."""
 
     def probabilities(self, scores: Array) -> Array:
         """(n, classes), for equally common classes."""
         return softmax(self.sharpness * _logits(scores, self.scale), axis=1)
+
+
+def response_method(classifier: Any) -> str | None:
+    """What gives its decision scores: by default its probabilities, or else its decision function."""
+    last = classifier.steps[-1][1] if hasattr(classifier, "steps") else classifier
+    methods = getattr(last, "response_methods", ("predict_proba", "decision_function"))
+    return next((method for method in methods if hasattr(classifier, method)), None)
+
+
+def as_columns(scores: Any) -> Array:
+    """With a column for each class, where two have a single one."""
+    scores = np.asarray(scores, dtype=float)
+    return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
 
 
 def calibrate(scores: Array, codes: Array) -> Calibration:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from eigenmetric.evaluation.adaptation import AdaptationTrials
 from eigenmetric.evaluation.candidates import Candidate, ClassifierInfo, MethodInfo
 from eigenmetric.evaluation.design.design import Design
 from eigenmetric.evaluation.experiment_info import ExperimentInfo
@@ -61,6 +62,7 @@ class ExperimentResult:
     """Its confounds and its tests, if it was examined for an effect."""
     selection: Selection | None = None
     """Its saved model, if it has one."""
+    adaptation: AdaptationTrials | None = None
     common_length: dict[str, int] = field(default_factory=dict)
     """The settings ``crop`` and ``thin``, as far as reading applied them."""
 

@@ -31,7 +31,7 @@ class Selection:
     saved: Candidate
     reason: str
     passed_over: list[Candidate] = field(default_factory=list)
-    """Those that ranked higher, but cannot be stored."""
+    """Those that ranked higher, but need pickle or keep training samples."""
     aligned: Candidate | None = None
     """The second model of the file, if alignment scored higher still."""
     on_test_parts: bool = True

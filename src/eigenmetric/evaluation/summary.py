@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import asdict, dataclass
+from math import nan
 from typing import Literal
 
 import pandas as pd
 
 from eigenmetric.arrays import Array
+from eigenmetric.evaluation.adaptation import AdaptationCurve
 from eigenmetric.evaluation.candidates import Candidate
 from eigenmetric.evaluation.estimate import Estimate, WithinLevels
 from eigenmetric.evaluation.scoreboard import Score, Scoreboard
@@ -40,6 +42,9 @@ class Finding:
     within: list[str]
     """Those of them within whose levels the score is taken."""
 
+    adapted_score: float = nan
+    """What to expect after ``eigenmetric adapt --balanced`` without labels."""
+
     def as_json(self) -> str:
         """``finding.json``."""
         fields = {name: None if value != value else value for name, value in asdict(self).items()}
@@ -62,11 +67,10 @@ class StudySummary:
 
     finding: Finding
     model: Candidate
-    """The saved one, aligned if that scored higher. If none was saved, the best."""
-    as_given: Candidate
-    """The same among the candidates that do not align."""
-    as_given_score: Estimate
-    """Corrected like that of the finding."""
+    """The saved one. If none was saved, the best."""
+    aligned_score: Estimate | None
+    """Of the best aligned candidate, corrected like that of the finding."""
+    adaptation: AdaptationCurve | None
     n_candidates: int
     """Among how many the test parts picked the model."""
     within_levels: dict[str, WithinLevels | None]

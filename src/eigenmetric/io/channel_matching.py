@@ -15,14 +15,21 @@ from eigenmetric.io.settings import Reading
 from eigenmetric.notes import counted, listing
 
 _PREFIXES = {"f": 1e-15, "p": 1e-12, "n": 1e-9, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "m": 1e-3, "": 1.0, "k": 1e3}
+_MOST_FILLED = 0.25
 _SCALED = re.compile(f"([{''.join(_PREFIXES)}]?)(V|T|A|T/m)")
 
 
 class ChannelMatcher:
     """Takes the samples one by one, so that none need be held. ``finish`` logs what holds across them."""
 
-    def __init__(self, reading: Reading, layout: Layout | None = None) -> None:
-        """``layout`` is that of a trained model. Without one, the samples are training data and settle it."""
+    def __init__(self, reading: Reading, layout: Layout | None = None, fills: bool = False) -> None:
+        """``layout`` is that of a trained model. Without one, the samples are training data and settle it.
+
+        If that model ``fills`` channels in, a few flat ones get noise, which stands in for them until then.
+        """
+        self._fills = fills
+        self.filled: dict[str, list[int]] = {}
+        """By sample: their places among the kept channels."""
         self._reading, self.first_layout, self._square = reading, layout, False
         self._training = layout is None
         self._titles: list[str] | None = layout.names if layout and layout.named else None
@@ -56,8 +63,16 @@ class ChannelMatcher:
         order = self._order(sample, regions, layout)
         excluded = self._reading.exclude_regions
         wanted = [i for i, name in enumerate(layout.names) if name not in excluded]
-        for i in wanted if self._training else layout.kept:
-            if order[i] in regions.flat:
+        flat = [i for i in (wanted if self._training else layout.kept) if order[i] in regions.flat]
+        if (
+            flat
+            and self._fills
+            and not square
+            and len(flat) <= max(1, _MOST_FILLED * len(layout.kept)) < len(layout.kept) - 1
+        ):
+            self.filled[sample], regions = [layout.kept.index(i) for i in flat], _with_noise(regions)
+        else:
+            for i in flat:
                 self._flat[i].append((sample, regions.flat[order[i]]))
         self._count += 1
         columns = [
@@ -81,6 +96,11 @@ class ChannelMatcher:
                 f"but there are {listing(self.first_layout.names)}."
             )
         notes = [f"Left out as asked: {listing(reading.exclude_regions)}."] if reading.exclude_regions else []
+        for sample, places in self.filled.items():
+            named = listing(layout.names[layout.kept[place]] for place in places)
+            notes.append(
+                f"{sample} has no signal in {named}, which the model fills in from the other channels."
+            )
         if self._converted:
             notes.append(f"Converted to the units of the first training sample: {listing(self._converted)}.")
         if self._titles and self._by_position and self._reordered and self._training:
@@ -165,6 +185,16 @@ class ChannelMatcher:
         elif len(self.first_layout.kept) < 2 and not (self._square and self.first_layout.kept):
             log.error(" ".join(["Fewer than two regions or columns have a signal.", *earlier, *notes]))
         return notes
+
+
+def _with_noise(regions: Regions) -> Regions:
+    """In each flat channel, about as strong as the other channels are."""
+    series, deviations = regions.series.copy(), regions.series.std(axis=0)
+    empty = deviations == 0
+    series[:, empty] = np.median(deviations[~empty]) * np.random.default_rng(0).normal(
+        size=(len(series), empty.sum())
+    )
+    return replace(regions, series=series)
 
 
 def _layout_of(first: Regions, reading: Reading) -> Layout:

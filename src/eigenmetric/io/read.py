@@ -106,7 +106,10 @@ class _StudyBuilder:
     ) -> None:
         self.source, self.atlas, self.descriptor, self.read_scan = source, atlas, descriptor, read_scan
         self.kind = source.trained.kind if source.trained else None
-        self.matcher = ChannelMatcher(source.reading, source.trained.layout if source.trained else None)
+        trained = source.trained
+        self.matcher = ChannelMatcher(
+            source.reading, *((trained.layout, trained.fills_channels) if trained else ())
+        )
         self.cuts = source.holds_recordings
         self.files: list[FileSummary] = []
         self.unfinished: list[Array] = []
@@ -191,7 +194,11 @@ class _StudyBuilder:
             last = self.described[-1]
             study = replace(study, kind=last.kind, raw_kind=kind, channels=last.channels)
         study = replace(study, notes=self._notes(kind, len(study)), file_format=self._file_format())
-        rows = table["row"].tolist()
+        files, filled = table["recording" if self.cuts else "id"], self.matcher.filled
+        bad = {
+            sample: filled[file] for sample, file in zip(table["id"], files, strict=True) if file in filled
+        }
+        study, rows = replace(study, bad_channels=bad), table["row"].tolist()
         return with_covariates(
             study, {title: take(cells, rows) for title, cells in source.covariates.items()}
         )

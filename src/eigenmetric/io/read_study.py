@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import FileError, InputError, raise_errors, suggest
+from eigenmetric.errors import FileError, InputError
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.geometry.validation import as_spectra
 from eigenmetric.io.read import read
 from eigenmetric.io.series.channels import numbered
-from eigenmetric.io.settings import Reading
+from eigenmetric.io.settings import Reading, checked_settings
 from eigenmetric.io.source import open_source
 from eigenmetric.study import Study
 
@@ -65,7 +64,7 @@ def read_study(
     0  0  rest      200       a     a
     1  1  task      200       a     a
     """
-    settings, features = _checked(Reading, reading), _checked(Descriptor, descriptor)
+    settings, features = checked_settings(Reading, reading), checked_settings(Descriptor, descriptor)
     source = open_source(Path(path), settings)
     raw = read(source, features, stated_subjects=True)
     study = described(raw, features, source.path)
@@ -103,17 +102,3 @@ def _read_series(path: Path, reading: Reading, descriptor: Descriptor, first: St
 
 def _channels_first(series: list[Array]) -> Array | list[Array]:
     return np.stack(series).mT if len({one.shape for one in series}) == 1 else [one.T for one in series]
-
-
-def _checked(model: type[BaseModel], given: Mapping[str, Any] | None) -> Any:
-    try:
-        return model.model_validate(dict(given or {}))
-    except ValidationError as error:
-        errors = [
-            f"{item['loc'][0]} is unknown. {suggest(item['loc'][0], model.model_fields)}"
-            if item["type"] == "extra_forbidden"
-            else f"{'.'.join(map(str, item['loc']))} {item['msg'].removeprefix('Value error, ')}.".strip()
-            for item in error.errors()
-        ]
-        raise_errors(errors, model.__name__.lower())
-        raise

@@ -1,9 +1,12 @@
 """How a researcher's files are read: the config's ``reading``. docs/own-data.md leads to each key."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from eigenmetric.errors import raise_errors, suggest
 
 _Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Seconds = Annotated[float, Field(allow_inf_nan=False)]
@@ -123,3 +126,18 @@ class Reading(BaseModel):
                 "scrub and confound_strategy remove time points, so no epoch or window can follow"
             )
         return self
+
+
+def checked_settings(model: type[BaseModel], given: Mapping[str, Any] | None) -> Any:
+    """``Reading`` or ``Descriptor`` from a user's keys, or one error that lists what is wrong with them."""
+    try:
+        return model.model_validate(dict(given or {}))
+    except ValidationError as error:
+        errors = [
+            f"{item['loc'][0]} is unknown. {suggest(item['loc'][0], model.model_fields)}"
+            if item["type"] == "extra_forbidden"
+            else f"{'.'.join(map(str, item['loc']))} {item['msg'].removeprefix('Value error, ')}.".strip()
+            for item in error.errors()
+        ]
+        raise_errors(errors, model.__name__.lower())
+        raise

@@ -40,6 +40,10 @@ class TrainingFormat:
     """The columns of a series, or the coordinates in a skeleton's frame."""
     needs_metadata: bool = False
     """Whether the model asks for each sample's group, session, site or covariates."""
+    needs_labels: bool = False
+    """Whether to read the labels that some samples may have."""
+    fills_channels: bool = False
+    """Whether the model can do without a few channels."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,10 @@ class Source:
     """For a table of triangles, the titles of their columns."""
     label_type: type = str
     """What the file's labels were before they became text: ``str``, ``int`` or ``bool``."""
+
+    @property
+    def reads_labels(self) -> bool:
+        return self.labelled or bool(self.trained and self.trained.needs_labels)
 
     @property
     def holds_recordings(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
+from eigenmetric.estimators.calibration import as_columns, response_method
 from eigenmetric.estimators.classifiers.base import DistanceClassifier
 from eigenmetric.estimators.classifiers.knn import KNN, vote_shares
 from eigenmetric.geometry.validation import Form, as_points
@@ -94,17 +95,13 @@ def _neighbours(voter: KNN, voters: list[KNN], train: Any, test: Any, labels: Ar
 
 
 def decision_scores(classifier: Any, X: Any, metadata: Metadata, n_classes: int) -> Array | None:
-    """A column for each class: by default its probabilities if it has them, else its decision function."""
-    last = classifier.steps[-1][1] if hasattr(classifier, "steps") else classifier
-    for method in getattr(last, "response_methods", ("predict_proba", "decision_function")):
-        if hasattr(classifier, method):
-            scores = np.asarray(call(classifier, method, X, metadata=metadata), dtype=float)
-            if scores.ndim == 1:
-                scores = np.column_stack([-scores, scores])
-            if scores.shape[1:] != (n_classes,):
-                raise InputError(
-                    f"{method} must give a score for each of the {n_classes} classes, but gave the shape "
-                    f"{scores.shape}."
-                )
-            return scores
-    return None
+    """A column for each class, or None if it gives no scores."""
+    if (method := response_method(classifier)) is None:
+        return None
+    scores = as_columns(call(classifier, method, X, metadata=metadata))
+    if scores.shape[1:] != (n_classes,):
+        raise InputError(
+            f"{method} must give a score for each of the {n_classes} classes, but gave the shape "
+            f"{scores.shape}."
+        )
+    return scores

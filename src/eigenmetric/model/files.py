@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from eigenmetric.errors import InputError
 from eigenmetric.model.migration import from_format_1
 from eigenmetric.model.model import Model
+from eigenmetric.model.subject_models import SubjectModels
 from eigenmetric.model.training import Training
 from eigenmetric.storage.classes import stored_name
 from eigenmetric.storage.objects import read_object, write_object
@@ -17,8 +18,12 @@ class ModelFile(NamedTuple):
 
     model: Any
     aligned: Model | None = None
-    """A second model, for data that names its domains."""
+    """The best method that starts with ``Align``, if it scored higher."""
     training: Training | None = None
+    """Only under ``comparison.keep_samples``."""
+    adaptive: Model | None = None
+    """What ``eigenmetric adapt`` starts from."""
+    training_digest: str | None = None
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -48,7 +53,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     write_models(ModelFile(model), path)
 
 
-def load(path: str | os.PathLike[str], *, aligned: bool = False) -> Any:
+def load(
+    path: str | os.PathLike[str], *, aligned: bool = False, adaptive: bool = False, subject: object = None
+) -> Any:
     """Read the model that ``save``, or a run, wrote. No code from the file is run.
 
     Parameters
@@ -58,16 +65,21 @@ def load(path: str | os.PathLike[str], *, aligned: bool = False) -> Any:
     aligned : bool, default=False
         Where alignment helped, a run saves a second model, which starts with ``Align`` and so needs each
         sample's domain. True gives that one.
+    adaptive : bool, default=False
+        True gives the pipeline of a run that ends in an ``AdaptiveClassifier``.
+    subject : str or int, default=None
+        Where each subject has a model of its own, gives that of this one.
 
     Returns
     -------
     model : estimator or sklearn.pipeline.Pipeline
-        The model of a run is a pipeline that takes the ``X`` of ``read_study``, or its ``series``.
+        The model of a run is a pipeline that takes the ``X`` of ``read_study``, its ``series``, or
+        ``mne.Epochs``. Where each subject has its own, ``predict`` also needs ``groups``, the subjects.
 
     Warns
     -----
     UserWarning
-        If the run was given matrices and changed them, since the model takes them as changed.
+        If the run was given matrices and shrunk or inverted them, since the model takes them as changed.
 
     See Also
     --------
@@ -83,6 +95,10 @@ def load(path: str | os.PathLike[str], *, aligned: bool = False) -> Any:
     stored = read_models(path)
     if aligned and stored.aligned is None:
         raise InputError(f"{path} holds no second, aligned model. Load it without aligned=True.")
+    if adaptive and stored.adaptive is None:
+        raise InputError(
+            f"{path} holds no adaptive model. A run saves one for classes, if comparison.align is on."
+        )
     if changes := _changes_to_matrices(stored.model):
         warnings.warn(
             f"{path} was trained on matrices changed by {', '.join(changes)}, which the loaded model does "
@@ -90,7 +106,11 @@ def load(path: str | os.PathLike[str], *, aligned: bool = False) -> Any:
             "same way first.",
             stacklevel=2,
         )
-    return stored.aligned if aligned else stored.model
+    if subject is not None and not isinstance(stored.model, SubjectModels):
+        raise InputError(f"{path} holds one model for all subjects. Load it without a subject.")
+    if subject is not None:
+        return stored.model.of(subject)
+    return stored.aligned if aligned else stored.adaptive if adaptive else stored.model
 
 
 def write_models(content: ModelFile, path: str | os.PathLike[str]) -> None:
@@ -111,12 +131,15 @@ def read_models(path: str | os.PathLike[str]) -> ModelFile:
 
 
 def _changes_to_matrices(model: Any) -> list[str]:
-    """The settings by which a run changed the matrices that it was given."""
-    if not isinstance(model, Model) or model.spec is None or model.spec.kind != "matrix":
+    """The settings by which a run changed its matrices, where a matrix does not show if that is done."""
+    spec = getattr(model, "spec", None)
+    if spec is None or spec.kind != "matrix" or spec.descriptor.drop_channels:
         return []
-    descriptor = model.spec.descriptor.model_dump(mode="json")
+    if spec.descriptor.representation == "correlation":
+        return []
+    descriptor = spec.descriptor.model_dump(mode="json")
     return [
         f"descriptor.{key}={descriptor[key]}"
-        for key in ("representation", "drop_channels", "shrinkage", "ridge")
+        for key in ("representation", "shrinkage", "ridge")
         if descriptor[key] and descriptor[key] not in ("none", "covariance")
     ]

@@ -3,7 +3,8 @@
 from typing import Any
 
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.model.model import InputSpec, Model
+from eigenmetric.model.input_spec import InputSpec
+from eigenmetric.model.model import Model
 from eigenmetric.model.training import Training
 from eigenmetric.study import FileFormat
 

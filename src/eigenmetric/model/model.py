@@ -1,7 +1,6 @@
 """The model of a run: one estimator from the signal to the label."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -9,44 +8,26 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
 from eigenmetric.arrays import Array
-from eigenmetric.errors import InputError
-from eigenmetric.estimators.calibration import Calibration
-from eigenmetric.features.describe import describe
-from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.geometry.validation import refuse_masked
-from eigenmetric.study import FileFormat, Kind, Study, metadata_table
+from eigenmetric.estimators.calibration import Calibration, as_columns, response_method
+from eigenmetric.model.input_spec import InputSpec
+from eigenmetric.model.training_range import TrainingRange
+from eigenmetric.notes import counted, listing
 
 
-@dataclass(frozen=True)
-class InputSpec:
-    """What a model was trained on, and so needs of new samples."""
-
-    kind: Kind
-    """That of the raw samples."""
-    descriptor: Descriptor
-    file_format: FileFormat
-    sampling_rate: float | None = None
-    removed: dict[str, bool] = field(default_factory=dict)
-    """The covariates that it removes, in order, and whether each holds measurements."""
-    domain_columns: list[str] = field(default_factory=list)
-    """If it aligns, the columns of the study's table that name a sample's domain."""
+def _last_step_has(name: str) -> Any:
+    return available_if(lambda model: hasattr(model.steps[-1][1], name))
 
 
-def _after_descriptor(name: str) -> Callable[..., Any]:
-    """That method of the pipeline, given the samples as its first step takes them."""
-
-    def method(self: "Model", X: Any, *others: Any, **params: Any) -> Any:
-        return getattr(super(Model, self), name)(self._described(X), *others, **params)
-
-    method.__name__, method.__doc__ = name, getattr(Pipeline, name).__doc__
-    return available_if(lambda self: hasattr(super(Model, self), name))(method)
+def _has_probabilities(model: "Model") -> bool:
+    return model.calibration_ is not None or hasattr(model.steps[-1][1], "predict_proba")
 
 
 class Model(Pipeline):
-    """The pipeline that a run scored, with the descriptor that comes before it.
+    """The pipeline that a run scored, with the descriptor before it and the calibration after it.
 
     It takes finished matrices, as ``Study.X`` has them. If it was trained on time series, it also takes
-    those, as ``Study.series`` has them, with channels and time in either order.
+    those, as ``Study.series`` has them, with channels and time in either order; and ``mne.Epochs``. It
+    refuses a batch that is unlike its training data.
 
     Parameters
     ----------
@@ -57,11 +38,16 @@ class Model(Pipeline):
 
     Attributes
     ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
     calibration_ : Calibration or None
         Turns its decision scores into probabilities. A run fits it on held-out samples.
+    range_ : TrainingRange or None
+        What its training data was like.
     """
 
     calibration_: Calibration | None = None
+    range_: TrainingRange | None = None
 
     def __init__(
         self, steps: Any, *, spec: InputSpec | None = None, memory: Any = None, verbose: bool = False
@@ -69,41 +55,76 @@ class Model(Pipeline):
         super().__init__(steps, memory=memory, verbose=verbose)
         self.spec = spec
 
+    @property
+    def classes_(self) -> Array:
+        return np.sort(self.steps[-1][1].classes_)
+
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
-        self.calibration_ = None
-        return super().fit(self._described(X), y, **params)
+        self.calibration_ = self.range_ = None
+        return super().fit(self.described(X), y, **params)
 
-    predict = _after_descriptor("predict")
-    predict_proba = _after_descriptor("predict_proba")
-    predict_log_proba = _after_descriptor("predict_log_proba")
-    decision_function = _after_descriptor("decision_function")
-    score = _after_descriptor("score")
+    def described(self, X: Any) -> Any:
+        """The samples as the first step takes them."""
+        return X if self.spec is None else self.spec.described(X, self._sample_shape)
 
-    def _described(self, X: Any) -> Any:
-        spec = self.spec
-        if spec is None or spec.kind != "series" or spec.file_format.layout is None or self._is_finished(X):
-            return X
-        refuse_masked(X)
-        layout = spec.file_format.layout
-        n_bands = len(layout["parts"]) or 1
-        series = [_time_first(np.asarray(one), n_bands * len(layout["kept"])) for one in X]
-        table = metadata_table(id=np.arange(len(series)), label=np.full(len(series), ""))
-        study = Study("series", series, table, sampling_rate=spec.sampling_rate, n_bands=n_bands)
-        return describe(study, spec.descriptor).X
+    @_last_step_has("predict")
+    def predict(self, X: Any, **params: Any) -> Array:
+        return self._bare.predict(self._checked(X)[0], **params)
 
-    def _is_finished(self, X: Any) -> bool:
-        """Matrices are square. Epochs for prototypes have the shape that the first step was fitted on."""
-        if not isinstance(X, list | tuple | np.ndarray) or not len(X):
-            return True
-        shapes = {np.shape(one) for one in X}
-        fitted = tuple(getattr(self.steps[0][1], "sample_shape_", ()))
-        return all(len(shape) != 2 or shape[0] == shape[1] or shape == fitted for shape in shapes)
+    @_last_step_has("score")
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> float:
+        return self._bare.score(self._checked(X)[0], y, sample_weight, **params)
 
+    @_last_step_has("decision_function")
+    def decision_function(self, X: Any, **params: Any) -> Array:
+        scores = self._bare.decision_function(self._checked(X)[0], **params)
+        return scores[:, self._order] if scores.ndim == 2 else scores * (1 if self._order[1] else -1)
 
-def _time_first(series: Array, n_channels: int) -> Array:
-    if n_channels not in series.shape:
-        raise InputError(
-            f"X holds a series of shape {series.shape}, but the model was trained on {n_channels} channels. "
-            "Give it those channels, in the order of the training data."
-        )
-    return series.T if series.shape[0] == n_channels else series
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: Any, **params: Any) -> Array:
+        """Calibrated, for equally common classes. A sample far from the training data gets equal ones."""
+        (X, trust), bare = self._checked(X), self._bare
+        if self.calibration_ is None:
+            shares = bare.predict_proba(X, **params)
+        elif method := response_method(bare):
+            shares = self.calibration_.probabilities(as_columns(getattr(bare, method)(X, **params)))
+        else:
+            shares = self.calibration_.probabilities(
+                1.0 * (bare.predict(X, **params)[:, None] == bare.classes_)
+            )
+        return (trust * shares + (1 - trust) / shares.shape[1])[:, self._order]
+
+    @available_if(_has_probabilities)
+    def predict_log_proba(self, X: Any, **params: Any) -> Array:
+        return np.log(self.predict_proba(X, **params))
+
+    @property
+    def _bare(self) -> Pipeline:
+        return Pipeline(self.steps)
+
+    @property
+    def _order(self) -> Array:
+        """The steps were fitted on the labels as text, in which 10 comes before 8."""
+        return self.steps[-1][1].classes_.argsort()
+
+    @property
+    def _sample_shape(self) -> tuple[int, ...]:
+        return tuple(getattr(self.steps[0][1], "sample_shape_", ()))
+
+    def _checked(self, X: Any) -> tuple[Any, Array | float]:
+        """The described samples, and (n, 1): how far each is trusted. The steps refuse what is malformed."""
+        X = self.described(X)
+        if (
+            self.range_ is None
+            or self.spec is None
+            or (excess := self.range_.excess(X, self._sample_shape)) is None
+        ):
+            return X, 1.0
+        self.range_.refuse_unlike(X, excess, self.spec.channels, self.spec.file_format.atlas is not None)
+        if len(far := np.flatnonzero(excess.max(axis=1) >= 1)):
+            warnings.warn(
+                f"Do not trust the label of {counted(len(far), 'sample')} far from the training data "
+                f"(counted from 1: {listing(far + 1, 10)}). Look for an artefact or a bad channel.",
+                stacklevel=3,
+            )
+        return X, self.range_.trust(excess)[:, None]

@@ -1,6 +1,7 @@
-"""The columns that ``eigenmetric predict`` prints: labels, probabilities and nearest neighbours."""
+"""The columns that ``eigenmetric predict`` prints after the label: probabilities and nearest neighbours."""
 
 from copy import deepcopy
+from typing import Any
 
 import numpy as np
 from sklearn.base import is_regressor
@@ -8,50 +9,41 @@ from sklearn.base import is_regressor
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.estimators.classifiers.knn import KNN
-from eigenmetric.model.building import call, transform
-from eigenmetric.model.classify import decision_scores
-from eigenmetric.model.labelling import Assignment
+from eigenmetric.model.building import Metadata, call, transform
 from eigenmetric.model.similarity import distance_name, nearest_samples
 from eigenmetric.model.training import Training
 
 Columns = dict[str, Array]
 
 
-def labels(assignment: Assignment, X: Array) -> Columns:
-    return {"label": call(assignment.model, "predict", X, metadata=assignment.metadata)}
+def probabilities(model: Any, X: Array, metadata: Metadata, classes: Array, remarks: list[str]) -> Columns:
+    """For each of the ``classes``.
 
-
-def probabilities(assignment: Assignment, X: Array, predicted: Array, remarks: list[str]) -> Columns:
-    """A run's model has a calibration. Any other gives probabilities only if it has its own."""
-    model, metadata = assignment.model, assignment.metadata
+    A run's model has a calibration; any other needs probabilities of its own.
+    """
     if is_regressor(model) or not hasattr(model, "classes_"):
         raise InputError("it predicts numbers, which have no probabilities. Leave --proba out.")
-    if calibration := getattr(model, "calibration_", None):
-        scores = decision_scores(model, X, metadata, len(model.classes_))
-        votes = (predicted[:, None] == model.classes_).astype(float)
-        shares = calibration.probabilities(votes if scores is None else scores)
-        remarks.append("The probabilities are calibrated on held-out samples, for equally common classes.")
-        if calibration.is_borrowed:
-            remarks.append(
-                "That used each subject's own model. This one is fitted on all subjects, and may be right "
-                "less often than it says. To calibrate it for new subjects, run the protocol across-subjects."
-            )
-    elif hasattr(model, "predict_proba"):
-        shares = call(model, "predict_proba", X, metadata=metadata)
-        remarks.append("The probabilities are the model's own. No run has calibrated them.")
-    else:
+    if not hasattr(model, "predict_proba"):
         raise InputError(
             "it has no probabilities of its own, and no run has calibrated its scores. For --proba, make it "
             "anew with `eigenmetric run --data`, or save an AutoClassifier."
         )
-    return {f"proba_{name}": column for name, column in zip(model.classes_, shares.T, strict=True)}
+    if not (calibration := getattr(model, "calibration_", None)):
+        remarks.append("The probabilities are the model's own. No run has calibrated them.")
+    elif calibration.is_borrowed:
+        remarks.append(
+            "The probabilities are those of each subject's own model, and not of this one. Run it again."
+        )
+    else:
+        remarks.append("The probabilities are calibrated on held-out samples, for equally common classes.")
+    shares = call(model, "predict_proba", X, metadata=metadata) @ (model.classes_[:, None] == classes)
+    return {f"proba_{name}": column for name, column in zip(classes, shares.T, strict=True)}
 
 
 def neighbours(
-    assignment: Assignment, X: Array, training: Training | None, k: int, remarks: list[str]
+    model: Any, X: Array, metadata: Metadata, training: Training | None, k: int, remarks: list[str]
 ) -> Columns:
     """The ids of the ``k`` nearest training samples, each with its distance."""
-    model, metadata = assignment.model, assignment.metadata
     *learners, last = [step for _, step in model.steps] if hasattr(model, "steps") else [model]
     if training is None and not isinstance(last, KNN):
         raise InputError(

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from eigenmetric.evaluation.results import Results
 from eigenmetric.report.blocks import Block, Report, Section, Text, pruned
 from eigenmetric.report.sections import aligned, details, metric_learning, provenance, seeds, subjects, sweeps
-from eigenmetric.report.study import connections, headline, methods, performance, quality, significance
+from eigenmetric.report.study import (
+    adapting,
+    connections,
+    headline,
+    methods,
+    performance,
+    quality,
+    significance,
+)
 from eigenmetric.report.tasks import studies_of, tasks_of
 from eigenmetric.report.wording import sentence
 
@@ -14,6 +22,7 @@ _OF_A_STUDY = [
     quality.section,
     performance.section,
     connections.section,
+    adapting.section,
     metric_learning.of_study,
 ]
 _INTERVALS = (

@@ -148,7 +148,6 @@ class ReportedStudy(ReportedTask):
         assert summary.study and self.experiment.examination
         self.statistics, self.examination = summary.study, self.experiment.examination
         self.selection = self.experiment.selection
-        self.is_aligned = self.statistics.model != self.statistics.as_given
         self.is_chosen_in_training = self.selection is not None and not self.selection.on_test_parts
         score = self.score(self.statistics.model)
         assert score is not None

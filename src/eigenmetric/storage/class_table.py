@@ -24,6 +24,8 @@ SCIKIT_LEARN = {
 
 CLASSES = SCIKIT_LEARN | {
     # Estimators
+    "AdaptedClassifier": "eigenmetric.estimators.adaptive.adapted:AdaptedClassifier",
+    "AdaptiveClassifier": "eigenmetric.estimators.adaptive.classifier:AdaptiveClassifier",
     "Align": f"{_PREPROCESSING}.align:Align",
     "AlphaCML": f"{_LEARNERS}.alpha_cml.learner:AlphaCML",
     "AutoClassifier": f"{_ENSEMBLE}.classifier:AutoClassifier",
@@ -61,6 +63,7 @@ CLASSES = SCIKIT_LEARN | {
     # Their fitted parts
     "Calibration": "eigenmetric.estimators.calibration:Calibration",
     "Chart": "eigenmetric.geometry.cayley_klein:Chart",
+    "Coverage": "eigenmetric.estimators.adaptive.coverage:Coverage",
     "Discriminant": f"{_LEARNERS}.auto_metric.discriminant:Discriminant",
     "FilterPowers": f"{_ENSEMBLE}.metrics:FilterPowers",
     "FourierFeatures": f"{_ENSEMBLE}.random_features:FourierFeatures",
@@ -81,10 +84,13 @@ CLASSES = SCIKIT_LEARN | {
     # The model of a run
     "Descriptor": "eigenmetric.features.descriptor:Descriptor",
     "FileFormat": "eigenmetric.study:FileFormat",
-    "InputSpec": "eigenmetric.model.model:InputSpec",
+    "InputSpec": "eigenmetric.model.input_spec:InputSpec",
     "Model": "eigenmetric.model.model:Model",
+    "SubjectModels": "eigenmetric.model.subject_models:SubjectModels",
     "Training": "eigenmetric.model.training:Training",
+    "TrainingRange": "eigenmetric.model.training_range:TrainingRange",
     # What the stages of a run hand on
+    "AdaptationTrials": "eigenmetric.evaluation.adaptation:AdaptationTrials",
     "Alignment": "eigenmetric.evaluation.design.alignment:Alignment",
     "Anomalies": "eigenmetric.evaluation.screening.anomalies:Anomalies",
     "Answers": "eigenmetric.evaluation.predictions:Answers",
@@ -116,6 +122,7 @@ CLASSES = SCIKIT_LEARN | {
     "Task": "eigenmetric.evaluation.design.tasks:Task",
     "VariantInfo": "eigenmetric.evaluation.candidates:VariantInfo",
     # Statistics and verdicts
+    "AdaptationCurve": "eigenmetric.evaluation.adaptation:AdaptationCurve",
     "ClassScores": "eigenmetric.evaluation.summary:ClassScores",
     "Estimate": "eigenmetric.evaluation.estimate:Estimate",
     "ExperimentSummary": "eigenmetric.evaluation.summary:ExperimentSummary",
@@ -138,6 +145,13 @@ CLASSES = SCIKIT_LEARN | {
     "Recipe": "eigenmetric.papers.results:Recipe",
     "ReferenceMatch": "eigenmetric.papers.reference_run:ReferenceMatch",
 }
+
+KEEP_NO_SAMPLES = {
+    *("AdaptiveClassifier", "AutoClassifier", "AutoRegressor", "LargestScore", "LinearDiscriminantAnalysis"),
+    *("LinearSVC", "Logistic", "LogisticRegression", "MDM", "TangentRidge"),
+}
+KEEP_SAMPLES = {"ClassSpecificAlpha", "CovJHSVM", "KNN", "SVC", "SVM", "SparseCoding"}
+"""The classes that label samples, by whether they keep training samples. No step before one keeps any."""
 
 RECORDS_OF_FORMAT_1 = {
     *("Alignment", "ChanceTest", "Connections", "Examination", "ExperimentResult", "Leaks", "Planes"),

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from math import prod
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,12 @@ _JSON_TYPES = (type(None), bool, int, float, str)
 
 def write_object(path: str | os.PathLike[str], kind: str, value: Any, compress: bool = False) -> None:
     """Write ``value`` atomically. Equal values give equal bytes."""
+    with atomic_file(path) as file:
+        dump_object(file, kind, value, compress)
+
+
+def dump_object(file: BinaryIO, kind: str, value: Any, compress: bool = False) -> None:
+    """The same, into an open file."""
     encoder = _Encoder()
     manifest = {"format_version": FORMAT_VERSION, "kind": kind, "value": encoder.encode(value, kind)}
     text = json.dumps(manifest, separators=(",", ":")).encode()
@@ -44,7 +50,7 @@ def write_object(path: str | os.PathLike[str], kind: str, value: Any, compress: 
         info.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
         return info
 
-    with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         for name, array in {"manifest": np.frombuffer(text, np.uint8), **encoder.large}.items():
             with archive.open(entry(name), "w", force_zip64=True) as member:
                 npy_format.write_array(member, array, allow_pickle=False)

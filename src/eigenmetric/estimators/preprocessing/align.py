@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -10,6 +11,7 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.metadata_routing import UNUSED
 
 from eigenmetric.arrays import Array
+from eigenmetric.errors import InputError
 from eigenmetric.estimators.base import Estimator, encode
 from eigenmetric.geometry.factors import congruence
 from eigenmetric.geometry.means import affine_invariant_mean, inverse_root
@@ -25,6 +27,9 @@ TRUSTED = 20
 _MOST_STRETCH = 3.0
 _UNNAMED = ""
 """The name of the domain where the caller gives no domains."""
+_HOW_TO_PASS = (
+    "Pass domains=...; a Pipeline passes them on under sklearn.set_config(enable_metadata_routing=True)."
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     See Also
     --------
-    AutoClassifier : A classifier to put after it.
+    AdaptiveClassifier : Aligns, classifies, and gives a frozen model for a new subject.
 
     References
     ----------
@@ -128,6 +133,9 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     def _fit(self, spectra: Spectra, domains: Any) -> dict[str, Spectra]:
         """Fit, and return each domain's samples whitened by their own mean."""
+        if domains is None:
+            told = "No domains arrived at Align, so it takes all samples for one subject and aligns nothing."
+            warnings.warn(f"{told} {_HOW_TO_PASS}", stacklevel=4)
         members = _members(domains, len(spectra))
         self._note_shape(spectra)
         parts = list(members.values())
@@ -191,10 +199,41 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
             The aligned matrices, whose mean in each domain is the identity.
         """
         self._check_fitted_on(X)
-        spectra = as_spectra(X, self.input)
-        members = _members(domains, len(spectra))
-        self._warn_of_guesses(members)
-        return self._aligned(spectra, members, {})
+        return self._output(self.spectra(as_spectra(X, self.input), domains))
+
+    def spectra(self, given: Spectra, domains: Any = None) -> Spectra:
+        """``transform``, for matrices that are decomposed and are to stay so."""
+        members = _members(domains, len(given))
+        self._check_new(members)
+        return self._aligned(given, members, {})
+
+    def unscaled_points(self, aligned: Spectra, domains: Any = None) -> Array:
+        """The tangent vectors of aligned samples of known domains, at the spread that each domain had."""
+        points = aligned.embed(aligned.log_values)
+        for name, rows in _members(domains, len(aligned)).items():
+            points[rows] /= self._move(self.moments_[name])[1]
+        return points
+
+    @serial_blas()
+    def for_batch(self, X: Any) -> Self:
+        """Make a copy that aligns all samples as it would this batch, and needs no ``domains``.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_channels, n_channels) or None
+            The SPD matrices of one domain. None stands for a domain at the training mean.
+
+        Returns
+        -------
+        align : Align
+            The copy. It keeps no name and no mean of any other domain.
+        """
+        frozen = copy(self)
+        at_the_mean = Moments(1, from_logarithms(np.zeros((1, *self.whitener_.shape))), 0.0)
+        frozen.moments_ = {
+            _UNNAMED: at_the_mean if X is None else self._moments(as_spectra(X, self.input))[0]
+        }
+        return frozen
 
     @serial_blas()
     def fit_transform(self, X: Any, y: Any = None, domains: Any = None) -> Array:
@@ -217,7 +256,10 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
         self._check_settings()
         spectra = as_spectra(X, self.input)
         centred = self._fit(spectra, domains)
-        return self._aligned(spectra, _members(domains, len(spectra)), centred)
+        return self._output(self._aligned(spectra, _members(domains, len(spectra)), centred))
+
+    def _output(self, aligned: Spectra) -> Array:
+        return aligned.compose(aligned.log_values) if self.output == "log" else storable_matrices(aligned)
 
     def _moments(self, spectra: Spectra, own_mean: Spectra | None = None) -> tuple[Moments, Spectra]:
         """The moments of one domain, and its samples whitened by their mean."""
@@ -225,8 +267,8 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
         centred = congruence(spectra, self.whitener_ @ inverse_root(mean))
         return Moments(len(spectra), mean, _squared_length(centred)), centred
 
-    def _aligned(self, spectra: Spectra, members: dict[str, Array], centred: dict[str, Spectra]) -> Array:
-        """The output. ``centred`` holds the domains that ``_fit`` has just whitened, to spare that work."""
+    def _aligned(self, spectra: Spectra, members: dict[str, Array], centred: dict[str, Spectra]) -> Spectra:
+        """``centred`` holds the domains that ``_fit`` has just whitened, to spare that work."""
         out = Spectra(np.empty(spectra.shape[:2]), np.empty(spectra.shape), np.empty(spectra.shape[:2], bool))
         for name, rows in members.items():
             if name in self.moments_:
@@ -238,7 +280,7 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
                 moved = congruence(spectra[rows], self.whitener_ @ _power(moments.mean, -share / 2))
             out.log_values[rows], out.vectors[rows] = power * moved.log_values, moved.vectors
             out.tied[rows] = moved.tied
-        return out.compose(out.log_values) if self.output == "log" else storable_matrices(out)
+        return out
 
     def _move(self, moments: Moments) -> tuple[float, float]:
         """What share of a domain's mean is removed, and the power to which it is then raised."""
@@ -252,16 +294,11 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
         stretch = np.sqrt(self.variance_ / (moments.scatter / others))
         return share, float(np.clip(stretch, 1 / _MOST_STRETCH, _MOST_STRETCH) ** trust)
 
-    def _warn_of_guesses(self, members: dict[str, Array]) -> None:
+    def _check_new(self, members: dict[str, Array]) -> None:
         new = {name: rows for name, rows in members.items() if name not in self.moments_}
         if _UNNAMED in new:
-            warnings.warn(
-                "Align was fitted with domains and now has none, so it takes all these samples for one new "
-                "domain. Pass domains=...; a Pipeline passes them on under "
-                "sklearn.set_config(enable_metadata_routing=True).",
-                stacklevel=4,
-            )
-        if alone := [name or "(unnamed)" for name, rows in new.items() if len(rows) == 1]:
+            raise InputError(f"Align was fitted with domains, but now no domains arrived. {_HOW_TO_PASS}")
+        if alone := [name for name, rows in new.items() if len(rows) == 1]:
             warnings.warn(
                 f"One sample says nothing of its domain, so these are not aligned: {listing(alone)}. "
                 "Give more samples at once, or gather them with partial_fit.",

@@ -103,7 +103,7 @@ class Design:
             inner = [
                 fold
                 for ((train, _),) in splits.values()
-                for fold in stretches(train, strata, self.exchangeability.units, self._ranks, _INNER_FOLDS)
+                for fold in stretches(train, strata, self.exchangeability.units, self.ranks, _INNER_FOLDS)
             ]
             return self._purged([fold for fold in inner if len(np.unique(strata[fold[0]])) > 1], strata)
         if self.protocol.kind != "given":
@@ -216,7 +216,7 @@ class Design:
         return self.protocol.kind in OWN_MODELS and subject_column(self.study) is not None
 
     @property
-    def _ranks(self) -> Array:
+    def ranks(self) -> Array:
         """Each sample's place in time, or else in the data."""
         return self.timeline.ranks if self.timeline else np.arange(len(self.study))
 
@@ -224,7 +224,7 @@ class Design:
         protocol = self.protocol
         if protocol.kind in BY_SUBJECT:
             study = self.study.with_columns(label=strata)
-            return subject_splits(study, protocol, self.exchangeability.units, self._ranks)
+            return subject_splits(study, protocol, self.exchangeability.units, self.ranks)
         folds = self._folds(strata, random)
         if protocol.kind == "leave-one-out":
             return {"leave-one-out": folds}, []
@@ -240,7 +240,7 @@ class Design:
             units = np.arange(len(units))
         folds = make_splits(study.take(first_rows(units)), protocol, random)
         if protocol.kind == "folds" and self.timeline:
-            return stretches(np.arange(len(study)), strata, units, self._ranks, protocol.n_splits)
+            return stretches(np.arange(len(study)), strata, units, self.ranks, protocol.n_splits)
         return [(np.flatnonzero(np.isin(units, a)), np.flatnonzero(np.isin(units, b))) for a, b in folds]
 
     def _purged(self, folds: list[Fold], strata: Array) -> list[Fold]:

@@ -44,15 +44,23 @@ class Controls:
         return exchange
 
     def in_step_with_label(self) -> list[str]:
-        """The measurements, such as the time, that rank the classes in the same order in every subject."""
-        exchange, columns = self._exchange, {}
+        """The covariates, such as the time, that go with the classes alike in every subject."""
+        exchange, columns, named = self._exchange, {}, []
         if exchange.pool_nouns:
+            levels = {
+                name: codes_of(self._covariates[name]) for name in self._held if name not in self._measured
+            }
+            named = [
+                name
+                for name, codes in levels.items()
+                if explained(self._design.strata, codes) >= _INSEPARABLE
+            ]
             held = [name for name in self._held if name in self._measured]
             columns = {name: (self._covariates[name], exchange.pool_of_sample) for name in held}
         if timeline := self._timeline:
             columns[timeline.name] = timeline.times, timeline.sequences
         classes = exchange.of_units(self._design.strata)
-        return [
+        return named + [
             name
             for name, (column, pools) in columns.items()
             if _ranks_the_classes(exchange.means(column), codes_of(exchange.of_units(pools)), classes)

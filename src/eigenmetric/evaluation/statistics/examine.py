@@ -65,12 +65,15 @@ def examine(X: Any, design: Design, asked: Questions) -> Examination:
         return replace(found, obstacle="too few units")
     if in_step := controls.in_step_with_label():
         return replace(found, obstacle="inseparable", inseparable=in_step)
-    if not (len(usual) and can_pass(controls.holding_fixed(exchange, usual), usual)):
-        return replace(found, obstacle="inseparable", inseparable=controls.fixed)
-    if not asked.permutations * LEVEL >= 1:
-        return replace(found, obstacle="no test")
     if scope.is_new:
         exchange = exchange.paired(scope.noun, scope.members, labels)
+    if not (len(usual) and can_pass(controls.holding_fixed(exchange, usual), usual)):
+        # A column that is only in doubt must not cost the test.
+        controls = Controls(design, found.confounds, asked.not_confounds)
+    if not (len(usual) and can_pass(controls.holding_fixed(exchange, usual), usual)):
+        return replace(found, obstacle="inseparable", inseparable=controls.fixed)
+    if asked.permutations * LEVEL < 1:
+        return replace(found, obstacle="no test")
     return _tested(X, design, asked, found, controls, exchange, random)
 
 

@@ -1,9 +1,13 @@
 """The statistics of the model that a study reports, with its finding."""
 
+from dataclasses import replace
+from math import isnan
+
 import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.adaptation import adaptation_curve
+from eigenmetric.evaluation.candidates import ALIGNED, UNVARIED, Candidate
 from eigenmetric.evaluation.design.nesting import codes_of
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.scoreboard import MAJORITY
@@ -22,8 +26,11 @@ def summarise_study(paired: PairedPredictions) -> StudySummary:
     experiment, task = paired.experiment, paired.reported_tasks[0]
     examination, selection = experiment.examination, experiment.selection
     assert examination is not None
-    as_given = selection.saved if selection else next(iter(paired.ranked(task)))
-    model = (selection and selection.aligned) or as_given
+    model = selection.saved if selection else next(iter(paired.ranked(task)))
+    aligned = (selection and selection.aligned) or next(iter(paired.ranked(task, ALIGNED)), None)
+    aligned_score = (
+        corrected(*_score_and_optimism(paired, aligned, task)) if aligned and experiment.domain else None
+    )
     rows = _with_folds(experiment.predictions_of(model, task), experiment.baselines)
     units, folds = paired.units_of(rows["sample"]), rows["fold"].to_numpy()
     places = pd.Index(examination.ids).get_indexer(rows["sample"])
@@ -32,13 +39,21 @@ def summarise_study(paired: PairedPredictions) -> StudySummary:
     chance = paired.score(MAJORITY, task, on=model)
     assert chance is not None
     score, gained = _score_and_optimism(paired, model, task)
-    finding = conclude(examination, rows, units, experiment.measure, score, chance.estimate.value, gained)
+    finding = conclude(
+        examination, rows, units, experiment.measure, score, chance.estimate.value, gained, aligned_score
+    )
+    curve = adaptation_curve(experiment.adaptation, rows) if experiment.adaptation else None
+    adapted = (
+        curve.by_labels[0] if curve else None if experiment.design.problem.has_classes else aligned_score
+    )
+    if adapted and not (finding.confounds or isnan(finding.score)):
+        finding = replace(finding, adapted_score=adapted.value)
     of_classes = rows if experiment.design.problem.has_classes else rows[:0]
     return StudySummary(
         finding,
         model,
-        as_given,
-        corrected(*_score_and_optimism(paired, as_given, task)),
+        aligned_score,
+        curve,
         len(_rivals(paired, model)),
         within,
         {
@@ -64,11 +79,9 @@ def _rivals(paired: PairedPredictions, picked: Candidate) -> list[Candidate]:
     selection = paired.experiment.selection
     if selection and not selection.on_test_parts:
         return [picked]
-    unsaved = {one.method for one in selection.passed_over} if selection else set()
+    unsaved = selection.passed_over if selection else []
     return [
-        one
-        for one in paired.candidates
-        if one.variant in (UNVARIED, picked.variant) and (one == picked or one.method not in unsaved)
+        one for one in paired.candidates if one.variant in (UNVARIED, picked.variant) and one not in unsaved
     ]
 
 

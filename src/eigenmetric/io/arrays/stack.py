@@ -63,14 +63,15 @@ def open_stack(source: Source) -> Source:
     path, reading, labelled, log = source.path, source.reading, source.labelled, source.log
     names = _names(path, reading, labelled)
     with_metadata = labelled or bool(source.trained and source.trained.needs_metadata)
-    roles = _OF_SAMPLES if labelled else _FOR_PREDICTION if with_metadata else ("id",)
+    of_new = [*(_FOR_PREDICTION if with_metadata else ["id"]), *["label"] * source.reads_labels]
+    roles = _OF_SAMPLES if labelled else of_new
     columns, label_type = {}, source.label_type
     for role in filter(names.__contains__, roles):
         needed = role not in ("session", "site") or role in asked_titles(reading)
         with log.collecting() if needed else _noting(log, names[role]):
             array = read_variable(path, names[role])
             columns[role] = as_texts(array, names[role])
-            label_type = _type_of(array) if role == "label" else label_type
+            label_type = _type_of(array) if role == "label" and labelled else label_type
     n_named = len(columns.get("label", columns.get("id", ()))) or _label_count(path, names)
     n, shape, load_arrays = _samples(source, names["X"], n_named)
 
@@ -91,7 +92,7 @@ def open_stack(source: Source) -> Source:
             columns["subject"] = subjects
     table = new_table(ids, {**columns, "group": groups_of(columns, "the file", labelled, reading, log)})
     covariates = _spare_arrays(path, names, len(ids), log) if with_metadata else {}
-    if "label" in columns:
+    if labelled and "label" in columns:
         table = labelled_rows(table, reading, log)
         check_ids(table, "an array named groups", log)
         check_table(table, reading, log)

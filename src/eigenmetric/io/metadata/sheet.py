@@ -13,8 +13,8 @@ import pandas as pd
 from eigenmetric.errors import InputError, suggest
 from eigenmetric.io.bids.names import run_name, subject_of
 from eigenmetric.io.file_data import SampleFile
+from eigenmetric.io.metadata.names import subjects_in_one_spelling
 from eigenmetric.io.metadata.sheet_table import FIELD, SheetTable
-from eigenmetric.io.metadata.spellings import subjects_in_one_spelling
 from eigenmetric.io.metadata.table import (
     STATED_SUBJECT,
     check_ids,
@@ -70,7 +70,7 @@ def read_sheet(sheet: SheetTable, folder: Path, source: Source, by_subject: bool
     columns = sheet_columns(sheet, source)
     lines, paths = [line for line, _ in sheet.rows], columns["path"]
     ids = _ids(columns, lines, by_subject)
-    used = ("session", "site", "label", "split") if source.labelled else ("session", "site")
+    used = ["session", "site", *["label"] * source.reads_labels, *["split"] * source.labelled]
     table = new_table(ids, {name: columns.get(name) for name in used})
     if source.labelled and "label" in columns:
         table = labelled_rows(table, reading, log)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eigenmetric.io.log import ReadLog
-from eigenmetric.io.metadata.spellings import (
+from eigenmetric.io.metadata.names import (
     in_one_spelling,
     look_alikes,
     subjects_in_names,
@@ -20,7 +20,7 @@ from eigenmetric.notes import counted, listing
 STATED_SUBJECT = "stated subject"
 """A further column: the subject that a sheet, a BIDS name or a header gives, even if no fold goes by it."""
 _GIVEN = ("label", "subject", "session", "site", "group", "split", STATED_SUBJECT)
-_NO_LABEL = ("pending", "withheld", "n/a", "na", "nan")
+NO_LABEL = ("pending", "withheld", "n/a", "na", "nan")
 """The default of ``reading.exclude_labels``."""
 _SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 
@@ -86,7 +86,7 @@ def labelled_rows(table: pd.DataFrame, reading: Reading, log: ReadLog) -> pd.Dat
         _check_na(list(dict.fromkeys(table["label"])), log)
     if reading.spelling == "loose":
         table = table.assign(label=in_one_spelling(table["label"].tolist(), "label", reading, log))
-    excluded = {"", *(label.casefold() for label in (_NO_LABEL if asked is None else asked))}
+    excluded = {"", *(label.casefold() for label in (NO_LABEL if asked is None else asked))}
     left_out = np.array([label.casefold() in excluded for label in table["label"]], dtype=bool)
     for label, ids in table[left_out].groupby("label", sort=False)["id"]:
         why = f"the label {label!r}" if label else "no label"
@@ -96,7 +96,7 @@ def labelled_rows(table: pd.DataFrame, reading: Reading, log: ReadLog) -> pd.Dat
 
 def _check_na(labels: list[str], log: ReadLog) -> None:
     """R writes NA for a gap. In another letter case, or among labels as short, it may be a class."""
-    words = [label for label in labels if label.isalpha() and label.casefold() not in _NO_LABEL]
+    words = [label for label in labels if label.isalpha() and label.casefold() not in NO_LABEL]
     among_codes = bool(words) and max(map(len, words)) <= len("NA")
     for label in labels:
         if label.casefold() == "na" and (label != "NA" or among_codes):

@@ -76,15 +76,20 @@ def tally(events: list[Event]) -> str:
     return listing(f"{name} ({count}×)" for name, count in sorted(counts.items())) or "none"
 
 
+def asked_as(event: str, reading: Reading) -> list[str]:
+    """The names in ``reading.events`` that stand for this event."""
+    # BrainVision has "Stimulus/S  1", and MNE joins tags by slashes.
+    spellings = {part.replace(" ", "") for part in (event, *event.split("/"))}
+    return [wanted for wanted in reading.events if wanted.replace(" ", "") in spellings]
+
+
 def _chosen(name: str, events: list[Event], reading: Reading, notes: list[Note]) -> dict[int, str]:
     """By their place in ``events``, the names under which the settings ask for them."""
     if not reading.events:
         return {place: event.name for place, event in enumerate(events)}
     chosen: dict[int, str] = {}
     for place, event in enumerate(events):
-        # BrainVision has "Stimulus/S  1", and MNE joins tags by slashes.
-        spellings = {part.replace(" ", "") for part in (event.name, *event.name.split("/"))}
-        asked = [wanted for wanted in reading.events if wanted.replace(" ", "") in spellings]
+        asked = asked_as(event.name, reading)
         if len(asked) > 1:
             raise FileError(
                 name, f"has the event {event.name}, which is both {' and '.join(asked)}.", "Name it once."
@@ -92,7 +97,9 @@ def _chosen(name: str, events: list[Event], reading: Reading, notes: list[Note])
         chosen |= {place: asked[0]} if asked else {}
     if not chosen:
         raise FileError(
-            name, f"has none of the events {listing(reading.events)}. Its events are {tally(events)}."
+            name,
+            f"has none of the events {listing(reading.events)}. Its events are {tally(events)}.",
+            "Name those to take, as in --set 'reading.events=[NAME]'.",
         )
     if others := sorted({event.name for place, event in enumerate(events) if place not in chosen}):
         notes.append(Note(f"The events {listing(others)} are not used"))

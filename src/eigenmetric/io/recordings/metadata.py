@@ -10,7 +10,7 @@ from eigenmetric.errors import FileError, InputError
 from eigenmetric.io.file_data import FileData, good_points
 from eigenmetric.io.log import ReadLog
 from eigenmetric.io.metadata.table import STATED_SUBJECT, check_table, labelled_rows
-from eigenmetric.io.recordings.epochs import segments_of, tally
+from eigenmetric.io.recordings.epochs import asked_as, segments_of, tally
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.source import Source
 from eigenmetric.notes import Note, listing
@@ -21,12 +21,19 @@ def cut_recording(
 ) -> tuple[list[Array], pd.DataFrame]:
     """The samples of the recording in a ``row`` of the source, and a table of them."""
     name, reading = str(source.files[row].path), source.reading
+    names = {event.name for event in data.events if not event.is_bad}
+    if source.trained and len(names) == 1 and reading.events and not asked_as(cue := names.pop(), reading):
+        notes.append(Note(f"None of the training data's events occurs, so the only one, {cue}, is taken"))
+        reading = reading.model_copy(update={"events": {cue: ""}})
     segments, rejected = segments_of(name, data, len(series), rate, reading, notes)
     recording, of_file = source.table.loc[row, ["id", "label"]]
     table = source.table.loc[[row] * len(segments)].assign(
         id=[recording + one.name for one in segments],
         label=[
-            _label(name, of_file, one.event, data, reading) if source.labelled else "" for one in segments
+            _label(name, of_file, one.event, data, reading)
+            if source.labelled
+            else _any_label(of_file, one.event, source)
+            for one in segments
         ],
         recording=recording,
         origin=[recording + one.cut_from for one in segments],
@@ -73,6 +80,12 @@ def checked_table(table: pd.DataFrame, source: Source) -> pd.DataFrame:
 def _labels_by_event(event: str, of_file: str, reading: Reading) -> bool:
     """Whether a sample takes its label from its event, and not from the sheet."""
     return bool(event and (reading.events.get(event) or not of_file))
+
+
+def _any_label(of_file: str, event: str, source: Source) -> str:
+    if not source.reads_labels:
+        return ""
+    return source.reading.events.get(event) or of_file or event
 
 
 def _label(name: str, of_file: str, event: str, data: FileData, reading: Reading) -> str:

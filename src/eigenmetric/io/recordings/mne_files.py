@@ -29,33 +29,36 @@ _CUT_SHORT = re.compile(r"does not match the file size|Invalid tag|truncat", re.
 
 def read(file: SampleFile, reading: Reading, header_only: bool = False) -> FileData:
     """The signal channels and the events of a continuous recording, or of a file of epochs."""
-    path = file.path
-    require("eeg", path)
+    require("eeg", file.path)
+    with _naming_damage(file.path):
+        return content_of(_open(file.path), file.path, reading, header_only)
+
+
+def content_of(recording: Any, path: Path, reading: Reading, header_only: bool = False) -> FileData:
+    """Of MNE's ``Raw`` or ``Epochs``, which is changed. Sidecars are looked for beside ``path``."""
     import mne
 
-    with _naming_damage(path):
-        recording = _open(path)
-        types, bad = _channel_types(recording, path)
-        names = [name for name, kind in types.items() if kind is None or name in reading.channels]
-        if not names:
-            raise FileError(path, "has no EEG, MEG or EMG channel.", "Name some in reading.channels.")
-        others = [f"{name} ({kind})" for name, kind in types.items() if name not in names]
-        notes = [Note(f"These channels are not used: {listing(others)}")] if others else []
-        of_epochs = isinstance(recording, mne.BaseEpochs)
-        n_points = len(recording.times) * len(recording.events) if of_epochs else recording.n_times
-        check_array(path, int(n_points) * len(recording.ch_names))
-        if not (header_only or of_epochs):
-            recording.load_data()
-        events = _events_of_epochs(recording) if of_epochs else _events(recording, path)
-        unread_triggers = header_only and not of_epochs and _has_triggers(recording, path)
-        if any(not projector["active"] for projector in recording.info["projs"]):
-            recording.apply_proj()
-            notes.append(Note("The projectors that the file holds are applied"))
-        if header_only:
-            n_epochs = [len(events)] if of_epochs else []
-            values = placeholder((*n_epochs, len(names), len(recording.times)))
-        else:
-            values = recording.get_data(picks=[recording.ch_names.index(name) for name in names])
+    types, bad = _channel_types(recording, path)
+    names = [name for name, kind in types.items() if kind is None or name in reading.channels]
+    if not names:
+        raise FileError(path, "has no EEG, MEG or EMG channel.", "Name some in reading.channels.")
+    others = [f"{name} ({kind})" for name, kind in types.items() if name not in names]
+    notes = [Note(f"These channels are not used: {listing(others)}")] if others else []
+    of_epochs = isinstance(recording, mne.BaseEpochs)
+    n_points = len(recording.times) * len(recording.events) if of_epochs else recording.n_times
+    check_array(path, int(n_points) * len(recording.ch_names))
+    if not (header_only or of_epochs):
+        recording.load_data()
+    events = _events_of_epochs(recording) if of_epochs else _events(recording, path)
+    unread_triggers = header_only and not of_epochs and _has_triggers(recording, path)
+    if any(not projector["active"] for projector in recording.info["projs"]):
+        recording.apply_proj()
+        notes.append(Note("The projectors that the file holds are applied"))
+    if header_only:
+        n_epochs = [len(events)] if of_epochs else []
+        values = placeholder((*n_epochs, len(names), len(recording.times)))
+    else:
+        values = recording.get_data(picks=[recording.ch_names.index(name) for name in names])
     subject = str((recording.info["subject_info"] or {}).get("his_id") or "").strip()
     return FileData(
         values.swapaxes(-1, -2),

@@ -32,12 +32,6 @@ def section(task: ReportedTask) -> Section:
         f"They hold only where a new {domain} has about the same mix of labels as the others."
     )
     blocks += [Text(warning, "warning"), _table(task), *_few_samples(task)]
-    if (selection := task.experiment.selection) and selection.aligned:
-        saved = (
-            f"model.npz also holds the aligned {task.results.phrase(selection.aligned)}. "
-            f"eigenmetric predict uses it where the new data names each sample's {domain}."
-        )
-        blocks.append(Text(saved))
     return Section(title, blocks)
 
 

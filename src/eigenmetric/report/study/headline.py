@@ -11,7 +11,10 @@ from eigenmetric.report.blocks import Block, Section, Text
 from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import joined, score_phrase, shuffled_p, with_interval
 
-NO_MODEL = "No model was saved: none of these methods can be stored without pickle."
+NO_MODEL = (
+    "No model was saved: each of these methods needs pickle, or would put training samples into the file. "
+    "Add the method tangent or auto-classifier, or allow samples with comparison.keep_samples=true."
+)
 _MOST_NAMED = 3
 _WORDS = {
     "onset": "the time in the recording",
@@ -33,7 +36,7 @@ def section(study: ReportedStudy) -> Section:
 
 def statement(study: ReportedStudy) -> str:
     """Whether an effect is shown, what the model scores on what, and for whom that holds."""
-    return " ".join(filter(None, [_effect(study), _score(study), _scope(study)]))
+    return " ".join(filter(None, [_effect(study), _score(study), _scope(study), _adapted(study)]))
 
 
 def in_words(names: list[str]) -> str:
@@ -82,6 +85,11 @@ def _effect(study: ReportedStudy) -> str:
                 )
             if confounds:
                 return f"Although {given_away}, the matrices predict it beyond that (permutation test, {p})."
+            if study.scorer.is_share and not found.low > found.chance:
+                return (
+                    f"The matrices predict the label (permutation test, {p}), but only once each "
+                    f"{study.experiment.domain} is aligned."
+                )
             return f"The matrices predict the label better than chance (permutation test, {p})."
 
 
@@ -89,8 +97,6 @@ def _score(study: ReportedStudy) -> str:
     found = study.statistics.finding
     if isnan(found.score):
         return ""
-    asides = [f"{found.held_out} held out"]
-    asides += [f"each {study.experiment.domain} aligned"] if study.is_aligned else []
     title = SCORERS[found.measure].title if found.measure in SCORERS else found.measure
     value = with_interval(replace(study.model_score, estimate=Estimate(found.score, found.low, found.high)))
     # The interval settles how many decimals are printed.
@@ -102,7 +108,7 @@ def _score(study: ReportedStudy) -> str:
         f", which chance ({chance}) can explain" if found.effect == "not shown" else f"; chance is {chance}"
     )
     model = study.results.phrase(study.statistics.model)
-    return f"With {joined(asides)}, {model} has a {title} of {value}{where}{ending}."
+    return f"With {found.held_out} held out, {model} has a {title} of {value}{where}{ending}."
 
 
 def _scope(study: ReportedStudy) -> str:
@@ -113,6 +119,24 @@ def _scope(study: ReportedStudy) -> str:
         return f"This holds for {found.holds_for}."
     more = f" A finding on new ones needs {FEWEST_SUBJECTS} or more, each held out whole."
     return f"This holds for {found.holds_for} only.{more if scope.members.any() else ''}"
+
+
+def _adapted(study: ReportedStudy) -> str:
+    statistics, opening = (
+        study.statistics,
+        f"Adapted to the unlabelled samples of a new {study.experiment.domain}",
+    )
+    if isnan(statistics.finding.adapted_score) or statistics.finding.effect != "shown":
+        return ""
+    curve = statistics.adaptation
+    score = curve.by_labels[0] if curve else statistics.aligned_score
+    assert score is not None
+    text = f"{opening}, a model scores {with_interval(replace(study.model_score, estimate=score))}"
+    return (
+        f"{text}, against {study.scorer.printed(curve.unadapted.value)} on the same samples."
+        if curve
+        else f"{text}."
+    )
 
 
 def warnings(study: ReportedStudy) -> list[str]:
@@ -165,18 +189,12 @@ def _model(study: ReportedStudy) -> list[Block]:
         sentences.append(
             "It was chosen inside the training part, so the test part's score needs no correction."
         )
-    if study.is_aligned and not study.scores_are_inflated:
-        as_given = with_interval(replace(study.model_score, estimate=statistics.as_given_score))
-        sentences.append(
-            f"Aligning uses a new {study.experiment.domain}'s unlabelled samples. Without that, expect "
-            f"{as_given} of {study.results.phrase(statistics.as_given)}."
-        )
     if selection is None:
         return [Text(" ".join(sentences)), Text(NO_MODEL, "warning")]
-    saved = study.results.title(statistics.as_given) + (", and the aligned one" if study.is_aligned else "")
-    sentences.append(f"Saved as model.npz, refitted on all the samples: {saved}.")
-    if study.experiment.design.has_own_models:
-        sentences.append("The score is that of each subject's own model, but the saved one is fitted on all.")
+    fitted = (
+        "one for each subject" if study.experiment.design.has_own_models else "refitted on all the samples"
+    )
+    sentences.append(f"Saved as model.npz, {fitted}: {study.results.title(statistics.model)}.")
     return [Text(" ".join(sentences)), Text(selection.reason if selection.passed_over else "", "warning")]
 
 

@@ -1,6 +1,7 @@
 """A methods paragraph for a paper, written from the settings that ran, and its references."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from eigenmetric.evaluation.candidates import UNVARIED
 from eigenmetric.notes import counted
@@ -36,7 +37,7 @@ def section(study: ReportedStudy) -> Section:
 
 
 def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
-    reading = study.experiment.info.reading | study.experiment.common_length
+    reading: dict[str, Any] = study.experiment.info.reading | study.experiment.common_length
     if reading["atlas"]:
         yield f"Each scan was reduced to the series of the regions of the atlas {reading['atlas']}."
     steps = [
@@ -88,8 +89,7 @@ def _comparison(study: ReportedStudy, cite: Citations) -> Iterator[str]:
             f"Each method was also scored after aligning each {domain} to a common "
             f"reference{cite('zanini')}, which used the test samples but not their labels."
         )
-    how = "aligned " if study.is_aligned else ""
-    reported = f"We report the {study.scorer.title} of {how}{study.results.phrase(study.statistics.model)}"
+    reported = f"We report the {study.scorer.title} of {study.results.phrase(study.statistics.model)}"
     if (count := study.statistics.n_candidates) > 1:
         yield (
             f"{reported}, the best of {count} candidates, corrected for that choice by resampling the "

@@ -18,7 +18,7 @@ _MOST_OPEN, _MOST_IN_MATRIX = 12, 30
 
 def section(study: ReportedStudy) -> Section:
     lead = f"All of this rests on the held-out predictions of {study.results.phrase(study.statistics.model)}"
-    lead += ", aligned." if study.is_aligned else "."
+    lead += "."
     if study.statistics.n_candidates > 1:
         lead += " Unlike the score at the top, it is not corrected for the choice among methods."
     rows = study.experiment.predictions_of(study.statistics.model, study.task)

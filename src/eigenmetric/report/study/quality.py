@@ -1,6 +1,7 @@
 """Does the quality of the data go with the label? One figure, with a panel for each measure."""
 
 from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -76,6 +77,6 @@ def _scatter(axes: Axes, labels: Array, values: Array, is_anomalous: Array) -> N
         axes.hlines(medians, known - 0.35, known + 0.35, color=INK, linewidth=1.4, zorder=3)
         names = [label(name, 12) for name in classes] if len(classes) <= _MOST_LABELLED else []
         axes.set_xticks(range(len(names)), names, rotation=90 if len("".join(names)) > 18 else 0)
-    style = {"markersize": 3.5, "markeredgewidth": 0, "rasterized": len(values) > _MOST_DOTS}
+    style: dict[str, Any] = {"markersize": 3.5, "markeredgewidth": 0, "rasterized": len(values) > _MOST_DOTS}
     axes.plot(places[~is_anomalous], values[~is_anomalous], "o", color=BLUE, alpha=0.4, **style)
     axes.plot(places[is_anomalous], values[is_anomalous], "o", color=RED, **style)

@@ -23,7 +23,16 @@ from eigenmetric.workflow.locations import STATE
 SET_ASIDE = "set-aside"
 REPORT = "report.html"
 FIXED_NAMES = (
-    *("scores.csv", "claims.csv", "provenance.json", REPORT, "model.npz", "tables/*", "figures/*"),
+    *(
+        "scores.csv",
+        "claims.csv",
+        "provenance.json",
+        REPORT,
+        "model.npz",
+        "model.private.npz",
+        "tables/*",
+        "figures/*",
+    ),
     *("*/predictions.csv", "*/timings.csv", "*/chance.csv", "*/connections.csv", "*/networks.csv"),
     *("*/finding.json", "*/tables/*", "*/figures/*"),
 )

@@ -85,6 +85,7 @@ class StudyComparison(Comparison):
 
     not_confounds: Titles = []
     permutations: Annotated[int, Field(ge=0, le=100_000)] = 1000
+    keep_samples: bool = False
 
 
 class Experiment(Comparison):

@@ -5,11 +5,13 @@ from collections.abc import Container
 from eigenmetric.errors import InputError
 from eigenmetric.evaluation.candidates import ALIGNED
 from eigenmetric.model.methods import METHODS
+from eigenmetric.model.series_steps import takes_series
 from eigenmetric.model.step import Step
-from eigenmetric.storage.class_table import may_be_stored
+from eigenmetric.storage.class_table import KEEP_NO_SAMPLES, KEEP_SAMPLES, may_be_stored
 from eigenmetric.workflow.config.schema import Config, Experiment, StudyComparison
 from eigenmetric.workflow.plan.sources import Data
 from eigenmetric.workflow.plan.steps import (
+    ADAPTIVE_STEP,
     ALIGNED_VARIANT,
     ALIGNING_STEP,
     DEFAULT,
@@ -36,6 +38,8 @@ class Compared:
         # A fixed order, so that the order of the config's keys has no effect.
         known = [method for method in (*METHODS, *sorted(config.estimators)) if method not in failed]
         self.uses = {method: experiment.methods[method] for method in known if method in experiment.methods}
+        for method in self.uses.keys() & config.estimators.keys():
+            self._refuse_series_steps(method)
         self.is_examined = isinstance(experiment, StudyComparison)
         """Whether it is tested for an effect, and its best model is saved."""
         self.could_align = experiment.align and data.may_have_domains
@@ -64,9 +68,44 @@ class Compared:
     def is_storable(self, method: str) -> bool:
         return all(may_be_stored(step.path) for step in self.steps(method))
 
+    def savable(self, method: str) -> list[str]:
+        """Those of its classifiers with which it may be saved. A user's method may be its own classifier."""
+        if not self.is_storable(method):
+            return []
+        last = {step.name: step for step in self.classifiers(method)}
+        if method in self.config.estimators:
+            own = self.steps(method)[-1]
+            last = {method: own} if own.class_name in KEEP_NO_SAMPLES | KEEP_SAMPLES else last
+        keeps = isinstance(self.experiment, StudyComparison) and self.experiment.keep_samples
+        return [name for name, step in last.items() if keeps or step.class_name in KEEP_NO_SAMPLES]
+
+    @property
+    def adapts(self) -> bool:
+        """Whether the run trains an ``AdaptiveClassifier``, for ``eigenmetric adapt``."""
+        return (
+            self.is_examined
+            and self.experiment.align
+            and self.data.problem == "classification"
+            and bool(self.uses)
+        )
+
+    def adaptive_steps(self) -> list[Step]:
+        return [*self.first_steps(next(iter(self.uses))), ADAPTIVE_STEP]
+
     def first_steps(self, method: str) -> list[Step]:
         """Those before alignment."""
         return [*self._feature_steps(method), *([REMOVING_STEP] if self.experiment.remove else [])]
+
+    def _refuse_series_steps(self, method: str) -> None:
+        gets_series = all(
+            self.data.descriptors[one].representation == "frames" for one in self.representations_of(method)
+        )
+        first = self.config.estimators[method][0].portable
+        if takes_series(first) and not gets_series:
+            raise InputError(
+                f"The method {method} starts with {first}, which takes time series, but it would be given "
+                "matrices. Leave that step out, and choose the matrices under `descriptor`."
+            )
 
     def _feature_steps(self, method: str) -> list[Step]:
         """Features that depend on labels are a step of the method, so that each fold fits its own."""

@@ -62,10 +62,13 @@ class ExperimentJobs:
         self._work = [work for work in self._all_work() if work.part not in compared.failed]
         self.evaluations = [self._add_evaluation(work) for work in self._work]
         self.upstream = [*self._splits.values(), *self._matrices.values(), *self.evaluations]
-        if compared.is_examined and any(map(compared.is_storable, compared.uses)):
+        if compared.is_examined and any(map(compared.savable, compared.uses)):
             self.upstream.append(self._add_refit())
         if compared.is_examined:
             self.upstream.append(self._add_examination())
+        if compared.adapts and compared.aligns:
+            steps = compared.adaptive_steps()
+            self.upstream.append(self._add_once("adapt", {"steps": steps}, [], classes=importable(steps)))
 
     def _of_seed(self, seed: int) -> str:
         """The first seed's jobs are those of a run with that seed alone."""
@@ -194,13 +197,20 @@ class ExperimentJobs:
                 {one.name: compared.steps(name, one) for one in variants if compared.is_storable(name)},
                 compared.classifiers(name),
                 method_of(self._config, name).metric,
+                compared.savable(name),
             )
             for name in compared.uses
         ]
         steps = [step for one in methods for some in (*one.steps.values(), one.classifiers) for step in some]
         done = zip(self._work, self.evaluations, strict=True)
         evaluations = [job for work, job in done if work.variants[0] in variants]
-        return self._add_once("refit", {"methods": methods}, evaluations, classes=importable(steps))
+        adaptive = compared.adaptive_steps() if compared.adapts else []
+        settings = {
+            "methods": methods,
+            "adaptive": adaptive,
+            "keep_samples": self._config.comparison.keep_samples,
+        }
+        return self._add_once("refit", settings, evaluations, classes=importable([*steps, *adaptive]))
 
     def _add_once(self, stage: str, settings: dict[str, Any], upstream: list[Job], **more: Any) -> Job:
         """A job on the whole study, under the first seed."""

@@ -12,6 +12,7 @@ from eigenmetric.model.step import Step
 from eigenmetric.workflow.config.schema import Comparison, Config, ExternalStep, Settings, Use
 
 ALIGNING_STEP = Step("eigenmetric.estimators.preprocessing.align:Align")
+ADAPTIVE_STEP = Step("eigenmetric.estimators.adaptive.classifier:AdaptiveClassifier")
 REMOVING_STEP = Step("eigenmetric.estimators.preprocessing.remove_covariates:RemoveCovariates")
 
 

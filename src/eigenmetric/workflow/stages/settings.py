@@ -40,3 +40,5 @@ class MethodSteps:
     """By variant. Empty if they cannot be stored."""
     classifiers: list[Step]
     metric: str | None
+    savable: list[str]
+    """The classifiers with which it keeps no training sample, or all if it may keep them."""

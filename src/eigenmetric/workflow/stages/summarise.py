@@ -28,6 +28,7 @@ def run(
     overviews: list[Path],
     predictions: list[Path],
     selection: Path | None,
+    trials: Path | None,
     examination: Path | None,
     summary: Path,
     scores: Path,
@@ -58,6 +59,7 @@ def run(
     described: list[Overview] = [read_object(path, "overview") for path in overviews]
     examined = read_object(examination, "examination") if examination else None
     selected = read_object(selection, "selection") if selection else None
+    tried = read_object(trials, "trials") if trials else None
     files, found, checksums = iter(predictions), {}, {}
     for entry in experiments:
         own = {
@@ -72,7 +74,9 @@ def run(
             _predictions([next(files) for _ in range(entry.n_files)]),
         )
         found[result.name] = (
-            replace(result, examination=examined, selection=selected) if entry.info.is_examined else result
+            replace(result, examination=examined, selection=selected, adaptation=tried)
+            if entry.info.is_examined
+            else result
         )
         checksums[entry.info.dataset] = own[entry.representations[0]].study.checksum
     record = provenance_of(config, origins, checksums, left_out)

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from decimal import Decimal, InvalidOperation
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
 from eigenmetric.io.log import ReadLog
 from eigenmetric.io.settings import Reading
 from eigenmetric.notes import counted, listing
+from eigenmetric.spellings import plain
 
 _LETTER = r"[^\W\d_]"
 _VISIT = re.compile(
@@ -25,19 +25,7 @@ _WORDS_FOR_SUBJECT = ("sub", "subj", "subject", "participant")
 _TO_KEEP_APART = "If they are not, set reading.spelling=exact."
 
 
-def plain(text: str) -> Hashable:
-    """Equal for texts that differ in spelling only, as "Control" and "control", or "7", "07" and "7.0"."""
-    try:
-        number = Decimal(text.replace("−", "-").replace(",", "."))
-    except InvalidOperation:
-        unpadded = re.sub(r"(?<![\d.,])0+(?=\d)", "", text.casefold())
-        # A sign at an end, as in "CS-", is no separator. Between digits, a separator cannot be left out.
-        parted = re.sub(r"(?<=\d)[\s_-]+(?=\d)", "/", unpadded)
-        return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", parted)
-    return number if number.is_finite() else text.casefold()
-
-
-def person(name: str) -> Hashable:
+def person(name: str) -> str:
     """Equal for the names of one subject, as "P001", "p1" and "sub-P001_ses-2"."""
     bare = _VISIT.sub("", name) or name
     return plain(
@@ -45,7 +33,7 @@ def person(name: str) -> Hashable:
     )
 
 
-def look_alikes(names: Sequence[str], key: Callable[[str], Hashable] = plain) -> list[list[str]]:
+def look_alikes(names: Sequence[str], key: Callable[[str], str] = plain) -> list[list[str]]:
     """Each set of different names with one ``key``."""
     spellings = defaultdict(list)
     for name in dict.fromkeys(names):
@@ -54,7 +42,7 @@ def look_alikes(names: Sequence[str], key: Callable[[str], Hashable] = plain) ->
 
 
 def in_one_spelling(
-    names: list[str], noun: str, reading: Reading, log: ReadLog, key: Callable[[str], Hashable] = plain
+    names: list[str], noun: str, reading: Reading, log: ReadLog, key: Callable[[str], str] = plain
 ) -> list[str]:
     """With the first spelling in the place of each other one. ``noun`` says what they name."""
     sets = [] if reading.spelling == "exact" else look_alikes(names, key)

@@ -1,0 +1,100 @@
+"""What a model was trained on, and how samples in any of their forms become what its first step takes."""
+
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from eigenmetric.arrays import Array
+from eigenmetric.errors import InputError
+from eigenmetric.features.describe import describe
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.geometry.validation import refuse_masked
+from eigenmetric.study import FileFormat, Kind, Study, metadata_table
+
+_OF_EPOCHS = "eigenmetric.io.recordings.in_memory:series_of_epochs"
+"""Named and not imported, so that no fit depends on the readers."""
+
+
+@dataclass(frozen=True)
+class InputSpec:
+    """What a model was trained on, and so needs of new samples."""
+
+    kind: Kind
+    """That of the raw samples."""
+    descriptor: Descriptor
+    file_format: FileFormat
+    sampling_rate: float | None = None
+    removed: dict[str, bool] = field(default_factory=dict)
+    """The covariates that it removes, in order, and whether each holds measurements."""
+    domain_columns: list[str] = field(default_factory=list)
+    """If it aligns, the columns of the study's table that name a sample's domain."""
+    channels: list[str] = field(default_factory=list)
+    """The name of each row of a matrix."""
+
+    def described(self, X: Any, shape: tuple[int, ...]) -> Any:
+        """``X`` as the first step takes it, which was fitted on samples of this ``shape``."""
+        layout, rate = self.file_format.layout, self.sampling_rate
+        if self.kind == "matrix" and _is_stack(X) and self._are_raw_matrices(X, shape):
+            return self._of_study("matrix", list(np.asarray(X)), None, 1)
+        if self.kind != "series" or layout is None:
+            return X
+        if hasattr(X, "drop_log"):
+            series, rate = resolve_name(_OF_EPOCHS)(X, self.file_format)
+        elif _is_stack(X) and not all(_is_finished(np.asarray(one), shape) for one in X):
+            refuse_masked(X)
+            series = [self._as_in_training(np.asarray(one), layout) for one in X]
+        else:
+            return X
+        return self._of_study("series", series, rate, len(layout["parts"]) or 1)
+
+    def _of_study(self, kind: Kind, samples: list[Array], rate: float | None, n_bands: int) -> Array:
+        table = metadata_table(id=np.arange(len(samples)), label=np.full(len(samples), ""))
+        return describe(Study(kind, samples, table, sampling_rate=rate, n_bands=n_bands), self.descriptor).X
+
+    def _are_raw_matrices(self, X: Any, shape: tuple[int, ...]) -> bool:
+        """Whether they plainly lack what the descriptor does: it drops channels, or makes correlations."""
+        matrices = np.asarray(X)
+        if matrices.ndim != 3 or matrices.shape[1] != matrices.shape[2]:
+            return False
+        if self.descriptor.drop_channels:
+            return matrices.shape[1:] != shape
+        diagonals = np.einsum("nii->ni", matrices)
+        return self.descriptor.representation == "correlation" and not np.allclose(
+            diagonals, 1 + self.descriptor.ridge
+        )
+
+    def _as_in_training(self, series: Array, layout: dict[str, Any]) -> Array:
+        """(time, channel), without the channels that the run left out, and cropped as its series were."""
+        n_bands, n_read = len(layout["parts"]) or 1, len(layout["names"])
+        kept = (n_read * np.arange(n_bands)[:, None] + layout["kept"]).ravel()
+        n_channels = next(
+            (n for n in (len(kept), n_bands * n_read) if series.ndim == 2 and n in series.shape), None
+        )
+        if n_channels is None:
+            raise InputError(
+                f"X holds a series of shape {series.shape}, but the model was trained on {len(kept)} "
+                "channels. Give it those channels, in the order of the training data."
+            )
+        series = series.T if series.shape[0] == n_channels else series
+        crop, thin = (self.file_format.reading.get(key) for key in ("crop", "thin"))
+        series = series[
+            : crop if isinstance(crop, int) else None, kept if n_channels != len(kept) else slice(None)
+        ]
+        return (
+            series[np.linspace(0, len(series) - 1, thin).round().astype(int)]
+            if thin and thin < len(series)
+            else series
+        )
+
+
+def _is_stack(X: Any) -> bool:
+    return isinstance(X, list | tuple | np.ndarray) and len(X) > 0
+
+
+def _is_finished(sample: Array, shape: tuple[int, ...]) -> bool:
+    """A matrix is symmetric. An epoch for prototypes has the shape that the first step was fitted on."""
+    if sample.ndim != 2 or sample.shape[0] != sample.shape[1]:
+        return sample.ndim != 2 or sample.shape == shape
+    return not np.abs(sample - sample.T).max() > 1e-3 * np.abs(sample).max()
