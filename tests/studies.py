@@ -17,11 +17,14 @@ SPLIT = np.where(TRAIN, "train", "test")
 
 
 def commands(folder, methods, protocol=None, keys=None, **arrays):
-    """Of a run into ``folder``, with just these methods."""
+    """Of a run into ``folder``, with just these methods.
+
+    Any may be saved, as nearest neighbours are quick.
+    """
     folder.mkdir(exist_ok=True)
     np.savez(folder / "own.npz", **{"X": X, "y": Y} | arrays)
     others = dict.fromkeys(defaults()["comparison"]["methods"], False)
-    comparison = {"methods": others | methods, "protocol": protocol or {}}
+    comparison = {"methods": others | methods, "protocol": protocol or {}, "keep_samples": True}
     config = {"data": "own.npz", "out": "."} | (keys or {})
     config["comparison"] = comparison | config.get("comparison", {})
     (folder / "config.json").write_text(json.dumps(config))

@@ -38,7 +38,7 @@ TO_MATRICES = [name for name in OF_MATRICES if "output" in getattr(eigenmetric, 
 SEEDED = [
     name for name in [*ALL, "AutoRegressor"] if "random_state" in getattr(eigenmetric, name)().get_params()
 ]
-SEARCHING = [name for name in SEEDED if name not in ("AutoClassifier", "AutoRegressor")]
+SEARCHING = [name for name in SEEDED if name not in ("AutoClassifier", "AutoRegressor", "AdaptiveClassifier")]
 
 MATRICES, Y = wishart_classes(12, d=4, separation=0.5)
 VECTORS = MATRICES[:, *np.triu_indices(4)][:, :5].copy()

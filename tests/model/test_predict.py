@@ -148,9 +148,7 @@ def write_stack(path, **arrays):
 @pytest.mark.parametrize(
     "setting",
     [
-        {"representation": "correlation"},
         {"representation": "inverse-covariance"},
-        {"drop_channels": [2]},
         {"ridge": 0.1},
         {"shrinkage": 0.1},
     ],
@@ -159,6 +157,13 @@ def test_load_warns_that_it_leaves_given_matrices_unchanged(tmp_path, setting):
     model = train(write_stack(tmp_path / "own.npz", X=X, y=Y), descriptor=Descriptor(**setting))
     with pytest.warns(UserWarning, match=f"by descriptor.{next(iter(setting))}=.*eigenmetric predict"):
         load(model)
+
+
+@pytest.mark.parametrize("setting", [{"representation": "correlation"}, {"drop_channels": [2]}])
+def test_load_changes_given_matrices_that_plainly_lack_the_change(tmp_path, setting):
+    model = train(write_stack(tmp_path / "own.npz", X=X, y=Y), descriptor=Descriptor(**setting))
+    with warnings.catch_warnings(action="error"):
+        assert load(model).predict(X).tolist() == list(map(str, range(len(X))))
 
 
 @pytest.mark.parametrize(

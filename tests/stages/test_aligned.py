@@ -1,7 +1,6 @@
 """Alignment in a run, the protocols by subject, and the saved model."""
 
 import io
-import logging
 import re
 
 import numpy as np
@@ -15,6 +14,7 @@ from subjects import subjects
 
 from eigenmetric import KNN, Align, load, save
 from eigenmetric.errors import InputError
+from eigenmetric.model.adapt import adapt
 from eigenmetric.model.predict import predict
 
 pytestmark = pytest.mark.slow
@@ -50,10 +50,12 @@ def test_each_subject_is_scored_as_given_and_aligned_as_by_the_plain_estimators(
         )
 
 
-def test_the_report_leads_with_the_aligned_model_and_plots_the_samples_that_it_needs(folder):
+def test_the_headline_is_that_of_predict_and_the_score_after_adapting_stands_beside_it(folder):
     study = stored_results(folder).summaries["own"].study
-    assert (study.model.variant, study.as_given.variant) == ("aligned", "default")
-    assert study.finding.score > study.as_given_score.value
+    assert study.model.variant == "default"
+    assert study.finding.adapted_score > study.finding.score + 0.1
+    assert list(study.adaptation.by_labels) == [0, 5, 10]
+    assert (folder / "own/figures/adapting.svg").is_file()
     curve = pd.read_csv(folder / "own/tables/few-samples.csv").set_index("Method").loc["Log-Euclidean, 1-NN"]
     assert curve.index.tolist() == ["As given", "2", "5", "10", "20", "All"]
     assert curve["10"] > curve["As given"] + 10
@@ -61,32 +63,27 @@ def test_the_report_leads_with_the_aligned_model_and_plots_the_samples_that_it_n
     assert len(pd.read_csv(folder / "own/tables/subjects-aligned.csv")) == 6
 
 
-def test_predict_aligns_a_new_subject_and_does_without_where_none_is_named(folder, tmp_path, caplog):
-    model, as_given = folder / "model.npz", load(folder / "model.npz").predict(X[NEW])
-    with caplog.at_level(logging.WARNING):
-        for column in "groups", "subjects":
-            assert np.mean(labels(model, tmp_path, X=X[NEW], **{column: ["zoe"] * 40}) == Y[NEW]) > 0.95
-        assert "zoe" in caplog.text
-        caplog.clear()
-        np.testing.assert_array_equal(labels(model, tmp_path, X=X[NEW]), as_given)
-        assert caplog.records
-        np.testing.assert_array_equal(labels(model, tmp_path, X=X[NEW], groups=np.arange(100, 140)), as_given)
+def test_no_name_and_no_other_sample_bears_on_an_answer(folder, tmp_path):
+    model = folder / "model.npz"
+    alone = [load(model).predict(one[None])[0] for one in X[NEW]]
+    for told in {}, {"groups": ["zoe"] * 40}, {"subjects": [2] * 40}, {"groups": np.arange(100, 140)}:
+        assert labels(model, tmp_path, X=X[NEW], **told).tolist() == alone
     assert isinstance(load(model, aligned=True)[0], Align)
 
 
-def test_predict_takes_the_subject_of_a_sheet_for_a_model_that_was_saved_from_python(tmp_path):
-    save(
-        make_pipeline(Align(), KNN(5)).fit(X[SEEN], Y[SEEN], align__domains=GROUPS[SEEN]),
-        tmp_path / "model.npz",
-    )
-    for number, matrix in enumerate(X[NEW]):
-        np.save(tmp_path / f"{number}.npy", matrix)
-    sheet = pd.DataFrame({"path": [f"{number}.npy" for number in range(40)], "subject": "zoe"})
-    sheet.to_csv(tmp_path / "new.csv", index=False)
-    found = pd.read_csv(io.StringIO(predict(tmp_path / "model.npz", tmp_path / "new.csv")))
-    assert np.mean(found["label"] == Y[NEW]) > 0.9
-    with pytest.raises(InputError, match="group"):
-        labels(tmp_path / "model.npz", tmp_path, X=X[NEW])
+def test_adapting_to_half_of_a_new_subject_labels_the_other_half(folder, tmp_path):
+    np.savez(tmp_path / "batch.npz", X=X[NEW][:20])
+    adapt(folder / "model.npz", tmp_path / "batch.npz", tmp_path / "zoe.npz", balanced=True)
+    assert np.mean(labels(tmp_path / "zoe.npz", tmp_path, X=X[NEW][20:]) == Y[NEW][20:]) >= 0.95
+
+
+def test_a_saved_pipeline_that_aligns_must_be_adapted_before_it_labels(tmp_path):
+    model = make_pipeline(Align(), KNN(5)).fit(X[SEEN], Y[SEEN], align__domains=GROUPS[SEEN])
+    save(model, tmp_path / "model.npz")
+    with pytest.raises(InputError, match="eigenmetric adapt"):
+        labels(tmp_path / "model.npz", tmp_path, X=X[NEW], groups=["zoe"] * 40)
+    adapt(tmp_path / "model.npz", tmp_path / "new.npz", tmp_path / "zoe.npz", balanced=True)
+    assert np.mean(labels(tmp_path / "zoe.npz", tmp_path, X=X[NEW]) == Y[NEW]) > 0.9
 
 
 def test_no_test_label_bears_on_an_aligned_prediction(tmp_path):

@@ -74,7 +74,7 @@ def test_a_site_that_tells_the_classes_apart_is_no_effect(tmp_path, column):
         assert all(word in text for word in (name, "83.3%", f"{within:.1%}"))
     (test,) = pd.read_csv(tmp_path / "own/chance.csv").to_dict("records")
     assert list(test) == ["measure", "observed", "null_mean", "p", "permutations", "scheme"]
-    assert test["p"] > 0.05 and test["scheme"] == f"samples, within {name}"
+    assert test["p"] > 0.05 and test["scheme"].endswith(f", within {name}")
     assert pd.read_csv(tmp_path / "own/connections.csv")["p_adjusted"].min() > 0.05
     assert "<b>" not in (tmp_path / "report.html").read_text("utf-8")
 

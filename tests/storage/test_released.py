@@ -12,6 +12,7 @@ from sheets import write_image, write_sheet, write_table
 
 from eigenmetric import load
 from eigenmetric.cli import main
+from eigenmetric.model.files import read_models
 from eigenmetric.storage.objects import read_object
 
 HERE = Path(__file__).parent
@@ -38,6 +39,15 @@ def predicted(capsys, *words):
     return capsys.readouterr().out
 
 
+def as_release_1_predicted(capsys, folder, model, data, run):
+    """It aligned each batch unasked, which `adapt` does now. An adapted model names no neighbours."""
+    flags = predict_flags(run)
+    if read_models(model).aligned:
+        assert main(["adapt", str(model), str(data), "--balanced", "--out", str(folder / "adapted.npz")]) == 0
+        model, flags, _ = folder / "adapted.npz", flags[2:], capsys.readouterr()
+    return pd.read_csv(io.StringIO(predicted(capsys, model, data, *flags)))
+
+
 @pytest.mark.parametrize("path", sorted(set(EXPECTED) - set(starting_with("run-", "study-"))), ids=short)
 def test_a_saved_estimator_gives_what_it_gave(path):
     model, X, output = fixture(path)
@@ -58,17 +68,18 @@ def test_a_model_of_raw_files_labels_them_as_it_did(path, tmp_path, capsys):
 def test_a_model_of_arrays_gives_the_probabilities_and_neighbours_that_it_gave(path, tmp_path, capsys):
     model, X, output = fixture(path)
     np.savez(tmp_path / "new.npz", X=X, subjects=["new"] * len(X), age=20.0 + np.arange(len(X)))
-    flags = predict_flags(model.stem.removeprefix("study-"))
-    table = pd.read_csv(io.StringIO(predicted(capsys, model, tmp_path / "new.npz", *flags)))
-    np.testing.assert_allclose(table.to_numpy(float), output, rtol=1e-6, atol=1e-6)
+    table = as_release_1_predicted(
+        capsys, tmp_path, model, tmp_path / "new.npz", model.stem.removeprefix("study-")
+    )
+    np.testing.assert_allclose(table.to_numpy(float), output[:, : table.shape[1]], rtol=1e-6, atol=1e-6)
 
 
 @pytest.mark.parametrize("run", RUNS)
 @pytest.mark.parametrize("folder", sorted(HERE.glob("release-*/runs")), ids=short)
-def test_the_model_of_a_run_prints_what_it_printed(folder, run, capsys):
-    printed = predicted(capsys, folder / f"{run}.npz", folder / f"{run}.new.npz", *predict_flags(run))
+def test_the_model_of_a_run_prints_what_it_printed(folder, run, tmp_path, capsys):
+    table = as_release_1_predicted(capsys, tmp_path, folder / f"{run}.npz", folder / f"{run}.new.npz", run)
     expected = pd.read_csv(folder / f"{run}.expected.csv")
-    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), expected, rtol=1e-6, atol=1e-6)
+    pd.testing.assert_frame_equal(table, expected[table.columns], rtol=1e-6, atol=1e-6)
 
 
 @pytest.mark.parametrize("folder", WHOLE_RUNS, ids=short)

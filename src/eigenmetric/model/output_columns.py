@@ -47,8 +47,8 @@ def neighbours(
     *learners, last = [step for _, step in model.steps] if hasattr(model, "steps") else [model]
     if training is None and not isinstance(last, KNN):
         raise InputError(
-            "it does not keep its training samples. For --neighbours, make it anew with "
-            "`eigenmetric run --data`, or save a model that ends in KNN."
+            "it does not keep its training samples. For --neighbours, use the model that "
+            "`eigenmetric run --data` wrote, or save one that ends in KNN."
         )
     ids = training.ids if training else np.arange(len(last.codes_))
     if k > len(ids):

@@ -6,12 +6,12 @@ from math import isnan
 import pandas as pd
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.adaptation import adaptation_curve
 from eigenmetric.evaluation.candidates import ALIGNED, UNVARIED, Candidate
 from eigenmetric.evaluation.design.nesting import codes_of
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.scoreboard import MAJORITY
 from eigenmetric.evaluation.scoring.scorers import SCORERS, Scorer, class_scores
+from eigenmetric.evaluation.statistics.adaptation import adaptation_curve
 from eigenmetric.evaluation.statistics.estimates import area_under_roc, optimism, share_of, within_levels
 from eigenmetric.evaluation.statistics.finding import conclude, corrected
 from eigenmetric.evaluation.statistics.paired import PairedPredictions
