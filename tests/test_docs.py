@@ -54,7 +54,9 @@ def test_config_examples_are_valid():
 
 def test_commands_are_accepted_as_typed():
     lines = re.findall(
-        r"^(?:    )?(?:bin/)?eigenmetric ((?:run|inspect|predict|data)\b(?:.*\\\n)*.*)", text(*PAGES), re.M
+        r"^(?:    )?(?:bin/)?eigenmetric ((?:run|inspect|predict|adapt|data)\b(?:.*\\\n)*.*)",
+        text(*PAGES),
+        re.M,
     )
     assert len(lines) > 20
     for line in lines:

@@ -94,3 +94,9 @@ def test_the_manuals_own_learner_and_fgmdm_join_the_tables_of_msr(tmp_path):
     (table,) = tmp_path.glob("results/msr/tables/outside*.csv")
     assert {"fgmdm", "whiten, 1-NN", "α-CML, 1-NN"} <= set(pd.read_csv(table).iloc[:, 0])
     assert "Your methods" in (tmp_path / "results/report.html").read_text("utf-8")
+
+
+def test_the_online_example_gains_by_adapting():
+    lines = shell("python examples/online/decode.py", ROOT).splitlines()
+    right, n, unadapted = map(sum, zip(*(map(int, re.findall(r"\d+", line)) for line in lines), strict=True))
+    assert n == 120 and right > max(0.9 * n, unadapted + 20)

@@ -25,11 +25,11 @@ class Oracle:
     """Reads the label from the group, which it must therefore be given at both times."""
 
     def fit(self, X, y, groups):
-        self.known = dict(zip(groups, y))
+        self.known = {int(group) // 2: label for group, label in zip(groups, y)}
         X[:] = 0
 
     def predict(self, X, groups):
-        return [self.known[group] for group in groups]
+        return [self.known[int(group) // 2] for group in groups]
 '''
 
 

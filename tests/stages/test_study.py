@@ -162,7 +162,7 @@ def test_a_report_opens_with_the_score_and_ends_with_its_methods(study):
     found = results.summaries["own"]
     finding, test = found.study.finding, results.experiments["own"].examination.chance
     assert (finding.effect, finding.p, finding.measure) == ("shown", test.p_value, "balanced_accuracy")
-    assert finding.chance == 0.5 < finding.low < finding.score < finding.high
+    assert finding.low < finding.score < finding.high and finding.chance == 0.5 < finding.adapted_score
     assert finding.score <= found.scoreboard.score(found.study.model, "all").estimate.value
     for text in parts[0], closing(study):
         assert headline.statement(ReportedStudy(results, "own")) in text and "model.npz" in text
