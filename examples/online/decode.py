@@ -50,7 +50,7 @@ def main() -> None:
             seen.append(matrix[0])
             labels.append(None)
         print(f"{n_right} of {N_BETWEEN_UPDATES} right, and {n_right_unadapted} without adapting")
-        # In a pause, learn from the unlabelled trials too. Leave this out unless the gestures came equally often.
+        # In a pause, learn from the unlabelled trials too: but only if the gestures came equally often.
         model = general.adapt(seen, labels, balanced=True)
 
 

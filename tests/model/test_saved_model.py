@@ -63,7 +63,7 @@ def arrays_of(value):
 NEW = recording(99)
 TRUTH = NEW.annotations.description.tolist()
 SERIES = NEW.get_data().reshape(8, -1, RATE).swapaxes(0, 1)
-READING = {"events": {name: name for name in CLASSES}, "epoch": [0, 1]}
+READING = {"events": {name: name for name in CLASSES}, "epoch": [0, 0.99]}
 
 
 @pytest.fixture(scope="module")
