@@ -10,9 +10,9 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 
-Kind = Literal["matrix", "vector", "series", "picture", "skeleton"]
+Kind = Literal["matrix", "vector", "series", "picture", "skeleton", "feature-map"]
 """One sample is a (d, d) matrix, a (p,) vector, a (time, channel) series, an (h, w) or (h, w, 3) picture
-with grey values from 0 to 255, or a (time, joint, 3) skeleton."""
+with grey values from 0 to 255, a (time, joint, 3) skeleton, or a network's (channel, h, w) feature map."""
 
 COLUMNS = {
     "id": "The sample's name.",
@@ -31,12 +31,13 @@ COLUMNS = {
     "split": '"train" or "test", where the data comes with a split.',
     "motion": "The mean framewise displacement of its scan, in millimetres.",
     "rejected": "The share of its scan's volumes that is scrubbed, or of its recording's epochs that is bad.",
+    "interpolated": "The share of its recording's channels that was bad, and is interpolated.",
     "sampling_rate": "In Hz, where the samples differ in it.",
 }
 """The columns that the table has where they are known. Covariates follow them."""
 COVARIATE_COLUMNS = ("site", "group", "session")
 """Those of them that can be confounds too."""
-QUALITY_COLUMNS = ("motion", "n_times", "rejected", "onset", "order", "sampling_rate")
+QUALITY_COLUMNS = ("motion", "n_times", "rejected", "interpolated", "onset", "order", "sampling_rate")
 """Those that say how a sample was measured. They are checked as confounds too."""
 MOST_CODES = 10
 """A covariate with no more different numbers than this is taken to hold codes, as for sex."""
@@ -80,7 +81,7 @@ class Study:
     metadata : pandas.DataFrame
         A row for each sample: ``id``, ``label`` and ``n_times``; where they are known, ``subject``,
         ``session``, ``site``, ``recording``, ``onset``, ``duration``, ``origin``, ``order``, ``group``,
-        ``split``, ``motion``, ``rejected`` and ``sampling_rate``; and then the covariates.
+        ``split``, ``motion``, ``rejected``, ``interpolated`` and ``sampling_rate``; and then the covariates.
     series : ndarray of shape (n_samples, n_channels, n_times), list of ndarray, or None
         The time series behind ``X``: a list if their lengths differ, and None for other data.
     sampling_rate : float or None
@@ -116,6 +117,10 @@ class Study:
     bad_channels: dict[str, list[int]] = field(default_factory=dict)
     """In new data for a model, by id: the places of the channels that hold noise in place of a lost
     signal."""
+    scales: list[float] | None = None
+    """The factor by which each channel enters the matrices, where their units lie far apart."""
+    shrinkage: list[float] = field(default_factory=list)
+    """The shares by which Ledoit and Wolf's rule has shrunk the matrices."""
     load_series: Callable[[], Array | list[Array]] | None = None
 
     def __len__(self) -> int:

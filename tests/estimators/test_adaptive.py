@@ -10,6 +10,7 @@ from eigenmetric import MDM, AdaptiveClassifier, Align, load, save
 X, Y, GROUPS = subjects(6, n_each=90, n_classes=3, effect=2.0, shift=0.4)
 SEEN = GROUPS < 5
 BATCH, LATER = np.arange(450, 495), np.arange(495, 540)
+UNEVEN = np.concatenate([BATCH[Y[BATCH] == 0], BATCH[Y[BATCH] > 0][:4]])
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +40,7 @@ def test_labels_overrule_the_others_where_a_subject_does_the_classes_in_another_
 
 
 def test_labels_make_up_for_a_batch_in_other_shares(model):
-    rows = np.concatenate([BATCH[Y[BATCH] == 0], BATCH[Y[BATCH] > 0][:6]])
-    assert model.adapt(X[rows], Y[rows]).score(X[LATER], Y[LATER]) > 0.9
+    assert model.adapt(X[UNEVEN], Y[UNEVEN]).score(X[LATER], Y[LATER]) > 0.9
 
 
 def test_the_result_is_frozen_and_can_be_saved(model, tmp_path):
@@ -58,6 +58,8 @@ def test_the_result_is_frozen_and_can_be_saved(model, tmp_path):
         (BATCH[Y[BATCH] == 0], None, True, "lacks classes"),
         (BATCH[Y[BATCH] < 2], Y[BATCH][Y[BATCH] < 2], True, "lacks classes"),
         (BATCH[Y[BATCH] < 2], Y[BATCH][Y[BATCH] < 2], False, "no label of 2"),
+        (BATCH[Y[BATCH] < 2], None, True, "lacks classes"),
+        (UNEVEN, Y[UNEVEN], True, "labels show"),
         (BATCH, None, False, "no labels"),
         (BATCH[:6], None, True, "at least 10"),
         (BATCH, Y[BATCH] + 1, True, "holds 3"),

@@ -22,6 +22,17 @@ CLAIM_COLUMNS = ["claim", "experiment", "published", "measured", "low", "high", 
 
 
 @dataclass(frozen=True)
+class Signals:
+    """The channels of a user's time series, as they were used."""
+
+    names: list[str]
+    types: list[str]
+    """Empty if the files do not tell."""
+    sampling_rate: float | None
+    has_interpolated: bool
+
+
+@dataclass(frozen=True)
 class ExperimentResult:
     """The outcome of one experiment."""
 
@@ -63,8 +74,9 @@ class ExperimentResult:
     selection: Selection | None = None
     """Its saved model, if it has one."""
     adaptation: AdaptationTrials | None = None
-    common_length: dict[str, int] = field(default_factory=dict)
-    """The settings ``crop`` and ``thin``, as far as reading applied them."""
+    settled_reading: dict[str, Any] = field(default_factory=dict)
+    """The settings of ``reading``, with those that the data has settled."""
+    signals: Signals | None = None
 
     @property
     def name(self) -> str:

@@ -1,6 +1,9 @@
 """A filter bank: a series in each of several frequency bands."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+
+import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
@@ -10,8 +13,13 @@ _SHORTEST = 3 * (2 * _ORDER + 1) + 1
 """The filter pads each end with up to three times the number of its coefficients."""
 
 
-def in_bands(series: Array, bands: tuple[tuple[float, float], ...], rate: float | None) -> list[Array]:
-    """A (time, channel) series in each band, by a Butterworth filter that runs both ways."""
+def in_bands(
+    series: Array,
+    bands: tuple[tuple[float, float], ...],
+    rate: float | None,
+    stretches: Sequence[slice] = (slice(None),),
+) -> list[Array]:
+    """A (time, channel) series in each band, by a Butterworth filter both ways over each stretch."""
     from scipy.signal import sosfiltfilt
 
     if rate is None:
@@ -20,7 +28,11 @@ def in_bands(series: Array, bands: tuple[tuple[float, float], ...], rate: float 
         raise InputError(f"at {rate:g} Hz, `bands` must end below {rate / 2:g} Hz.")
     if len(series) < _SHORTEST:
         raise InputError(f"too short: `bands` needs at least {_SHORTEST} time points.")
-    return [sosfiltfilt(_sections(band, rate), series, axis=0) for band in bands]
+    parts = [(series[part], min(_SHORTEST, len(series[part])) - 1) for part in stretches]
+    return [
+        np.vstack([sosfiltfilt(_sections(band, rate), one, axis=0, padlen=pad) for one, pad in parts])
+        for band in bands
+    ]
 
 
 @lru_cache(maxsize=64)

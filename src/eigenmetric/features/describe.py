@@ -25,6 +25,7 @@ _SHAPES = {
     "vector": "(p,)",
     "series": "(time, channel)",
     "picture": "(height, width) or (height, width, 3)",
+    "feature-map": "(channel, height, width)",
     "skeleton": "(time, joint, 3)",
 }
 _UNIT_RATIO = 20
@@ -40,13 +41,15 @@ class _Outcome:
     results: dict[str, Array] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     error: str | None = None
+    shrinkage: list[float] = field(default_factory=list)
 
 
-def describe(study: Study, descriptor: Descriptor) -> Study:
+def describe(study: Study, descriptor: Descriptor, filtered: list[list[Array]] | None = None) -> Study:
     """Matrices, vectors or series of features, or one error that lists every faulty sample.
 
     Each result depends on its own sample alone, so describing before splitting leaks nothing. Whether a
     matrix is positive definite is left to its decomposition, ``geometry.validation.as_spectra``.
+    ``filtered`` has each series in the descriptor's bands, where they were filtered before they were cut.
     """
     if study.raw_kind:
         return study
@@ -66,18 +69,18 @@ def describe(study: Study, descriptor: Descriptor) -> Study:
             "Prototypes need epochs of one length. Set reading.epoch, on recordings of one rate."
         )
 
-    def one(item: Array) -> _Outcome:
+    def one(row: int) -> _Outcome:
         try:
-            _check(item, study.kind, width)
-            return _describe_one(item, study, descriptor)
+            _check(items[row], study.kind, width)
+            return _describe_one(items[row], study, descriptor, filtered[row] if filtered else None)
         except InputError as error:
             return _Outcome(error=str(error))
 
-    def many(batch: list[Array]) -> list[_Outcome]:
-        return map_blocks(lambda rows: one(batch[rows.start]), len(batch), 1)
+    def many(start: int) -> list[_Outcome]:
+        return map_blocks(lambda rows: one(start + rows.start), min(_BATCH, len(items) - start), 1)
 
     starts = progress(range(0, len(items), _BATCH), "Features")
-    outcomes = [outcome for start in starts for outcome in many(items[start : start + _BATCH])]
+    outcomes = [outcome for start in starts for outcome in many(start)]
     errors, remarks = defaultdict(list), defaultdict(list)
     for name, outcome in zip(study.ids, outcomes, strict=True):
         if outcome.error:
@@ -86,9 +89,31 @@ def describe(study: Study, descriptor: Descriptor) -> Study:
             remarks[remark].append(str(name))
     raise_errors([f"{named_count(names, 'sample')}: {cause}" for cause, names in errors.items()], "The data")
     notes = [f"{named_count(names, 'sample')}: {remark}" for remark, names in remarks.items()]
-    notes += _unit_warnings(items, study.kind, descriptor)
+    notes += _unit_warnings([_scaled(items[0], study)], study.kind, descriptor)
+    study = replace(study, shrinkage=[share for outcome in outcomes for share in outcome.shrinkage])
+    notes += shrinkage_notes(study.shrinkage) if study.file_format else []
     described = _assemble(replace(study, notes=[*study.notes, *notes]), outcomes, descriptor)
     return replace(described, channels=_row_names(study, descriptor), raw_kind=study.kind)
+
+
+def shrinkage_notes(shares: list[float]) -> list[str]:
+    """A note if Ledoit and Wolf's rule has left little of the correlations."""
+    if not shares or (np.median(shares) < 0.5 and max(shares) < 1):
+        return []
+    return [
+        f"The correlations are weak beside their noise, so the shrinkage takes {np.median(shares):.0%} of "
+        f"them in the median, and all in {shares.count(1):,} of {len(shares):,} matrices. A share such as "
+        "descriptor.shrinkage=0.1 keeps them."
+    ]
+
+
+def _scaled(item: Array, study: Study) -> Array:
+    """A matrix keeps its type, since its precision decides what counts as singular."""
+    if study.scales is None:
+        return item
+    if study.kind == "matrix":
+        return (item * np.outer(study.scales, study.scales)).astype(np.result_type(item, np.float32))
+    return item * study.scales
 
 
 def _unit_warnings(items: list[Array], kind: Kind, descriptor: Descriptor) -> list[str]:
@@ -129,6 +154,8 @@ def _width(item: Array, kind: Kind) -> int | None:
         return None
     if kind == "picture":
         return 0 if len(shape) >= 2 and shape[2:] in ((), (3,)) else None
+    if kind == "feature-map":
+        return shape[0] if len(shape) == 3 else None
     fits = {
         "matrix": len(shape) == 2 and shape[0] == shape[1],
         "vector": len(shape) == 1,
@@ -155,8 +182,16 @@ def _check(item: Array, kind: Kind, width: int | None) -> None:
         raise InputError("values above 1e140, whose squares overflow. Mend or rescale them.")
 
 
-def _describe_one(item: Array, study: Study, descriptor: Descriptor) -> _Outcome:
-    kind = study.kind
+def _describe_one(
+    item: Array, study: Study, descriptor: Descriptor, filtered: list[Array] | None
+) -> _Outcome:
+    kind, item = study.kind, _scaled(item, study)
+    if (
+        kind == "feature-map"
+    ):  # some channels of a network are silent in each picture, which is worth no remark
+        return replace(
+            _summarise([("", item.reshape(len(item), -1).T.astype(np.float64))], descriptor), remarks=[]
+        )
     if kind == "vector":
         return _Outcome({"": item})
     if kind == "picture":
@@ -181,7 +216,9 @@ def _describe_one(item: Array, study: Study, descriptor: Descriptor) -> _Outcome
                 "samples out, or drop the channel from all with "
                 f"`drop_channels: {sorted({*flat, *descriptor.drop_channels})}`."
             )
-    if descriptor.bands:
+    if filtered:
+        bands = [_scaled(band, study)[:, kept] for band in filtered]
+    elif descriptor.bands:
         bands = in_bands(item[:, kept].astype(np.float64), descriptor.bands, study.sampling_rate)
     else:
         bands = np.split(item[:, kept], study.n_bands, axis=1)
@@ -225,7 +262,8 @@ def _summarise(tables: Iterable[tuple[str, Array]], descriptor: Descriptor) -> _
                     f"{name and f' in tile {name}'}. "
                     "Use a covariance with `shrinkage: ledoit-wolf`, a share or a `ridge`."
                 )
-        outcome.results[name] = represent(table, descriptor)
+        outcome.results[name], share = represent(table, descriptor)
+        outcome.shrinkage.append(share)
     if flat:
         outcome.remarks.append(
             f"constant in {named_count([str(i) for i in sorted(flat)], 'feature')}; kept in place."

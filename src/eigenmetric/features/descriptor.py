@@ -26,6 +26,7 @@ _FEATURES = {
     "matrix": ("none",),
     "vector": ("none",),
     "series": ("none", "motion", "differences"),
+    "feature-map": ("none",),
     "picture": ("gabor", "gradients", "gist"),
     "skeleton": ("motion", "positions", "differences"),
 }
@@ -34,6 +35,7 @@ _REPRESENTATIONS = {
     "vector": ("none",),
     "series": (*_MATRICES, "frames", "prototypes"),
     "picture": _MATRICES,
+    "feature-map": _MATRICES,
     "skeleton": (*_MATRICES, "frames"),
 }
 _WORDS = {

@@ -56,4 +56,4 @@ class Prototypes(TransformerMixin, SampleEstimator, auto_wrap_output_keys=None):
         epochs, settings = self._queries(X), self.get_params()
         del settings["n_components"]
         descriptor = Descriptor(representation="covariance", **settings)
-        return np.stack([represent(np.hstack([self.prototypes_, epoch]), descriptor) for epoch in epochs])
+        return np.stack([represent(np.hstack([self.prototypes_, epoch]), descriptor)[0] for epoch in epochs])

@@ -11,11 +11,12 @@ from eigenmetric.features.shrinkage import graphical_lasso, ledoit_wolf_share, s
 _REGULARISE = "Set `shrinkage` to a share such as 0.01, or give a `ridge`."
 
 
-def represent(table: Array, descriptor: Descriptor) -> Array:
-    """(d, d) from a (frames, d) table. The covariance divides by frames − 1."""
+def represent(table: Array, descriptor: Descriptor) -> tuple[Array, float]:
+    """(d, d) from a (frames, d) table, with the divisor frames − 1; and Ledoit and Wolf's share, or 0."""
     centred = table - table.mean(axis=0)
     if descriptor.shrinkage == "scaled-ledoit-wolf" and descriptor.representation != "correlation":
-        return _finish(scaled_ledoit_wolf(centred), "none", descriptor)
+        matrix, share = scaled_ledoit_wolf(centred)
+        return _finish(matrix, "none", descriptor), share
     if descriptor.representation == "correlation":
         centred /= _deviations(np.einsum("ti,ti->i", centred, centred) / (len(table) - 1))
     if descriptor.representation == "kernel":
@@ -23,8 +24,8 @@ def represent(table: Array, descriptor: Descriptor) -> Array:
     else:
         matrix = centred.T @ centred / (len(table) - 1)
     estimated = descriptor.shrinkage in ("ledoit-wolf", "scaled-ledoit-wolf")
-    share = ledoit_wolf_share(centred) if estimated else descriptor.shrinkage
-    return _finish(matrix, share, descriptor)
+    share = ledoit_wolf_share(centred) if estimated else 0.0
+    return _finish(matrix, share if estimated else descriptor.shrinkage, descriptor), share
 
 
 def convert(matrix: Array, descriptor: Descriptor) -> Array:
@@ -68,10 +69,11 @@ def _finish(matrix: Array, shrinkage: str | float, descriptor: Descriptor, eps: 
     d = len(matrix)
     matrix = matrix + descriptor.ridge * np.eye(d)
     if descriptor.representation == "inverse-covariance":
-        values, U = np.linalg.eigh(matrix)
+        sizes = np.sqrt(np.outer(*[np.maximum(np.diag(matrix), 1e-150)] * 2))
+        values, U = np.linalg.eigh(matrix / sizes)
         if values[0] <= max(d * np.finfo(np.float64).eps, np.sqrt(d) * eps) * values[-1]:
             raise InputError(
                 f"the covariance is singular or indefinite, so it has no SPD inverse. {_REGULARISE}"
             )
-        matrix = (U / values) @ U.T
+        matrix = (U / values) @ U.T / sizes
     return (matrix + matrix.T) / 2

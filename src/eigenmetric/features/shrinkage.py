@@ -33,8 +33,8 @@ def ledoit_wolf_share(centred: Array) -> float:
     return max(float(noise / spread), _LEAST_SHARE) if noise < spread else 1.0
 
 
-def scaled_ledoit_wolf(centred: Array) -> Array:
-    """(d, d): the covariance of (frames, d) centred values, with its correlations shrunk towards 0.
+def scaled_ledoit_wolf(centred: Array) -> tuple[Array, float]:
+    """The covariance of (frames, d) centred values, with its correlations shrunk towards 0; and the share.
 
     Shrinking towards the identity would drown a channel whose unit makes its numbers small.
     """
@@ -43,7 +43,8 @@ def scaled_ledoit_wolf(centred: Array) -> Array:
     deviations[deviations == 0] = deviations[deviations > 0].min()
     standard = centred / deviations
     correlations = standard.T @ standard / (len(centred) - 1)
-    return shrink(correlations, ledoit_wolf_share(standard)) * np.outer(deviations, deviations)
+    share = ledoit_wolf_share(standard)
+    return shrink(correlations, share) * np.outer(deviations, deviations), share
 
 
 def graphical_lasso(matrix: Array, penalty: float) -> Array:

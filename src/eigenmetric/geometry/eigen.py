@@ -38,3 +38,17 @@ def eigh_descending(S: Array) -> tuple[Array, Array]:
     # Either solver sets up its memory once for a block, which for large matrices takes a while.
     map_blocks(fill, len(S), max(matrices_per_block(d), min(8, ceil(len(S) / 2))))
     return values, vectors
+
+
+def graded_eigh(S: Array) -> tuple[Array, Array]:
+    """The same for one SPD matrix whose channels differ in size by any factor.
+
+    Jacobi's method on the Cholesky factor finds even the smallest eigenvalue to nearly all of its digits
+    (Demmel and Veselić, 1992).
+    """
+    from scipy.linalg.lapack import dgejsv
+
+    roots, _, vectors, work, _, _ = dgejsv(
+        np.linalg.cholesky(S / 2 + S.T / 2).T, joba=0, jobu=3, jobv=0, jobr=0
+    )
+    return (roots * work[0] / work[1]) ** 2, vectors

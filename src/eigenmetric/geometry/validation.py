@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError, raise_errors
-from eigenmetric.geometry.eigen import eigh_descending
+from eigenmetric.geometry.eigen import eigh_descending, graded_eigh
 from eigenmetric.geometry.parallel import map_blocks, matrices_per_block
 from eigenmetric.geometry.spectra import (
     Spectra,
@@ -101,7 +101,9 @@ def as_spectra(X: Any, form: Form = "spd", name: str = "X", samples: Names = Non
     if errors:
         stack = np.where(broken[:, None, None], np.eye(stack.shape[-1]), stack)
     values, vectors = eigh_descending(stack)
-    raise_errors(errors + _definiteness_errors(values, eps, samples), name)
+    raise_errors(
+        errors + _definiteness_errors(_in_any_units(stack, values, vectors, eps), eps, samples), name
+    )
     return from_eigenvalues(values, vectors)
 
 
@@ -204,10 +206,32 @@ def _symmetry_errors(stack: Array, eps: float, samples: Names) -> tuple[list[str
     return errors, not_finite | asymmetric
 
 
-def _definiteness_errors(values: Array, eps: float, samples: Names) -> list[str]:
+def _noise(values: Array, eps: float) -> Array:
+    """The solver errs by about d float64 units, and storage in a lower precision by about √d of its own."""
     d = values.shape[1]
-    # The solver errs by about d float64 units, and storage in a lower precision by about √d of its own.
-    noise = max(d * _EPS, np.sqrt(d) * eps) * np.abs(values).max(axis=1)
+    return max(d * _EPS, np.sqrt(d) * eps) * np.abs(values).max(axis=1)
+
+
+def _in_any_units(stack: Array, values: Array, vectors: Array, eps: float) -> Array:
+    """The eigenvalues by which to judge. A matrix that seems singular is judged by its correlations.
+
+    If those are positive definite, its ``values`` and ``vectors`` are replaced by accurate ones.
+    """
+    doubtful = np.flatnonzero(values[:, -1] <= _noise(values, eps))
+    doubtful = doubtful[(np.einsum("nii->ni", stack)[doubtful] > 0).all(axis=1)]
+    if not len(doubtful):
+        return values
+    judged, sizes = values.copy(), np.sqrt(np.einsum("nii->ni", stack)[doubtful])
+    unit = eigh_descending(stack[doubtful] / sizes[:, :, None] / sizes[:, None])[0]
+    is_definite = unit[:, -1] > _noise(unit, eps)
+    for row in doubtful[is_definite]:
+        values[row], vectors[row] = graded_eigh(stack[row])
+    judged[doubtful[is_definite]] = unit[is_definite]
+    return judged
+
+
+def _definiteness_errors(values: Array, eps: float, samples: Names) -> list[str]:
+    noise = _noise(values, eps)
     indefinite = values[:, -1] < -np.maximum(10 * noise, _LARGEST_ROUNDING * values.mean(axis=1))
     singular = ~indefinite & (values[:, -1] <= noise)
     precision = (

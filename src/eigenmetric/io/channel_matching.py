@@ -2,20 +2,22 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
+from eigenmetric.io.channel_names import place_of, reference_of
 from eigenmetric.io.log import ReadLog
 from eigenmetric.io.regions import Layout, Regions
 from eigenmetric.io.series.channels import numbered
+from eigenmetric.io.series.electrodes import MOST_BAD
 from eigenmetric.io.settings import Reading
 from eigenmetric.notes import counted, listing
 
 _PREFIXES = {"f": 1e-15, "p": 1e-12, "n": 1e-9, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "m": 1e-3, "": 1.0, "k": 1e3}
-_MOST_FILLED = 0.25
 _SCALED = re.compile(f"([{''.join(_PREFIXES)}]?)(V|T|A|T/m)")
 
 
@@ -34,6 +36,9 @@ class ChannelMatcher:
         self._training = layout is None
         self._titles: list[str] | None = layout.names if layout and layout.named else None
         self._flat: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        self._beyond_interpolation: set[int] = set()
+        self.has_flat = False
+        """Whether the last sample lacks a channel that is kept."""
         self._count = 0
         self._by_position: list[str] = []
         self._reordered: list[str] = []
@@ -64,16 +69,19 @@ class ChannelMatcher:
         excluded = self._reading.exclude_regions
         wanted = [i for i, name in enumerate(layout.names) if name not in excluded]
         flat = [i for i in (wanted if self._training else layout.kept) if order[i] in regions.flat]
+        self.has_flat = False
         if (
             flat
             and self._fills
             and not square
-            and len(flat) <= max(1, _MOST_FILLED * len(layout.kept)) < len(layout.kept) - 1
+            and len(flat) <= max(1, MOST_BAD * len(layout.kept)) < len(layout.kept) - 1
         ):
             self.filled[sample], regions = [layout.kept.index(i) for i in flat], _with_noise(regions)
         else:
             for i in flat:
                 self._flat[i].append((sample, regions.flat[order[i]]))
+            self.has_flat = not set(flat).isdisjoint(layout.kept)
+            self._beyond_interpolation.update(() if regions.can_interpolate else flat)
         self._count += 1
         columns = [
             part * regions.count + order[i] for part in range(len(regions.parts) or 1) for i in layout.kept
@@ -84,8 +92,30 @@ class ChannelMatcher:
         factors = self._factors(sample, regions.units, order) if regions.units and layout.units else None
         return values if factors is None else values * factors
 
-    def finish(self, log: ReadLog) -> None:
-        """Log what shows only across the samples."""
+    def remedies(self) -> tuple[list[str], list[str]]:
+        """Of the channels that are bad in only some recordings, those to interpolate and those to leave out.
+
+        Neither, if there are none, or if too many would be lost.
+        """
+        if not (self._training and self.first_layout and self._reading.flat_regions == "auto"):
+            return [], []
+        names, partly = (
+            self.first_layout.names,
+            sorted(i for i, cases in self._flat.items() if len(cases) < self._count),
+        )
+        lost = [
+            i
+            for i in partly
+            if i in self._beyond_interpolation
+            or not self._reading.interpolate
+            or 2 * len(self._flat[i]) > self._count
+        ]
+        if len(lost) > max(1, MOST_BAD * len(names)) or len(names) - len(lost) < 2:
+            return [], []
+        return [names[i] for i in partly if i not in lost], [names[i] for i in lost]
+
+    def finish(self, log: ReadLog, unasked: Sequence[str] = ()) -> None:
+        """Log what shows only across the samples. The ``unasked`` channels were not excluded by the user."""
         if not self._count:
             return
         reading, layout = self._reading, self.layout
@@ -95,7 +125,8 @@ class ChannelMatcher:
                 f"reading.exclude_regions names {listing(unknown)}, "
                 f"but there are {listing(self.first_layout.names)}."
             )
-        notes = [f"Left out as asked: {listing(reading.exclude_regions)}."] if reading.exclude_regions else []
+        asked = [name for name in reading.exclude_regions if name not in unasked]
+        notes = [f"Left out as asked: {listing(asked)}."] if asked else []
         for sample, places in self.filled.items():
             named = listing(layout.names[layout.kept[place]] for place in places)
             notes.append(
@@ -127,20 +158,32 @@ class ChannelMatcher:
             elif self._training:
                 self._titles = regions.names
             return list(range(regions.count))
-        places = {name: place for place, name in enumerate(regions.names)}
+        places = {
+            name: place for name in self._titles if (place := place_of(name, regions.names)) is not None
+        }
         spared = self._reading.exclude_regions
         lacks = listing(name for name in self._titles if name not in places and name not in spared)
-        adds = listing(name for name in regions.names if name not in self._titles and name not in spared)
-        if lacks or adds:
+        adds = listing(
+            name for i, name in enumerate(regions.names) if i not in places.values() and name not in spared
+        )
+        if lacks or adds or len(set(places.values())) < len(places):
             differences = [f"{verb} {text}" for verb, text in (("lacks", lacks), ("adds", adds)) if text]
             raise FileError(
                 f"Sample {sample}",
                 "has other columns than the first training sample that names them: it "
                 f"{' and '.join(differences)}.",
-                "List those that all have in reading.channels or, if these are no names, set "
-                "reading.header=false.",
+                "List those that all have in reading.channels, match them by reading.rename or, if these "
+                "are no names, set reading.header=false.",
             )
-        if regions.names != self._titles:
+        pairs = [(name, regions.names[place]) for name, place in places.items()]
+        unlike = next((pair for pair in pairs if len(set(map(reference_of, pair)) - {""}) > 1), None)
+        if unlike and not self._reading.reference:
+            raise FileError(
+                f"Sample {sample}",
+                f"has another reference than the first training sample: {unlike[1]}, and not {unlike[0]}.",
+                "Set reading.reference=average, which makes them comparable.",
+            )
+        if list(places.values()) != list(range(regions.count)):
             self._reordered.append(sample)
         return [places.get(name, -1) for name in self._titles]
 
@@ -199,9 +242,16 @@ def _with_noise(regions: Regions) -> Regions:
 
 def _layout_of(first: Regions, reading: Reading) -> Layout:
     """The layout of a study. Its first sample settles it, as only what is flat in all is left out."""
-    names = first.names or numbered(first.count)
+    names = first.names or first.numbers or numbered(first.count)
     dropped = first.flat if reading.flat_regions == "auto" else {}
     kept = [i for i, name in enumerate(names) if i not in dropped and name not in reading.exclude_regions]
     return Layout(
-        names, kept, first.names is not None, first.confounded, first.parts, first.units, first.rate
+        names,
+        kept,
+        first.names is not None,
+        first.confounded,
+        first.parts,
+        first.units,
+        first.rate,
+        types=first.types,
     )

@@ -11,7 +11,7 @@ from eigenmetric.study import Kind
 _PIXEL_FEATURES = 43
 _FOR_SERIES = (
     *("detrend", "low_pass", "high_pass", "confound_columns", "confound_strategy", "scrub", "axes"),
-    *("events", "epoch", "window", "thin"),
+    *("events", "epoch", "window", "thin", "reference", "notch", "resample", "reject", "rename"),
 )
 
 
@@ -30,6 +30,7 @@ def estimate_size(source: Source, kind: Kind, shape: tuple[int, ...], n_samples:
     """The first file holds an array of ``shape``, from which ``n_samples`` are cut."""
     n = len(source.table) * n_samples
     d = _PIXEL_FEATURES if kind == "picture" else prod(shape[1:]) * (2 if kind == "skeleton" else 1)
+    d = shape[0] if kind == "feature-map" else d
     held = prod(shape) + n * d * d if source.holds_recordings else n * prod(shape)
     return DataSize(n, d, held * (1 if kind == "picture" else 8))
 
@@ -61,6 +62,12 @@ def _check_settings(source: Source, kind: Kind) -> None:
         ),
         (("connectome", "triangle"), kind == "matrix", f"matrices, {but}"),
         (("atlas",), bool(source.scans), "NIfTI scans, and there are none"),
+        (
+            ("reference", "notch", "resample", "rename"),
+            not source.scans,
+            "recordings and tables, and not to scans",
+        ),
+        (("reject", "event_column", "stream"), source.holds_recordings, "recordings, epochs and windows"),
         (("entities",), of_folder, "a BIDS folder"),
         (("path_pattern",), of_files and not of_folder, "a sample sheet"),
         (("events", "epoch", "window"), of_files, "recordings in files of their own"),

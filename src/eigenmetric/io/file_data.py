@@ -1,13 +1,15 @@
 """What the reader of a format takes, and what it gives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
+from eigenmetric.io.events.event import Event, Timeline
 from eigenmetric.io.limits import check_text
 from eigenmetric.notes import Note
 from eigenmetric.study import Kind
@@ -24,27 +26,11 @@ class SampleFile:
     confounds: Path | None = None
     skeleton: Path | None = None
     """The ASF file of an AMC motion."""
+    events: Path | None = None
     cells: "Cells | None" = None
     """The content of a table that was already read, to see whether it is a sheet."""
-
-
-@dataclass(frozen=True)
-class Event:
-    """Something that happened, at a time point counted from 0."""
-
-    start: int
-    name: str
-    length: int = 0
-
-    @property
-    def is_bad(self) -> bool:
-        """Whether it marks a span as bad, or the seam of two recordings."""
-        return self.name.lower().startswith("bad") or self.is_seam
-
-    @property
-    def is_seam(self) -> bool:
-        """The length of a seam is that of signal which is gone already."""
-        return self.name.lower().startswith(("edge", "boundary"))
+    epochs: Any = None
+    """MNE's ``Epochs``, where they are in memory and ``path`` only names them."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +41,10 @@ class FileData:
     kind: Kind | None = None
     """None where the format leaves it open."""
     names: list[str] | None = None
+    numbers: list[str] | None = None
+    """For a table without names, the number of each channel's column, from 1."""
+    types: list[str] | None = None
+    """Of the channels, such as "eeg" or "mag"."""
     notes: list[Note] = field(default_factory=list)
     time_first: bool = False
     """Whether a series is known to have a row for each time point."""
@@ -68,7 +58,16 @@ class FileData:
     """When the recording began, in seconds since 1970."""
     bads: list[str] = field(default_factory=list)
     """The channels that are marked as bad."""
+    interpolation: Callable[[list[str], list[str]], Array | None] | None = None
+    """From the names of bad channels and of good ones, (bad, good) weights; None where the positions are
+    unknown."""
+    to_interpolate: tuple[str, ...] = ()
+    """The channels that the study interpolates where they are bad."""
     events: list[Event] = field(default_factory=list)
+    timeline: Timeline | None = None
+    """Where the recording was paused."""
+    first_point: int = 0
+    """The time points of the acquisition that came before the file, which MNE's files of events count."""
     unread_triggers: bool = False
     """Whether only the header was read, and there are further events in a trigger channel."""
     tmin: float | None = None
@@ -76,15 +75,6 @@ class FileData:
     channel), with one of the ``events`` for each epoch."""
     n_dropped: int = 0
     """For a file of epochs, how many more were rejected before it was saved."""
-
-
-def good_points(events: list[Event], length: int) -> Array:
-    """(length,): whether each time point lies outside the spans that are marked as bad."""
-    good = np.full(length, True)
-    for event in events:
-        if event.is_bad and not event.is_seam:
-            good[max(event.start, 0) : max(event.start + event.length, 0)] = False
-    return good
 
 
 def placeholder(shape: tuple[int, ...]) -> Array:

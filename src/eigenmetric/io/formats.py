@@ -33,15 +33,17 @@ class Format:
     """Takes a ``SampleFile``, and gives the other files that the reader opens."""
     suffixes_if_asked: tuple[str, ...] = ()
     """Further suffixes, where the setting ``reading.kind`` names its kind."""
+    but_not: tuple[str, ...] = ()
 
     def matches(self, path: Path) -> bool:
-        return path.name.lower().endswith(self.suffixes)
+        return path.name.lower().endswith(self.suffixes) and not path.name.lower().endswith(self.but_not)
 
 
-SCAN = Format((".nii", ".nii.gz"), "fmri.scans:extract")
+_PARCELS = (".ptseries.nii", ".pconn.nii")
+SCAN = Format((".nii", ".nii.gz"), "fmri.scans:extract", but_not=_PARCELS)
 """Its reader takes the atlas too, and gives ``Regions``: a scan is too large to be read whole."""
 RECORDING = Format(
-    (".edf", ".bdf", ".fif", ".fif.gz", ".vhdr", ".set"),
+    (".edf", ".bdf", ".gdf", ".xdf", ".fif", ".fif.gz", ".vhdr", ".set"),
     "recordings.mne_files:read",
     "series",
     has_header=True,
@@ -58,6 +60,7 @@ FORMATS = [
     Format(ARRAYS, "arrays.files:read", has_header=True),
     Format((".netcc",), "connectomes.netcc:read", "matrix"),
     RECORDING,
+    Format(_PARCELS, "fmri.cifti:read_parcels"),
     SCAN,
     Format(
         (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"),
@@ -80,6 +83,7 @@ ATLAS = "fmri.atlas:read_atlas"
 CONFOUNDS = "series.confounds:read_confounds"
 MATLAB = "arrays.matlab"
 EPOCHS = "recordings.metadata"
+EVENTS = "events.files"
 
 
 def opener_of(path: Path) -> str:

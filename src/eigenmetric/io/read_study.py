@@ -93,8 +93,7 @@ def described(raw: Study, descriptor: Descriptor, path: Path) -> Study:
 
 def _read_series(path: Path, reading: Reading, descriptor: Descriptor, first: Study) -> Array | list[Array]:
     """The series, if they still give the matrices and labels that were read ``first``."""
-    raw = read(open_source(path, reading))
-    again = describe(raw, descriptor)
+    raw, again = read(open_source(path, reading)), read(open_source(path, reading), descriptor)
     if not (np.array_equal(again.labels, first.labels) and np.array_equal(again.X, first.X)):
         raise FileError(path, "now gives other samples than when it was read.", "Call read_study again.")
     return _channels_first(raw.samples)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from eigenmetric.arrays import Array
+from eigenmetric.io.events.event import Event
 from eigenmetric.notes import Note
 
 
@@ -29,7 +30,14 @@ class Regions:
     kept: Array | None = None
     """For each time point that was recorded, whether it is in the series. None if all are."""
     quality: dict[str, float] = field(default_factory=dict)
-    """Those of the study's ``QUALITY_COLUMNS`` that its confounds tell."""
+    """Those of the study's ``QUALITY_COLUMNS`` that its file and its confounds tell."""
+    numbers: list[str] | None = None
+    """Without names, the number of each column in its file."""
+    types: list[str] | None = None
+    can_interpolate: bool = False
+    """Whether the flat channels could be interpolated."""
+    events: list[Event] = field(default_factory=list)
+    """At the time points of ``series``."""
 
     @property
     def count(self) -> int:
@@ -53,6 +61,11 @@ class Layout:
     """That of the first matrix in its file."""
     edges: list[str] | None = None
     """The titles of the columns, if the matrices came as triangles in a table."""
+    types: list[str] | None = None
+    span: list[float] | None = None
+    """If the samples came as epochs of one span: its start and end, in seconds from the event."""
+    scales: list[float] | None = None
+    """For each column that is kept, the factor that brings it near the others' size."""
 
     def channels(self, titles: dict[str, str]) -> list[str]:
         """The name of each column that is kept. ``titles`` has the names of an atlas's codes."""

@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from eigenmetric.errors import raise_errors, suggest
 
@@ -15,7 +24,7 @@ _Axis = Literal["time", "channel", "band"]
 
 
 def _listed(value: Any) -> Any:
-    return (value,) if isinstance(value, str | int) else value
+    return (value,) if isinstance(value, str | int | float) else value
 
 
 def _by_name(value: Any) -> Any:
@@ -24,6 +33,7 @@ def _by_name(value: Any) -> Any:
 
 
 _Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+_Events = Annotated[dict[str, str], BeforeValidator(_by_name)]
 
 
 class Reading(BaseModel):
@@ -45,17 +55,20 @@ class Reading(BaseModel):
     missing_files: Literal["refuse", "skip"] = "refuse"
 
     # Tables and arrays
-    kind: Literal["auto", "matrix", "series", "skeleton"] = "auto"
+    kind: Literal["auto", "matrix", "series", "skeleton", "feature-map"] = "auto"
     time_axis: Literal["auto", "rows", "columns"] = "auto"
     axes: tuple[_Axis, _Axis, _Axis] | None = None
     header: bool | None = None
+    column_numbers: Literal["file", "channels"] = "file"
     variable: str | None = None
-    connectome: Literal["correlation", "fisher-z"] | None = None
+    stream: str | None = None
+    connectome: Literal["correlation", "fisher-z", "covariance"] | None = None
     triangle: Literal["upper", "lower", "upper-with-diagonal", "lower-with-diagonal"] | None = None
 
     # Channels
     atlas: Path | None = None
     channels: _Names = ()
+    rename: dict[str, str] = {}
     exclude_regions: _Names = ()
     flat_regions: Literal["auto", "refuse"] = "auto"
     networks: dict[str, _Names] | tuple[str, ...] = ()
@@ -63,6 +76,10 @@ class Reading(BaseModel):
     # Cleaning
     sampling_rate: _Positive | None = None
     repetition_time: _Positive | None = None
+    interpolate: bool = True
+    reference: _Names = ()
+    notch: Annotated[tuple[_Positive, ...], BeforeValidator(_listed)] = ()
+    resample: _Positive | None = None
     detrend: bool = False
     low_pass: _Positive | None = None
     high_pass: _Positive | None = None
@@ -73,10 +90,13 @@ class Reading(BaseModel):
     thin: _Length | None = None
 
     # From a recording to samples
-    events: Annotated[dict[str, str], BeforeValidator(_by_name)] = {}
+    recording_events: dict[str, _Events] = {}
+    events: _Events = Field({}, validate_default=True)
+    event_column: str | None = None
     epoch: tuple[_Seconds, _Seconds] | None = None
     window: _Positive | None = None
     window_step: _Positive | None = None
+    reject: _Positive | dict[str, _Positive] | None = None
 
     @property
     def rate(self) -> float | None:
@@ -103,6 +123,19 @@ class Reading(BaseModel):
         """Whether a setting needs a table of confounds."""
         return bool(self.confound_columns or self.scrub or self.confound_strategy not in (None, "none"))
 
+    @field_validator("events")
+    @classmethod
+    def _of_all_recordings(cls, events: dict[str, str], known: ValidationInfo) -> dict[str, str]:
+        """An event whose label differs between the recordings has none here."""
+        joined: dict[str, str] = {}
+        for name, label in (
+            pair for one in known.data.get("recording_events", {}).values() for pair in one.items()
+        ):
+            joined[name] = label if joined.get(name, label) == label else ""
+        if joined and events not in ({}, joined):
+            raise ValueError("is given beside recording_events. Move it there, under the pattern '*'")
+        return joined or events
+
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
         if self.low_pass and self.high_pass and self.high_pass >= self.low_pass:
@@ -115,6 +148,8 @@ class Reading(BaseModel):
             raise ValueError("confound_strategy chooses the columns itself. Give it or confound_columns")
         if self.epoch and self.epoch[0] >= self.epoch[1]:
             raise ValueError("epoch is a start and a later end, in seconds from the event")
+        if "average" in self.reference and len(self.reference) > 1:
+            raise ValueError("reference is either average or a list of channels")
         if self.window_step and not self.window:
             raise ValueError("window_step needs a window")
         if self.cuts and (isinstance(self.crop, int) or self.thin):

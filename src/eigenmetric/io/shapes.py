@@ -8,6 +8,9 @@ from eigenmetric.arrays import Array
 from eigenmetric.io.settings import Reading
 from eigenmetric.study import Kind
 
+_FEWEST_MAPS = 16
+"""Fewer square arrays than this are more likely matrices by band, gone wrong, than a network's channels."""
+
 
 def kind_of(values: Array, reading: Reading) -> Kind:
     """What a table or an array is taken for. Only with three axes does more than its shape count."""
@@ -17,8 +20,11 @@ def kind_of(values: Array, reading: Reading) -> Kind:
         return "series"
     if reading.triangle or reading.connectome or values.ndim == 1:
         return "matrix"
+    if values.ndim == 3 and bands_of(values) is not None:
+        return "matrix"
     if values.ndim == 3:
-        return "skeleton" if bands_of(values) is None else "matrix"
+        n_channels, height, width = values.shape
+        return "feature-map" if n_channels >= _FEWEST_MAPS and height == width > 3 else "skeleton"
     return "matrix" if values.ndim == 2 and values.shape[0] == values.shape[1] else "series"
 
 
@@ -39,13 +45,16 @@ def is_flat_square(size: int) -> bool:
 
 
 def bands_of(values: Array) -> Array | None:
-    """(band, d, d), if an array holds symmetric or Hermitian matrices along its first axis or its last."""
+    """(band, d, d), if an array holds symmetric, Hermitian or triangular matrices along an outer axis."""
     for stack in values, np.moveaxis(values, -1, 0):
         if (
             stack.size
             and stack.shape[1] == stack.shape[2] > 1
             and stack.dtype.kind in "iufc"
-            and is_hermitian(stack)
+            and (
+                is_hermitian(stack)
+                or not all(np.nan_to_num(half).any() for half in (np.triu(stack, 1), np.tril(stack, -1)))
+            )
         ):
             return stack
     return None
@@ -61,4 +70,7 @@ def advice_on_bands(shape: tuple[int, ...]) -> str:
     """The setting that reads an array of three axes, if its longest is time and its shortest the bands."""
     by_length = np.argsort(np.argsort(shape, kind="stable"))
     axes = ",".join(("band", "channel", "time")[rank] for rank in by_length)
-    return f"If it holds a series in several bands, name its axes, as in reading.axes=[{axes}]."
+    return (
+        f"If it holds a series in several bands, name its axes, as in reading.axes=[{axes}]. For a "
+        "network's channel × height × width, set reading.kind=feature-map."
+    )

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError, InputError
-from eigenmetric.io.bids.names import confounds_beside, subject_of
+from eigenmetric.io.bids.derivatives import confounds_beside
+from eigenmetric.io.bids.names import is_in_own_space, subject_of
 from eigenmetric.io.file_data import FileData, SampleFile
 from eigenmetric.io.formats import RECORDING, SCAN, format_of, load, opener_of
 from eigenmetric.io.log import ReadLog
@@ -58,6 +59,8 @@ class Source:
     trained: TrainingFormat | None = None
     cells: "Cells | None" = None
     """The content of ``path``, if it is a table that was already read."""
+    sheets: list[Path] = field(default_factory=list)
+    """The tables that describe the subjects and sessions of a folder."""
     log: ReadLog = field(default_factory=ReadLog)
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Some of the study's ``COLUMNS``, as text. Its index counts the rows, with those that are left out."""
@@ -108,6 +111,7 @@ def open_source(
         source.log.raise_errors(path)
         raise FileError(path, "holds no sample.")
     reading = source.reading
+    _refuse_own_spaces(source)
     if labelled and are_numbers(source.table["label"].tolist(), reading) and not any(reading.events.values()):
         # Settled on the rows of the sheet: the windows of a recording would repeat its number like a class.
         source = replace(source, reading=reading.model_copy(update={"target": "numbers"}))
@@ -126,8 +130,23 @@ def open_file(source: Source) -> Source:
     return replace(source, table=table, files={0: SampleFile(path, cells=source.cells)})
 
 
+def open_epochs(epochs: Any, reading: Reading, trained: TrainingFormat) -> Source:
+    """MNE's ``Epochs``, to be read as a file of them would be."""
+    source = open_file(Source(Path("Epochs.fif"), reading, False, trained))
+    return replace(source, files={0: SampleFile(source.path, epochs=epochs)})
+
+
+def _refuse_own_spaces(source: Source) -> None:
+    """Unless the atlas is named for that very subject."""
+    owner = subject_of(source.reading.atlas) if source.reading.atlas else ""
+    for file in source.scans.values():
+        if is_in_own_space(file.path) and not (owner and owner == subject_of(file.path)):
+            remedy = "Take a scan whose name has a standard space, as in space-MNI152NLin2009cAsym."
+            raise FileError(file.path, "is in its subject's own space, where no common atlas fits.", remedy)
+
+
 def _with_confounds(file: SampleFile) -> SampleFile:
     """A scan of fMRIPrep has its confounds beside it."""
-    if file.confounds or not SCAN.matches(file.path):
+    if file.confounds or not file.path.name.endswith((".nii", ".nii.gz")):
         return file
     return replace(file, confounds=confounds_beside(file.path))

@@ -104,6 +104,8 @@ def opening_notes(files: list[FileSummary], kind: Kind, n: int, source: Source, 
     if kind == "skeleton":
         doubt = f" {advice_on_bands(shape)}" if guessed and reading.kind == "auto" else ""
         return [f"{opening} skeletons of {shape[1]} joints.{doubt}"]
+    if kind == "feature-map":
+        return [f"{opening} feature maps of {shape[0]} channels, each {shape[1]} × {shape[2]}."]
     if kind != "series":
         return [
             f"{opening} {shape[0]} × {shape[0]} matrices." if kind == "matrix" else f"{opening} pictures."
@@ -121,6 +123,9 @@ def _processing_notes(source: Source) -> list[str]:
     reading, confounded = source.reading, any(file.confounds for file in source.files.values())
     chosen = listing(reading.confound_columns) or "in all columns of their tables"
     steps = {
+        f"re-referenced to {listing(reading.reference)}": reading.reference,
+        f"notch filtered at {listing(f'{one:g}' for one in reading.notch)} Hz": reading.notch,
+        f"resampled to {reading.resample} Hz": reading.resample,
         "detrended": reading.detrend,
         f"high-pass filtered at {reading.high_pass} Hz": reading.high_pass,
         f"low-pass filtered at {reading.low_pass} Hz": reading.low_pass,

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenmetric.io.bids.folder import participants_file
-from eigenmetric.io.bids.names import descriptions, has_confounds, motion_beside, outliers_beside
+from eigenmetric.io.bids.derivatives import has_confounds, motion_beside, outliers_beside
+from eigenmetric.io.bids.inheritance import descriptions
 from eigenmetric.io.channel_matching import ChannelMatcher
 from eigenmetric.io.checks import DataSize, check_study, estimate_size
+from eigenmetric.io.events.files import events_file, with_listed_events
+from eigenmetric.io.events.names import for_recording
 from eigenmetric.io.file_data import FileData, SampleFile
 from eigenmetric.io.fmri.atlas import names_beside, read_atlas
 from eigenmetric.io.fmri.scans import read_header
@@ -17,6 +19,7 @@ from eigenmetric.io.formats import (
     CONFOUNDS,
     CONVERTERS,
     EPOCHS,
+    EVENTS,
     MATLAB,
     SCAN,
     SCAN_CLEANING,
@@ -67,6 +70,7 @@ class Survey:
             SCAN_CLEANING: source.scans,
             CONFOUNDS: any(map(has_confounds, files)),
             EPOCHS: source.holds_recordings,
+            EVENTS: source.holds_recordings,
             MATLAB: any(map(is_matlab, self.files)),
         }
         names |= {name for name, needed in further.items() if name and needed}
@@ -116,9 +120,14 @@ def _sidecars_of(file: SampleFile) -> list[Path]:
 
 def files_of(source: Source) -> list[Path]:
     """Every file that reading a source opens."""
-    files = [participants_file(source.path) if source.path.is_dir() else source.path]
+    files = list[Path | None](source.sheets if source.path.is_dir() else [source.path])
     for file in source.files.values():
-        files += [file.path, file.confounds, *_sidecars_of(file)]
+        files += [
+            file.path,
+            file.confounds,
+            *_sidecars_of(file),
+            events_file(file) if source.holds_recordings else None,
+        ]
         with source.log.collecting():
             if companions := format_of(file.path, source.reading.kind).companions:
                 files += load(companions)(file)
@@ -129,7 +138,9 @@ def files_of(source: Source) -> list[Path]:
 
 def _first_file(source: Source) -> _FirstFile:
     row = source.table.index[0]
-    file, reading = source.files.get(row), source.reading
+    if file := source.files.get(row):
+        source = replace(source, reading=for_recording(source.reading, file.path))
+    reading = source.reading
     name = str(file.path) if file else f"Sample {source.table['id'][row]}"
     data, header_only = _first_data(source, row)
     kind = data.kind or kind_of(data.values, reading)
@@ -140,11 +151,13 @@ def _first_file(source: Source) -> _FirstFile:
         shape = series_shape(name, data, reading)
     else:
         # Cleaning takes long, and changes no shape.
-        plain = reading.model_copy(update={"detrend": False, "low_pass": None, "high_pass": None})
+        plain = reading.model_copy(
+            update={"detrend": False, "low_pass": None, "high_pass": None, "notch": (), "resample": None}
+        )
         shape = as_sample(name, data, kind, plain, None).series.shape
     if kind != "series" or not source.holds_recordings:
         return _FirstFile(kind, shape)
-    rate = reading.rate or data.rate
+    rate, data = reading.rate or data.rate, with_listed_events(data, file, reading) if file else data
     if data.unread_triggers and rate and (reading.events or reading.epoch):
         first, last = reading.epoch or (0, np.inf)
         seconds = min(last - first, reading.window_step or reading.window or np.inf)

@@ -40,7 +40,8 @@ def adapt(
     if place is None:
         raise InputError(
             f"{model_path} holds nothing that adapts. Give the model.npz of a run with comparison.align on, "
-            "a saved AdaptiveClassifier, or a saved pipeline with Align."
+            "in which, for numbers, an aligned method scored best; or a saved AdaptiveClassifier, or a "
+            "saved pipeline with Align."
         )
     data = read_new(model, model_path, batch_path, reading, with_labels=True)
     for note in data.notes:

@@ -1,7 +1,6 @@
 """What a model was trained on, and how samples in any of their forms become what its first step takes."""
 
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,6 @@ from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.geometry.validation import refuse_masked
 from eigenmetric.study import FileFormat, Kind, Study, metadata_table
-
-_OF_EPOCHS = "eigenmetric.io.recordings.in_memory:series_of_epochs"
-"""Named and not imported, so that no fit depends on the readers."""
 
 
 @dataclass(frozen=True)
@@ -38,29 +34,37 @@ class InputSpec:
         layout, rate = self.file_format.layout, self.sampling_rate
         if self.kind == "matrix" and _is_stack(X) and self._are_raw_matrices(X, shape):
             return self._of_study("matrix", list(np.asarray(X)), None, 1)
+        if self.kind == "feature-map" and _is_stack(X) and np.ndim(X[0]) == 3:
+            return self._of_study(self.kind, list(map(np.asarray, X)), None, 1)
         if self.kind != "series" or layout is None:
             return X
-        if hasattr(X, "drop_log"):
-            series, rate = resolve_name(_OF_EPOCHS)(X, self.file_format)
-        elif _is_stack(X) and not all(_is_finished(np.asarray(one), shape) for one in X):
-            refuse_masked(X)
-            series = [self._as_in_training(np.asarray(one), layout) for one in X]
-        else:
+        if not _is_stack(X) or all(_is_finished(np.asarray(one), shape) for one in X):
             return X
+        refuse_masked(X)
+        series = [self._as_in_training(np.asarray(one), layout) for one in X]
         return self._of_study("series", series, rate, len(layout["parts"]) or 1)
 
     def _of_study(self, kind: Kind, samples: list[Array], rate: float | None, n_bands: int) -> Array:
         table = metadata_table(id=np.arange(len(samples)), label=np.full(len(samples), ""))
-        return describe(Study(kind, samples, table, sampling_rate=rate, n_bands=n_bands), self.descriptor).X
+        study = Study(kind, samples, table, sampling_rate=rate, n_bands=n_bands, scales=self._scales)
+        return describe(study, self.descriptor).X
+
+    @property
+    def _scales(self) -> list[float] | None:
+        return (self.file_format.layout or {}).get("scales")
 
     def _are_raw_matrices(self, X: Any, shape: tuple[int, ...]) -> bool:
-        """Whether they plainly lack what the descriptor does: it drops channels, or makes correlations."""
+        """Whether they plainly lack a step: dropping or scaling channels, or making correlations."""
         matrices = np.asarray(X)
         if matrices.ndim != 3 or matrices.shape[1] != matrices.shape[2]:
             return False
         if self.descriptor.drop_channels:
             return matrices.shape[1:] != shape
         diagonals = np.einsum("nii->ni", matrices)
+        if self._scales and np.ptp(np.log(diagonals[0] * np.square(self._scales))) < np.ptp(
+            np.log(diagonals[0])
+        ):
+            return True
         return self.descriptor.representation == "correlation" and not np.allclose(
             diagonals, 1 + self.descriptor.ridge
         )

@@ -19,7 +19,7 @@ def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
         spec = InputSpec(
             intake["kind"],
             Descriptor(**intake["descriptor"]),
-            FileFormat(intake["reading"], intake["layout"], intake["atlas"]),
+            FileFormat(_reading(intake), intake["layout"], intake["atlas"]),
             (intake["layout"] or {}).get("rate"),
             getattr(training, "removed", {}),
             [name.removesuffix("s") for name in columns],
@@ -33,3 +33,19 @@ def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
         "aligned": aligned and whole(aligned["model"], "aligned_calibration", aligned["columns"]),
         "training": training and Training(training.ids, training.values, training.metadata),
     }
+
+
+def _reading(intake: dict[str, Any]) -> dict[str, Any]:
+    """The settings under which today's readers take the same columns and values from a file."""
+    reading, layout = intake["reading"] | {"column_numbers": "channels"}, intake["layout"] or {}
+    if intake["kind"] == "matrix" and not reading.get("connectome"):
+        reading["connectome"] = "covariance"
+    if (
+        intake["kind"] == "series"
+        and layout.get("named")
+        and not (intake["atlas"] or reading.get("channels"))
+    ):
+        reading["channels"] = [
+            name for name in layout["names"] if name not in reading.get("exclude_regions", ())
+        ]
+    return reading

@@ -1,6 +1,7 @@
 """The model of a run: one estimator from the signal to the label."""
 
 import warnings
+from pkgutil import resolve_name
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,9 @@ from eigenmetric.estimators.calibration import Calibration, as_columns, response
 from eigenmetric.model.input_spec import InputSpec
 from eigenmetric.model.training_range import TrainingRange
 from eigenmetric.notes import counted, listing
+
+_OF_EPOCHS = "eigenmetric.model.new_data:samples_of_epochs"
+"""Named and not imported, so that no fit depends on the readers."""
 
 
 def _last_step_has(name: str) -> Any:
@@ -65,6 +69,8 @@ class Model(Pipeline):
 
     def described(self, X: Any) -> Any:
         """The samples as the first step takes them."""
+        if self.spec and hasattr(X, "drop_log"):
+            return resolve_name(_OF_EPOCHS)(X, self.spec, self.range_)
         return X if self.spec is None else self.spec.described(X, self._sample_shape)
 
     @_last_step_has("predict")

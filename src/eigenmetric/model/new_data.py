@@ -1,5 +1,6 @@
 """Read new files as a saved model's training data was read."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import isclose
@@ -23,10 +24,11 @@ from eigenmetric.io.read import read
 from eigenmetric.io.regions import Layout
 from eigenmetric.io.series.rate import in_words
 from eigenmetric.io.settings import Reading, checked_settings
-from eigenmetric.io.source import TrainingFormat, open_source
+from eigenmetric.io.source import TrainingFormat, open_epochs, open_source
 from eigenmetric.model.bad_channels import completed
 from eigenmetric.model.input_spec import InputSpec
 from eigenmetric.model.subject_models import SubjectModels
+from eigenmetric.model.training_range import TrainingRange
 from eigenmetric.study import FileFormat, Study
 
 _ALTERNATIVES = (("sampling_rate", "repetition_time"), ("confound_columns", "confound_strategy"))
@@ -57,11 +59,10 @@ def read_new(
         n_channels=_channels(first, trained, spec.descriptor),
         needs_metadata=with_labels or bool(spec.removed) or one is not model,
         needs_labels=with_labels,
-        fills_channels=known is not None and spec.descriptor.representation in ("covariance", "correlation"),
+        fills_channels=_can_fill(spec, known),
     )
-    raw = read(
-        open_source(path, reading, labelled=False, trained=trained), spec.descriptor, stated_subjects=True
-    )
+    source = open_source(path, reading, labelled=False, trained=trained)
+    raw = read(source, spec.descriptor, stated_subjects=True)
     study = describe(raw, spec.descriptor)
     notes, rate, trained_at = list(study.notes), raw.sampling_rate, spec.sampling_rate
     if rate and trained_at and not isclose(rate, trained_at, rel_tol=1e-3):
@@ -82,6 +83,29 @@ def read_new(
         else {}
     )
     return NewData(study, X, told, notes)
+
+
+def samples_of_epochs(epochs: Any, spec: InputSpec, known: TrainingRange | None) -> Array:
+    """What the command makes of a file of these ``mne.Epochs``, whatever their events and amplitudes."""
+    whole: dict[str, Any] = {"events": {}, "reject": None, "sampling_rate": None}
+    if (window := spec.file_format.reading.get("window")) and len(epochs.times) <= window * epochs.info[
+        "sfreq"
+    ] + 1.5:
+        whole["epoch"] = None
+    trained, reading = _as_for_training(spec, whole, Path("The model"))
+    trained = replace(trained, fills_channels=_can_fill(spec, known))
+    study = read(open_epochs(epochs, reading, trained), spec.descriptor)
+    if len(study) != len(epochs):
+        warnings.warn(
+            f"The model labels windows, so {len(epochs)} epochs give {len(study)} answers.", stacklevel=2
+        )
+    if not (known and study.bad_channels):
+        return study.X
+    return completed(study.X, study.bad_channels, study.ids, spec, known.mean)
+
+
+def _can_fill(spec: InputSpec, known: TrainingRange | None) -> bool:
+    return known is not None and spec.descriptor.representation in ("covariance", "correlation")
 
 
 def _first_step(model: Any, path: Path) -> Any:
@@ -137,9 +161,10 @@ def _as_for_training(
         raise InputError(
             f"{path} brings its own atlas, whose regions it was trained on. Leave reading.atlas out."
         )
+    settings |= {"events": {}} if "recording_events" in changes else {}
     replaced = {key for keys in _ALTERNATIVES if changes.keys() & set(keys) for key in keys}
     settings = {key: value for key, value in settings.items() if key not in replaced}
-    kind = {"kind": spec.kind} if spec.kind in ("matrix", "series", "skeleton") else {}
+    kind = {"kind": spec.kind} if spec.kind in ("matrix", "series", "skeleton", "feature-map") else {}
     return TrainingFormat(spec.kind, layout, atlas), checked_settings(
         Reading, settings | kind | dict(changes)
     )

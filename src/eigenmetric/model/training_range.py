@@ -17,6 +17,8 @@ _POWER, _CHANNEL, _FACTOR = np.log(30), np.log(300), np.log(1.6)
 """How far past the training data's edges a sample is far: in its power, in a channel's, and otherwise."""
 _LEAST_MARGIN, _FEWEST_CHANNELS = 0.2, 4
 _FEWEST_FOR_A_BATCH = 4
+_OTHER_UNIT = 2.5
+"""An excess in power that no artefact reaches: 70 times the amplitude."""
 _MOST_MEASURED = 2000
 _TRUSTED, _DOUBTED = 0.25, 0.75
 """Between these shares of the way to far, a sample's probabilities fade to equal ones."""
@@ -67,13 +69,18 @@ class TrainingRange:
         When ``adapting``, only the pattern counts, since that is all that alignment cannot be trusted with.
         """
         is_far = (excess >= 1).mean(axis=0) > 0.5
-        is_far[_DISTANCE:] &= len(excess) >= _FEWEST_FOR_A_BATCH
+        if len(excess) < _FEWEST_FOR_A_BATCH:
+            is_far &= (np.arange(len(is_far)) == _SIZE) & (excess[:, _SIZE].min() >= _OTHER_UNIT)
         if adapting:
             is_far &= np.arange(len(is_far)) == _PATTERN
         if is_far.any():
-            raise InputError(
-                f"The samples are unlike the training data: {self._cause(X, is_far, channels, has_atlas)}"
-            )
+            # One channel that is well on its way explains the other measures.
+            strays = np.median(excess[:, _CHANNELS:], axis=0) > 0.5
+            is_far[_CHANNELS:] |= strays & (strays.sum() == 1)
+            cause = self._cause(X, is_far, channels, has_atlas)
+            is_new = not (adapting or is_far[_SIZE] or is_far[_CHANNELS:].any())
+            advice = " For a new subject, session or site, use `eigenmetric adapt`." if is_new else ""
+            raise InputError(f"The samples are unlike the training data: {cause}{advice}")
 
     def _cause(self, X: Any, is_far: Array, channels: list[str], has_atlas: bool) -> str:
         matrices = _matrices(X)
@@ -84,7 +91,6 @@ class TrainingRange:
             names = channels if len(channels) == len(self.whitener) else range(1, len(self.whitener) + 1)
             named = listing(name for name, far in zip(names, is_far[_CHANNELS:], strict=True) if far)
             return f"the size of channel {named} is far off. Check its unit, and mark it as bad if it is."
-        advice = " For a new subject, session or site, use `eigenmetric adapt`."
         place = (
             "that the scans are in the template space of the atlas"
             if has_atlas
@@ -93,11 +99,11 @@ class TrainingRange:
         if is_far[_PATTERN] or is_far[_STRENGTH]:
             return (
                 f"their channels correlate in another pattern. Check {place}, and that they hold signal and "
-                f"not noise.{advice}"
+                "not noise."
             )
         return (
             f"they lie far from its mean. Check {place}, and that they were cleaned and made into matrices "
-            f"in the same way.{advice}"
+            "in the same way."
         )
 
 

@@ -98,4 +98,15 @@ def _vector(axes: Any, vector: Array) -> None:
     axes.stairs(vector, fill=True, color=BLUE)
 
 
-_DRAW = {"picture": _picture, "matrix": _matrix, "series": _series, "skeleton": _skeleton, "vector": _vector}
+def _feature_map(axes: Any, channels: Array) -> None:
+    axes.imshow(channels.mean(axis=0), cmap="gray")
+
+
+_DRAW = {
+    "feature-map": _feature_map,
+    "picture": _picture,
+    "matrix": _matrix,
+    "series": _series,
+    "skeleton": _skeleton,
+    "vector": _vector,
+}

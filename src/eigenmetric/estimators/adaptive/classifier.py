@@ -176,6 +176,11 @@ class AdaptiveClassifier(BaseClassifier):
                 f"its classes. Give samples of each of {listing(self.classes_)}, in about the training "
                 "data's shares."
             )
+        if balanced and self._disprove_shares(codes):
+            raise InputError(
+                "The batch's labels show that it does not hold the classes in the training data's shares. "
+                "Leave balanced=True (--balanced) out."
+            )
         adapted.voters_, logits = self._voters(aligned, codes, balanced)
         adapted.members_, adapted.offsets_, adapted.sharpness_ = [], np.zeros(len(self.classes_)), 1.0
         if balanced:
@@ -224,6 +229,15 @@ class AdaptiveClassifier(BaseClassifier):
         if len(set(codes) - {-1}) == len(self.classes_):
             return False
         return bool(np.mean(codes >= 0) > 0.5) or self.coverage_.lacks_classes(points)
+
+    def _disprove_shares(self, codes: Array) -> bool:
+        """Whether a class is far too common, or too rare even if all samples without a label were of it."""
+        counts, expected = (
+            np.bincount(codes[codes >= 0], minlength=len(self.shares_)),
+            self.shares_ * len(codes),
+        )
+        slack = np.maximum(expected / 2, 2 * np.sqrt(expected))
+        return bool(((counts > expected + 2 * slack) | (counts + np.sum(codes < 0) < expected - slack)).any())
 
     def _voters(
         self, aligned: Spectra, codes: Array, balanced: bool

@@ -1,5 +1,6 @@
 """Whether a batch plainly lacks classes. Its own mean hides which it has, but not how far they lie apart."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,14 +20,15 @@ class Coverage:
     """The spread below which a batch lacks classes. −∞ where the classes lie too close to tell."""
 
     def lacks_classes(self, points: Array) -> bool:
-        return _spread(points @ self.axes.T) < self.least
+        error = np.sqrt(2 / len(self.axes) / max(len(points) - len(self.axes), 1))
+        return _spread(points @ self.axes.T) < self.least - error
 
 
 def coverage_of(points: Array, codes: Array, domains: Array) -> Coverage:
     """``points`` are tangent vectors at each domain's own mean.
 
-    The limit lies halfway between the narrowest domain and a usual single class, if nearly all of those are
-    narrower than any domain.
+    The limit lies halfway between the narrowest domain and a usual domain less one class, if nearly all of
+    those are narrower than any whole domain. Failing that, the same goes for a single class.
     """
     means = class_means(points, codes)
     axes = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][
@@ -34,13 +36,17 @@ def coverage_of(points: Array, codes: Array, domains: Array) -> Coverage:
     ]
     along, cells = points @ axes.T, domains * len(means) + codes
     is_whole = np.bincount(np.unique(cells) // len(means)) == len(means)
-    of_domains, of_classes = (
-        [_spread(along[parts == one]) for one in wanted if np.count_nonzero(parts == one) > len(axes) + 1]
-        for parts, wanted in ((domains, np.flatnonzero(is_whole)), (cells, np.unique(cells)))
-    )
-    if not (of_domains and of_classes) or min(of_domains) < np.quantile(of_classes, 0.9) + _LEAST_GAP:
-        return Coverage(axes, -np.inf)
-    return Coverage(axes, float(min(of_domains) + np.median(of_classes)) / 2)
+    whole = [domains == one for one in np.flatnonzero(is_whole)]
+
+    def spreads(parts: Iterable[Array]) -> list[float]:
+        return [_spread(along[rows]) for rows in parts if rows.sum() > len(axes) + 1]
+
+    narrowest = min(spreads(whole), default=-np.inf)
+    less_one = (rows & (codes != code) for rows in whole for code in range(len(means)))
+    for lacking in map(spreads, (less_one, (cells == one for one in np.unique(cells)))):
+        if lacking and narrowest >= np.quantile(lacking, 0.9) + _LEAST_GAP:
+            return Coverage(axes, float(narrowest + np.median(lacking)) / 2)
+    return Coverage(axes, -np.inf)
 
 
 def _spread(along: Array) -> float:

@@ -43,9 +43,8 @@ def summarise_study(paired: PairedPredictions) -> StudySummary:
         examination, rows, units, experiment.measure, score, chance.estimate.value, gained, aligned_score
     )
     curve = adaptation_curve(experiment.adaptation, rows) if experiment.adaptation else None
-    adapted = (
-        curve.by_labels[0] if curve else None if experiment.design.problem.has_classes else aligned_score
-    )
+    only_aligns = not experiment.design.problem.has_classes and selection and selection.aligned
+    adapted = curve.by_labels[0] if curve else aligned_score if only_aligns else None
     if adapted and not (finding.confounds or isnan(finding.score)):
         finding = replace(finding, adapted_score=adapted.value)
     of_classes = rows if experiment.design.problem.has_classes else rows[:0]

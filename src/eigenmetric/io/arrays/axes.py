@@ -32,8 +32,10 @@ def sample_axis(
         return leaving[0]
     if last == 1 and reading.kind in ("auto", "matrix"):
         return _axis_of_vectors(shape, n, reading)
-    if last < 2 or (last == 2 and reading.axes):
+    if last < 2 or (last == 2 and (reading.axes or reading.kind == "feature-map")):
         return None
+    if reading.kind == "feature-map" and not n:
+        return 0
     counting = [axis for axis in (0, last) if shape[axis] == n]
     fitting = [axis for axis in (0, last) if _fits(shape[:axis] + shape[axis + 1 :], reading, trained)]
     like_skeleton = trained and reading.kind == "skeleton" and shape[2:] == (3,)

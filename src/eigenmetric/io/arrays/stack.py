@@ -24,7 +24,7 @@ from eigenmetric.io.arrays.variables import (
     variable_names,
     variable_shape,
 )
-from eigenmetric.io.bids.names import descriptions
+from eigenmetric.io.bids.inheritance import descriptions
 from eigenmetric.io.file_data import FileData, placeholder
 from eigenmetric.io.formats import is_matlab
 from eigenmetric.io.log import ReadLog

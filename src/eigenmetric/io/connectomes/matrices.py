@@ -15,6 +15,8 @@ from eigenmetric.notes import Note
 
 _ROUNDING = 1e-5
 """Text keeps as few as six digits, so an entry and its mirror image can be rounded this far apart."""
+_CAPS, _LARGEST_USUAL_Z = (2.6, 40), 2.6
+"""The z of r = 0.99, and twice that of the largest r below 1."""
 
 
 def as_matrix(name: str, data: FileData, reading: Reading, file: SampleFile | None) -> Regions:
@@ -108,8 +110,12 @@ def _with_diagonal(name: str, matrix: Array, void: list[int], reading: Reading, 
     if void:
         matrix = matrix.copy()
         matrix[void] = matrix[:, void] = 0
-    scale = reading.connectome
-    if not scale and len(diagonal) and np.isposinf(diagonal).all():
+    scale = None if reading.connectome == "covariance" else reading.connectome
+    if (
+        not scale
+        and len(diagonal)
+        and (np.isposinf(diagonal).all() or (not reading.connectome and _is_capped(diagonal, matrix[off])))
+    ):
         scale = "fisher-z"
     elif not scale and reading.triangle in ("upper", "lower"):
         scale = "correlation"
@@ -126,6 +132,13 @@ def _with_diagonal(name: str, matrix: Array, void: list[int], reading: Reading, 
         if not np.nan_to_num(matrix[half]).any() and np.nan_to_num(matrix.T[half]).any():
             notes.append(Note("One triangle is empty, and is filled from the other"))
             matrix = np.where(half, matrix.T, matrix)
+    if scale == "fisher-z" and np.mean(np.abs(matrix[off]) > _LARGEST_USUAL_Z) > 0.25:
+        raise FileError(
+            name,
+            "has entries that are too large for Fisher's z, as are z scores.",
+            "Divide those by √(N − 3) for N time points, and set reading.connectome=fisher-z. For "
+            "covariances, set it to covariance.",
+        )
     if scale == "fisher-z":
         matrix = np.tanh(matrix)
     elif np.abs(np.nan_to_num(matrix)).max() > 1 + _ROUNDING:
@@ -137,6 +150,12 @@ def _with_diagonal(name: str, matrix: Array, void: list[int], reading: Reading, 
     taken = "Fisher's z, turned into correlations" if scale == "fisher-z" else "correlations"
     notes.append(Note(f"The entries are taken as {taken}, with a diagonal of 1"))
     return matrix + np.eye(len(matrix))
+
+
+def _is_capped(diagonal: Array, others: Array) -> bool:
+    """Whether one finite value stands for the infinite z of a region with itself. Variances would differ."""
+    is_constant = len(diagonal) > 2 and bool((diagonal == diagonal[0]).all())
+    return is_constant and bool(_CAPS[0] <= diagonal[0] <= _CAPS[1] and np.count_nonzero(others) > 1)
 
 
 def _real_forms(name: str, blocks: Array, notes: list[Note]) -> Array:

@@ -27,4 +27,4 @@ def read(file: SampleFile, reading: Reading) -> FileData:
         raise FileError(file.path, f"has no whole block {_CORRELATIONS} of correlations.", "Copy it again.")
     values = to_numbers([cells for _, cells in rows], [f"line {number}" for number, _ in rows], file.path)
     notes = [Note(f"The blocks {listing(blocks)} are not used, only the correlations")] if blocks else []
-    return FileData(values, "matrix", names[0][1], notes, lines=[number for number, _ in rows])
+    return FileData(values, "matrix", names[0][1], notes=notes, lines=[number for number, _ in rows])

@@ -14,12 +14,13 @@ import numpy as np
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError, InputError
 from eigenmetric.io.bids.names import stem
-from eigenmetric.io.bids.sidecars import read_records
+from eigenmetric.io.fmri.cifti import is_cifti, keys_of, read_labels
 from eigenmetric.io.fmri.nifti import naming_damage, open_image
 from eigenmetric.io.limits import check_array
 from eigenmetric.io.series.channels import numbered
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.tables.spelling import is_missing
+from eigenmetric.io.tables.titled import Columns, read_columns
 from eigenmetric.notes import listing
 
 
@@ -37,11 +38,15 @@ class Atlas:
     """The regions' names, by code."""
     networks: dict[str, str] = field(default_factory=dict)
     """The network of each region that has one, by code."""
+    grayordinates: Array | None = None
+    """For an atlas in CIFTI, the key of each of the ``places``."""
 
     def centres(self) -> dict[str, list[float]]:
         """By its name, or else its code, each region's centre of mass in millimetres."""
         from scipy.ndimage import center_of_mass
 
+        if self.grayordinates is not None:
+            return {}
         if self.maps is None:
             voxels = center_of_mass(self.places > 0, self.places, range(1, len(self.codes) + 1))
         else:
@@ -61,6 +66,19 @@ class Atlas:
                 f"No region of the atlas overlaps {image.get_filename()}. Register both to the same space."
             )
         return places.ravel("F")
+
+    def on_grayordinates(self, path: Path, axis: Any) -> tuple[Array, dict[int, str]]:
+        """``places`` at the grayordinates of a dense series, and the regions that have none."""
+        assert self.grayordinates is not None
+        keys, order = keys_of(axis), self.grayordinates.argsort()
+        nearest = order[np.searchsorted(self.grayordinates, keys, sorter=order).clip(max=len(order) - 1)]
+        places = np.where(self.grayordinates[nearest] == keys, self.places[nearest], 0)
+        lost = np.flatnonzero(np.bincount(places, minlength=len(self.codes) + 1)[1:] == 0)
+        if 2 * len(lost) > len(self.codes):
+            raise FileError(
+                path, "lacks most regions of the atlas.", "Give both on the same mesh, such as fsLR 32k."
+            )
+        return places, dict.fromkeys(lost.tolist(), "outside the scan")
 
     def lost_regions(self, image: Any) -> dict[int, str]:
         """The regions that have no voxel in a scan, each with the cause. Most scans share their grid."""
@@ -133,6 +151,18 @@ def read_atlas(path: Path | None) -> Atlas:
         raise InputError(
             "Scans need an atlas. Set reading.atlas to a NIfTI image of region codes, or of maps."
         )
+    atlas = _of_cifti(path) if is_cifti(path) else _of_volume(path)
+    table = names_beside(path)
+    return _with_table(atlas, table) if table else atlas
+
+
+def _of_cifti(path: Path) -> Atlas:
+    labels, keys, names = read_labels(path)
+    atlas = _of_labels(path, labels, np.eye(4))
+    return replace(atlas, titles={code: names.get(code, code) for code in atlas.codes}, grayordinates=keys)
+
+
+def _of_volume(path: Path) -> Atlas:
     image = open_image(path)
     if len(image.shape) < 3 or prod(image.shape[4:]) != 1:
         raise FileError(
@@ -142,12 +172,9 @@ def read_atlas(path: Path | None) -> Atlas:
     with naming_damage(path):
         values = np.asarray(image.dataobj).reshape(*image.shape[:3], -1)
     if values.shape[3] == 1:
-        atlas = _of_labels(path, values[..., 0], image.affine)
-    else:
-        maps = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
-        atlas = Atlas(numbered(values.shape[3]), np.empty(0, np.uint8), image.affine, maps)
-    table = names_beside(path)
-    return _with_table(atlas, table) if table else atlas
+        return _of_labels(path, values[..., 0], image.affine)
+    maps = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
+    return Atlas(numbered(values.shape[3]), np.empty(0, np.uint8), image.affine, maps)
 
 
 def _of_labels(path: Path, labels: Array, affine: Array) -> Atlas:
@@ -168,9 +195,9 @@ def _of_labels(path: Path, labels: Array, affine: Array) -> Atlas:
 
 def _with_table(atlas: Atlas, table: Path) -> Atlas:
     """With the names and networks of its regions."""
-    records = [{title.casefold(): cell for title, cell in row.items()} for _, row in read_records(table)]
+    columns = read_columns(table, ("index",), ("name", "label", "network"))
     names, networks = (
-        _column(records, titles, atlas) for titles in (("name", "label"), ("network", "network_label"))
+        _column(columns, titles, atlas) for titles in (("name", "label"), ("network", "network_label"))
     )
     if names and (unnamed := [code for code in atlas.codes if not names.get(code)]):
         raise FileError(
@@ -178,15 +205,15 @@ def _with_table(atlas: Atlas, table: Path) -> Atlas:
         )
     return replace(
         atlas,
-        titles={code: names[code] for code in atlas.codes if names},
+        titles={code: names[code] for code in atlas.codes if names} or atlas.titles,
         networks={code: networks[code] for code in atlas.codes if not is_missing(networks.get(code, ""))},
     )
 
 
-def _column(records: list[dict[str, str]], titles: tuple[str, ...], atlas: Atlas) -> dict[str, str]:
+def _column(columns: Columns, titles: tuple[str, ...], atlas: Atlas) -> dict[str, str]:
     """The cells, by code, under the first of these titles that the table has. Maps take its rows in turn."""
-    title = next((key for key in titles if records and {key, "index"} <= records[0].keys()), None)
-    cells = {record.get("index", ""): record.get(title, "") for record in records} if title else {}
+    codes = [f"{code:.0f}" for code in columns.numbers("index")]
+    cells = dict(zip(codes, columns.get(*titles), strict=True)) if any(columns.get(*titles)) else {}
     if atlas.maps is not None and len(cells) == len(atlas.codes):
         return dict(zip(atlas.codes, cells.values(), strict=True))
     return cells

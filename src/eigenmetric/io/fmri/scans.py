@@ -10,6 +10,7 @@ from eigenmetric.errors import FileError
 from eigenmetric.io.bids.sidecars import described_rate
 from eigenmetric.io.file_data import SampleFile, placeholder
 from eigenmetric.io.fmri.atlas import Atlas
+from eigenmetric.io.fmri.cifti import dense_means, is_cifti, open_cifti, rate_of
 from eigenmetric.io.fmri.nifti import naming_damage, open_image, region_means, weighted_sums
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.series.channels import flat_columns
@@ -27,8 +28,12 @@ def extract(file: SampleFile, reading: Reading, atlas: Atlas) -> Regions:
     and a compressed scan is inflated once.
     """
     notes: list[Note] = []
-    image, rate = _open_scan(file.path, reading, notes)
-    if atlas.maps is None:
+    image, rate = _open_scan(file.path, reading, atlas, notes)
+    if atlas.grayordinates is not None:
+        places, lost = atlas.on_grayordinates(file.path, image.header.get_axis(1))
+        means, skipped = dense_means(image, places, len(atlas.codes))
+        handling = "were left out of the region means"
+    elif atlas.maps is None:
         places = atlas.on_grid(image)
         means, skipped = region_means(image, places, len(atlas.codes))
         lost, handling = atlas.lost_regions(image), "were left out of the region means"
@@ -46,13 +51,21 @@ def extract(file: SampleFile, reading: Reading, atlas: Atlas) -> Regions:
 def read_header(file: SampleFile, reading: Reading, atlas: Atlas) -> Regions:
     """What ``extract`` would give, as far as the header tells. No voxel is read."""
     notes: list[Note] = []
-    image, rate = _open_scan(file.path, reading, notes)
-    series = placeholder((image.shape[3], len(atlas.codes)))
-    return Regions(series, atlas.codes, atlas.lost_regions(image), notes, rate=rate)
+    image, rate = _open_scan(file.path, reading, atlas, notes)
+    if atlas.grayordinates is None:
+        length, lost = image.shape[3], atlas.lost_regions(image)
+    else:
+        length, lost = image.shape[0], atlas.on_grayordinates(file.path, image.header.get_axis(1))[1]
+    return Regions(placeholder((length, len(atlas.codes))), atlas.codes, lost, notes, rate=rate)
 
 
-def _open_scan(path: Path, reading: Reading, notes: list[Note]) -> tuple[Any, float | None]:
+def _open_scan(path: Path, reading: Reading, atlas: Atlas, notes: list[Note]) -> tuple[Any, float | None]:
     """A scan whose header is checked, and its sampling rate if that is known."""
+    if is_cifti(path) != (atlas.grayordinates is not None):
+        raise FileError(path, "does not fit the atlas.", "A dtseries needs a dlabel, and a volume a volume.")
+    if is_cifti(path):
+        dense, time, _ = open_cifti(path, "Series", "BrainModel")
+        return dense, settled_rate(described_rate(path) or rate_of(time), reading, notes)
     image = open_image(path)
     if len(image.shape) != 4:
         raise FileError(path, f"has shape {image.shape}, but a scan must be 4-D: x, y, z and time.")

@@ -185,12 +185,15 @@ def _files(
     """By row, the files of those rows that have them all."""
     files, absent, log = {}, [], source.log
     for row in rows:
-        cells = [columns[role][row] if role in columns else "" for role in ("path", "confounds", "skeleton")]
+        cells = [
+            columns[role][row] if role in columns else ""
+            for role in ("path", "confounds", "skeleton", "events")
+        ]
         paths = [_locate(cell, folder) if cell else None for cell in cells]
         lost = [cell for cell, path in zip(cells, paths, strict=True) if cell and path is None]
         absent += [f"{cell} (line {lines[row]})" for cell in lost]
         if paths[0] and not lost:
-            files[row] = SampleFile(paths[0], paths[1], paths[2])
+            files[row] = SampleFile(paths[0], paths[1], paths[2], paths[3])
     if absent and source.reading.missing_files == "skip":
         log.note(f"Left out {counted(len(rows) - len(files), 'row')} with no file: {listing(absent)}.")
     elif absent:

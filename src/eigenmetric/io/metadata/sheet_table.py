@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eigenmetric.io.log import ReadLog
-from eigenmetric.io.metadata.titles import USUAL_TITLES, asked_titles, title_key
+from eigenmetric.io.metadata.titles import USUAL_TITLES, asked_titles
 from eigenmetric.io.settings import Reading
-from eigenmetric.io.tables.cells import Cells, Row, split_cells
+from eigenmetric.io.tables.cells import Cells, Row
+from eigenmetric.io.tables.titled import title_key, under_header
 from eigenmetric.notes import counted, listing
 
 FIELD = re.compile(r"\{([^{}:]+)(?::0(\d+))?\}")
 """In a pattern for paths: a column's title, and the width to which its numbers are padded with zeros."""
-
-_HEADER_WITHIN = 30
 
 
 @dataclass(frozen=True)
@@ -57,14 +56,9 @@ class SheetTable:
 
 def find_table(path: Path, cells: Cells, reading: Reading, log: ReadLog) -> SheetTable | None:
     """The table under the row that has the most known titles; None if no row has any."""
-    tables = [_delimited(cells, path, reading)] if isinstance(cells, str) else cells
-    ways = [(rows, start) for rows in tables for start in range(min(len(rows), _HEADER_WITHIN))]
-    rows, start = max(ways, key=lambda way: _known(way[0][way[1]][1], reading), default=([], 0))
-    if not rows or not _known(rows[start][1], reading):
+    titles, body = under_header(path, cells, lambda titles: _known(titles, reading))
+    if not titles:
         return None
-    titles = [title.removeprefix("# ") for title in rows[start][1]]
-    # Sheets that were joined end to end repeat their header.
-    body = [row for row in rows[start + 1 :] if row[1] != rows[start][1]]
     if hidden := [f"{cells[0]} (line {line})" for line, cells in body if cells[0].startswith("# ")]:
         log.note(f'Left out {counted(len(hidden), "row")} that "# " marks as a comment: {listing(hidden)}.')
         body = [row for row in body if not row[1][0].startswith("# ")]
@@ -73,14 +67,6 @@ def find_table(path: Path, cells: Cells, reading: Reading, log: ReadLog) -> Shee
             f"More cells than the header has, on line {listing(long)}. Quote text that holds a delimiter."
         )
     return SheetTable(titles, [(line, [*cells, *[""] * len(titles)][: len(titles)]) for line, cells in body])
-
-
-def _delimited(text: str, path: Path, reading: Reading) -> list[Row]:
-    """The rows of a text, under the delimiter that gives the most known titles; none if it has no such."""
-    top = [line for line in text.split("\n") if line.strip(",;\t ")][:_HEADER_WITHIN]
-    known = {mark: max((_known(line.split(mark), reading) for line in top), default=0) for mark in ",;\t|"}
-    delimiter = max(known, key=known.__getitem__)
-    return split_cells(text, delimiter, path) if known[delimiter] else []
 
 
 def _known(titles: list[str], reading: Reading) -> int:

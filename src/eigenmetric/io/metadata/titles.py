@@ -1,8 +1,7 @@
 """The titles by which the columns of a sheet are recognised."""
 
-import re
-
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.tables.titled import title_key
 
 NO_COLUMN = "none"
 """As the setting for a column: use none, whatever the titles are."""
@@ -22,6 +21,7 @@ USUAL_TITLES = {
     "id": ("id", "sampleid", "sample", "scandirid"),
     "confounds": ("confounds",),
     "skeleton": ("skeleton",),
+    "events": ("eventsfile", "eventfile"),
 }
 
 
@@ -36,8 +36,3 @@ def asked_titles(reading: Reading) -> dict[str, str]:
 def role_of(title: str) -> str | None:
     """The role that a column with this title usually plays."""
     return next((role for role, usual in USUAL_TITLES.items() if title_key(title) in usual), None)
-
-
-def title_key(title: str) -> str:
-    """What titles are compared by."""
-    return re.sub(r"[\W_]", "", title).casefold()

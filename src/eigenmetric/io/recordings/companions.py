@@ -6,9 +6,9 @@ from pathlib import Path
 
 from eigenmetric.extras import require
 from eigenmetric.io.arrays.matlab import list_variables, read_fields, read_variable
-from eigenmetric.io.bids.names import of_same_run, stem
+from eigenmetric.io.bids.inheritance import sidecar
+from eigenmetric.io.bids.names import stem
 from eigenmetric.io.file_data import SampleFile, read_bytes
-from eigenmetric.io.recordings.events import events_file
 from eigenmetric.io.tables.text import decode
 
 
@@ -16,10 +16,9 @@ def companions(file: SampleFile) -> list[Path]:
     """Those that reading the recording opens."""
     path = file.path
     require("eeg", path)
-    found = [path.with_suffix(".fdt"), events_file(path), of_same_run(path, "channels.tsv", inherited=True)]
+    found = [path.with_suffix(".fdt"), sidecar(path, "channels.tsv")]
     if path.suffix.lower() == ".vhdr":
-        named = re.findall(r"^(?:Data|Marker)File=(.+)", decode(read_bytes(path), path), re.MULTILINE)
-        found += [path.parent / name.strip() for name in named]
+        found += brainvision_files(path).values()
     if path.suffix.lower() == ".set" and any(path.parent.glob("*.fdt")):
         found.append(_eeglab_data_file(path))
     # A long FIF recording goes on in files with a number.
@@ -27,6 +26,14 @@ def companions(file: SampleFile) -> list[Path]:
     if "split-" in path.name:
         found += sorted(path.parent.glob(re.sub(r"split-\d+", "split-*", escape(path.name))))
     return [one for one in found if one and one.is_file()]
+
+
+def brainvision_files(header: Path) -> dict[str, Path]:
+    """Those that it names, by their keys."""
+    named = re.findall(r"^((?:Data|Marker)File)=(.+)", decode(read_bytes(header), header), re.MULTILINE)
+    return {
+        key: header.parent / name.strip().replace("$b", header.stem) for key, name in named if name.strip()
+    }
 
 
 def _eeglab_data_file(path: Path) -> Path | None:

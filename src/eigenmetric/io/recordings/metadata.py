@@ -1,5 +1,6 @@
 """The metadata of epochs and windows: their labels and times, and which are held out together."""
 
+from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
@@ -7,32 +8,77 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError, InputError
-from eigenmetric.io.file_data import FileData, good_points
+from eigenmetric.io.events.event import good_points, stretches
+from eigenmetric.io.events.names import asked_as, for_recording, tally
+from eigenmetric.io.file_data import FileData
 from eigenmetric.io.log import ReadLog
 from eigenmetric.io.metadata.table import STATED_SUBJECT, check_table, labelled_rows
-from eigenmetric.io.recordings.epochs import asked_as, segments_of, tally
+from eigenmetric.io.recordings.epochs import seams_of, segments_of
+from eigenmetric.io.recordings.rejection import within_limits
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.source import Source
 from eigenmetric.notes import Note, listing
 
 
+@dataclass(frozen=True)
+class Cuts:
+    """The samples of a recording."""
+
+    table: pd.DataFrame
+    points: list[slice] | list[Array]
+    """The time points of each."""
+    stretches: list[slice]
+
+    def samples(self, series: Array) -> list[Array]:
+        """A sample that spans seams loses each stretch's mean, or the steps between them would count."""
+        whole = self.points[0]
+        if isinstance(whole, slice) or len(self.stretches) == 1:
+            return [series[points] for points in self.points]
+        parts = [series[part][whole[part]] for part in self.stretches]
+        return [np.vstack([part - part.mean(axis=0) for part in parts if len(part)])]
+
+
 def cut_recording(
-    series: Array, rate: float | None, data: FileData, source: Source, row: int, notes: list[Note]
-) -> tuple[list[Array], pd.DataFrame]:
-    """The samples of the recording in a ``row`` of the source, and a table of them."""
-    name, reading = str(source.files[row].path), source.reading
+    series: Array,
+    rate: float | None,
+    types: list[str] | None,
+    data: FileData,
+    source: Source,
+    row: int,
+    notes: list[Note],
+) -> Cuts:
+    """For the recording in a ``row`` of the source. ``types`` are those of the channels in ``series``."""
+    name, reading = str(source.files[row].path), for_recording(source.reading, source.files[row].path)
+    if data.tmin is not None and not reading.epoch and source.trained and source.trained.layout:
+        reading = reading.model_copy(update={"epoch": source.trained.layout.span})
     names = {event.name for event in data.events if not event.is_bad}
     if source.trained and len(names) == 1 and reading.events and not asked_as(cue := names.pop(), reading):
         notes.append(Note(f"None of the training data's events occurs, so the only one, {cue}, is taken"))
         reading = reading.model_copy(update={"events": {cue: ""}})
     segments, rejected = segments_of(name, data, len(series), rate, reading, notes)
+    if reading.reject and rejected is None:
+        raise FileError(
+            name, "is one sample, so reading.reject has no epochs to reject.", "Set reading.window."
+        )
+    if reading.reject and rejected is not None:
+        passed = within_limits(
+            name, [series[one.start : one.stop] for one in segments], types, reading.reject
+        )
+        segments, rejected = (
+            [one for one, ok in zip(segments, passed, strict=True) if ok],
+            1 - (1 - rejected) * passed.mean(),
+        )
+        notes += (
+            [] if passed.all() else [Note("Samples above reading.reject are left out", str(np.sum(~passed)))]
+        )
+    parts = stretches(seams_of(data, len(series)), len(series))
     recording, of_file = source.table.loc[row, ["id", "label"]]
     table = source.table.loc[[row] * len(segments)].assign(
         id=[recording + one.name for one in segments],
         label=[
             _label(name, of_file, one.event, data, reading)
             if source.labelled
-            else _any_label(of_file, one.event, source)
+            else _any_label(of_file, one.event, source, reading)
             for one in segments
         ],
         recording=recording,
@@ -43,13 +89,13 @@ def cut_recording(
         subject_of_header=data.subject or "",
     )
     if rejected is not None:
-        return [series[one.start : one.stop].copy() for one in segments], table.assign(rejected=rejected)
+        return Cuts(table.assign(rejected=rejected), [slice(one.start, one.stop) for one in segments], parts)
     good = good_points(data.events, len(series))
     if good.sum() < 2:
         raise FileError(name, "is marked as bad from its start to its end.", "Leave it out.")
     if not good.all():
         notes.append(Note("Spans that are marked as bad are cut out", f"{np.mean(~good):.1%} of the time"))
-    return [series[good]], table
+    return Cuts(table, [good], parts)
 
 
 def checked_table(table: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -82,10 +128,10 @@ def _labels_by_event(event: str, of_file: str, reading: Reading) -> bool:
     return bool(event and (reading.events.get(event) or not of_file))
 
 
-def _any_label(of_file: str, event: str, source: Source) -> str:
+def _any_label(of_file: str, event: str, source: Source, reading: Reading) -> str:
     if not source.reads_labels:
         return ""
-    return source.reading.events.get(event) or of_file or event
+    return reading.events.get(event) or of_file or event
 
 
 def _label(name: str, of_file: str, event: str, data: FileData, reading: Reading) -> str:
@@ -107,6 +153,10 @@ def _groups(table: pd.DataFrame, owners: pd.Series, reading: Reading, log: ReadL
     """The subjects that the headers name, or else the recordings; none for a single one."""
     if reading.group_column:
         return None
+    if "subject" in table and table["subject"].nunique() > 1:
+        owners = table["subject"]
+        if table["subject_of_header"].nunique() < 2:
+            return owners if len(table) > owners.nunique() else None
     if table["subject_of_header"].nunique() > 1:
         log.note("The subjects that the recordings name are the groups, so none is on both sides of a fold.")
         return owners

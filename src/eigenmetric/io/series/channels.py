@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
+from eigenmetric.io.channel_names import places_of
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.settings import Reading
 from eigenmetric.notes import Note, listing
@@ -29,8 +30,8 @@ def kept_channels(name: object, names: list[str], reading: Reading) -> list[int]
     """The places of those in ``reading.channels``, in its order; or of all."""
     places: list[int] = []
     for wanted in reading.channels:
-        found = [
-            i for i, one in enumerate(names) if one == wanted or ("*" in wanted and fnmatchcase(one, wanted))
+        found = places_of([wanted], names) or [
+            i for i, one in enumerate(names) if "*" in wanted and fnmatchcase(one, wanted)
         ]
         if not found:
             raise FileError(

@@ -1,18 +1,15 @@
 """Detrending, band-pass filtering, scrubbing and confound regression of time series."""
 
-import warnings
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError, InputError
+from eigenmetric.io.series.filters import ORDER, band_passed, detrended
 from eigenmetric.io.series.rate import in_words, needed_rate
 from eigenmetric.io.settings import Reading
 from eigenmetric.notes import Note, listing
-
-_FILTER_ORDER = 5
-"""That of nilearn's Butterworth filter."""
 
 
 @dataclass(frozen=True)
@@ -38,30 +35,23 @@ def shortened(confounds: Confounds, length: int, reading: Reading) -> Confounds:
     return replace(confounds, regressors=regressors, sample_mask=mask if len(mask) < length else None)
 
 
-def clean(series: Array, confounds: Confounds, reading: Reading, rate: float | None) -> Array:
-    """(time, r): ``series`` as ``nilearn.signal.clean`` gives it. ``check_cleaning`` must have passed.
+def clean(
+    series: Array, parts: list[slice], confounds: Confounds, reading: Reading, rate: float | None
+) -> Array:
+    """(time, r): the time points that stay, cleaned. ``check_cleaning`` must have passed.
 
-    The confounds are detrended and filtered too, or regressing them out would bring back what the filter took
-    (Lindquist et al. 2019). That last step is ours: nilearn also regresses out the rounding errors of
-    confounds that are collinear, which takes away some of the signal.
+    Each of the continuous ``parts`` is detrended and filtered by itself. So are the confounds, or regressing
+    them out would bring back what the filter took (Lindquist et al. 2019). nilearn does the same, but
+    interpolates the wrong volumes, and regresses out the rounding errors of confounds that are collinear.
     """
     r, given = series.shape[1], confounds.regressors
     both = series if given is None else np.hstack([series, given])
     if reading.detrend or reading.band or confounds.sample_mask is not None:
-        from nilearn import signal
-
-        with warnings.catch_warnings(action="ignore"):
-            both = signal.clean(
-                both,
-                detrend=reading.detrend,
-                standardize=None,
-                sample_mask=confounds.sample_mask,
-                filter="butterworth" if reading.band else False,
-                low_pass=reading.low_pass,
-                high_pass=reading.high_pass,
-                t_r=1 / rate if rate and reading.band else None,
-                extrapolate=False,
-            )
+        mask = confounds.sample_mask
+        stays = np.full(len(both), True) if mask is None else np.isin(np.arange(len(both)), mask)
+        both = np.vstack(
+            [_filtered(both[part], np.flatnonzero(stays[part]), reading, rate) for part in parts]
+        )
     if given is None:
         return both
     regressors = both[:, r:] - both[:, r:].mean(axis=0)
@@ -71,11 +61,26 @@ def clean(series: Array, confounds: Confounds, reading: Reading, rate: float | N
     return _project_out(both[:, :r], regressors[:, real] / size[real])
 
 
+def _filtered(series: Array, kept: Array, reading: Reading, rate: float | None) -> Array:
+    """A filter needs every time point, so those that are scrubbed are first filled in by a spline."""
+    if not (reading.band and rate and len(kept)):
+        return detrended(series[kept], kept) if reading.detrend and len(kept) else series[kept]
+    times = np.arange(kept[0], kept[-1] + 1)
+    if len(kept) < len(times):
+        from scipy.interpolate import CubicSpline
+
+        series = CubicSpline(kept, series[kept])(times)
+    else:
+        series = series[kept[0] : kept[-1] + 1]
+    series = detrended(series, times) if reading.detrend else series
+    return band_passed(series, reading.high_pass, reading.low_pass, rate)[kept - kept[0]]
+
+
 def check_cleaning(name: object, length: int, reading: Reading, rate: float | None) -> None:
     """Refuse a series of ``length`` points that cannot be cleaned as asked."""
     edges = reading.band
     # A filter pads each end with up to three times the number of its coefficients.
-    needed = 3 * (_FILTER_ORDER * len(edges) + 1) + 1 if edges else 3 if reading.detrend else 2
+    needed = 3 * (ORDER * len(edges) + 1) + 1 if edges else 3 if reading.detrend else 2
     if length < needed:
         purpose = "the filter needs" if edges else "a series needs"
         raise FileError(name, f"has {length} time point(s), but {purpose} at least {needed}.")

@@ -1,22 +1,25 @@
 """What is taken out of a series: confounds, and the time points at which the head moved."""
 
+import shutil
 import warnings
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
-from eigenmetric.io.bids.names import motion_beside, outliers_beside
+from eigenmetric.io.bids.derivatives import motion_beside, outliers_beside
 from eigenmetric.io.file_data import FileData, SampleFile
-from eigenmetric.io.metadata.titles import title_key
 from eigenmetric.io.series.channels import check_finite, numbered
 from eigenmetric.io.series.cleaning import Confounds
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.tables.cells import read_cells
 from eigenmetric.io.tables.numbers import parse_table
+from eigenmetric.io.tables.titled import title_key
 from eigenmetric.notes import Note, counted, listing
 
 _MOTION = "framewise_displacement"
@@ -32,9 +35,12 @@ def read_confounds(file: SampleFile, length: int, reading: Reading, rate: float 
     path = file.confounds or motion_beside(file.path)
     table = _read_table(path) if path else None
     if table and file.confounds:
-        found = _of_table(file.path, file.confounds, table, length, reading, rate)
+        found = _of_table(file.confounds, table, length, reading, rate)
     else:
-        found = _flagged(outliers_beside(file.path), length, reading)
+        kept = _steady(table, length) & ~_flagged(outliers_beside(file.path), length, reading)
+        if not kept.all():
+            _check_freedom(file.path, None, np.flatnonzero(kept), Reading(), None)
+        found = _with_kept(None, np.flatnonzero(kept), length, [])
     n_kept = length if found.sample_mask is None else len(found.sample_mask)
     return replace(found, quality={"rejected": 1 - n_kept / length, "motion": _mean_motion(table)})
 
@@ -51,16 +57,16 @@ def _mean_motion(table: FileData | None) -> float:
 
 
 def _of_table(
-    series: Path, confounds: Path, table: FileData, length: int, reading: Reading, rate: float | None
+    confounds: Path, table: FileData, length: int, reading: Reading, rate: float | None
 ) -> Confounds:
     notes = [Note(f"In the confounds: {note.cause}", note.counts) for note in table.notes]
     if len(table.values) != length:
         raise FileError(confounds, f"has {len(table.values)} rows, but its series has {length} time points.")
-    kept = np.arange(length)
+    kept = np.flatnonzero(_steady(table, length))
     if reading.confound_strategy == "none":
         regressors = None
     elif reading.confound_strategy:
-        regressors, kept = _of_strategy(series, reading.confound_strategy, length)
+        regressors, kept = _of_strategy(confounds, table, reading.confound_strategy)
     else:
         regressors = _chosen(confounds, table, reading, notes)
     if reading.scrub:
@@ -83,15 +89,25 @@ def _with_kept(regressors: Array | None, kept: Array, length: int, notes: list[N
     return Confounds(regressors, kept, [*notes, note])
 
 
-def _flagged(outliers: Path | None, length: int, reading: Reading) -> Confounds:
-    """XCP-D has either removed the time points that it flags, or filled them in by interpolation."""
-    if outliers is None or reading.cuts:
-        return Confounds()
-    flags = np.abs(_read_table(outliers).values).sum(axis=1) > 0
-    if len(flags) != length:
-        return Confounds()
-    _check_freedom(outliers, None, np.flatnonzero(~flags), Reading(), None)
-    return _with_kept(None, np.flatnonzero(~flags), length, [])
+def _steady(table: FileData | None, length: int) -> Array:
+    """(length,): False for the first volumes, which fMRIPrep flags as not yet steady."""
+    if table is None or len(table.values) != length:
+        return np.full(length, True)
+    flags = [i for i, name in enumerate(table.names or []) if title_key(name).startswith("nonsteadystate")]
+    return np.count_nonzero(np.nan_to_num(table.values[:, flags]), axis=1) == 0
+
+
+def _flagged(outliers: Path | None, length: int, reading: Reading) -> Array:
+    """(length,). XCP-D has either removed the time points that it flags, or filled them in by interpolation.
+
+    Its columns exact_N mark no outliers, but random subsets of N volumes.
+    """
+    table = _read_table(outliers) if outliers and not reading.cuts else None
+    if table is None or len(table.values) != length:
+        return np.full(length, False)
+    names = table.names or numbered(table.values.shape[1])
+    flags = table.values[:, [not name.startswith("exact_") for name in names]]
+    return np.count_nonzero(np.nan_to_num(flags), axis=1) > 0
 
 
 def _chosen(path: Path, table: FileData, reading: Reading, notes: list[Note]) -> Array:
@@ -110,22 +126,32 @@ def _chosen(path: Path, table: FileData, reading: Reading, notes: list[Note]) ->
     return values
 
 
-def _of_strategy(scan: Path, strategy: str, length: int) -> tuple[Array, Array]:
-    """The regressors of one of nilearn's strategies, and the time points that it keeps."""
+def _of_strategy(path: Path, table: FileData, strategy: str) -> tuple[Array, Array]:
+    """The regressors of one of nilearn's strategies, and the time points that it keeps.
+
+    nilearn takes no table, but looks for one by the name of a scan. So it is given a copy under such a name.
+    """
     from nilearn.interfaces.fmriprep import load_confounds_strategy
 
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            table, kept = load_confounds_strategy(str(scan), strategy)
-    except (KeyError, OSError, ValueError) as error:
-        raise FileError(
-            scan,
-            f"lacks files or names of fMRIPrep that the strategy {strategy} needs ({error}).",
-            "Choose another reading.confound_strategy, or name columns in reading.confound_columns.",
-        ) from None
-    values = table.to_numpy(float)
-    check_finite(f"The confounds of {scan}", values, list(table), None)
-    return values, np.arange(length) if kept is None else np.asarray(kept)
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        copy = Path(folder, "sub-1_task-rest_desc-confounds_timeseries.tsv")
+        pd.DataFrame(table.values, columns=table.names).to_csv(copy, sep="\t", index=False, na_rep="n/a")
+        if path.with_suffix(".json").is_file():
+            shutil.copyfile(path.with_suffix(".json"), copy.with_suffix(".json"))
+        try:
+            chosen, kept = load_confounds_strategy(
+                f"{folder}/sub-1_task-rest_desc-preproc_bold.nii.gz", strategy
+            )
+        except (KeyError, OSError, ValueError) as error:
+            cause = str(error).replace(str(copy.with_suffix("")), str(path.with_suffix("")))
+            raise FileError(
+                path,
+                f"lacks columns, or the JSON file, that the strategy {strategy} needs ({cause}).",
+                "Choose another reading.confound_strategy, or name columns in reading.confound_columns.",
+            ) from None
+    values = chosen.to_numpy(float)
+    check_finite(path, values, list(chosen), table.lines)
+    return values, np.arange(len(values)) if kept is None else np.asarray(kept)
 
 
 def _check_freedom(

@@ -1,18 +1,23 @@
 """From the numbers of a time series to its cleaned channels."""
 
 from dataclasses import replace
+from math import isclose
 
 import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
-from eigenmetric.io.bids.names import has_confounds
-from eigenmetric.io.file_data import FileData, SampleFile, good_points
+from eigenmetric.io.bids.derivatives import has_confounds
+from eigenmetric.io.channel_names import places_of
+from eigenmetric.io.events.event import Event, good_points, runs, stretches
+from eigenmetric.io.file_data import FileData, SampleFile
 from eigenmetric.io.formats import CONFOUNDS, load
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.series.channels import check_finite, checked_names, flat_columns, kept_channels, numbered
 from eigenmetric.io.series.cleaning import Confounds, check_cleaning, clean, shortened
-from eigenmetric.io.series.rate import settled_rate
+from eigenmetric.io.series.electrodes import interpolation, rereference
+from eigenmetric.io.series.rate import needed_rate, settled_rate
+from eigenmetric.io.series.sampling import at_new_rate, without_hum
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.shapes import advice_on_bands, is_symmetric
 from eigenmetric.notes import Note, listing
@@ -20,38 +25,90 @@ from eigenmetric.notes import Note, listing
 
 def as_series(name: str, data: FileData, reading: Reading, file: SampleFile | None) -> Regions:
     """The chosen channels, cleaned. The epochs of a file are cleaned one by one, and come end to end."""
-    notes, values = list(data.notes), _with_all_axes(name, data, reading)
+    values, raw = _channels(name, data, reading)
     n_epochs, length, n_bands, count = values.shape
-    names, units = checked_names(data.names, count, notes), data.units
-    if reading.channels:
-        names = names or numbered(count)
-        kept = kept_channels(name, names, reading)
-        if others := [one for i, one in enumerate(names) if i not in kept]:
-            notes.append(Note(f"These channels are not among those asked for: {listing(others)}"))
-        values, names, units = values[..., kept], [names[i] for i in kept], units and [units[i] for i in kept]
-    values, titles = values.astype(np.float64), names or numbered(values.shape[-1])
+    series, events, rate = (
+        values.swapaxes(0, 1).reshape(length, -1),
+        data.events,
+        settled_rate(data.rate, reading, raw.notes),
+    )
+    is_continuous = data.tmin is None
+    if reading.notch:
+        series = without_hum(
+            name, series, events * is_continuous, reading, needed_rate(name, rate, "a notch")
+        )
+    if reading.resample and not isclose(ratio := reading.resample / needed_rate(name, rate, "resampling"), 1):
+        series, events = at_new_rate(name, series, events, events * is_continuous, ratio)
+    raw = replace(raw, series=series, rate=reading.resample or rate, events=events * is_continuous)
+    check_cleaning(name, len(series), reading, raw.rate)
+    stop = _end_of_crop(good_points(events, len(series)), reading) if is_continuous else len(series)
+    found = _cleaned(raw, stop, file, reading)
+    epochs = found.series.reshape(-1, n_epochs, n_bands, count).swapaxes(0, 1)
+    epochs[..., list(raw.flat)] = 0
+    return replace(
+        found,
+        series=np.ascontiguousarray(epochs).reshape(-1, n_bands * count),
+        parts=[f"band {band + 1}" for band in range(n_bands)] if n_bands > 1 else [],
+        events=found.events if is_continuous else events,
+    )
+
+
+def _channels(name: str, data: FileData, reading: Reading) -> tuple[Array, Regions]:
+    """(epoch, time, band, channel): the chosen ones, interpolated and re-referenced; and their details."""
+    notes, values = list(data.notes), _with_all_axes(name, data, reading)
+    own_names, titles = _titles(data, values.shape[-1], reading, notes)
+    kept, values = kept_channels(name, titles, reading), values.astype(np.float64)
+    if others := [one for i, one in enumerate(titles) if i not in kept]:
+        notes.append(Note(f"These channels are not among those asked for: {listing(others)}"))
     void = {int(i): "missing" for i in np.flatnonzero(np.isnan(values).all(axis=(0, 1, 2)))}
-    void |= {i: "marked as bad" for i, title in enumerate(titles) if title in data.bads}
-    values[..., [*void, *(i for i, title in enumerate(titles) if title in reading.exclude_regions)]] = 0
+    void |= dict.fromkeys(places_of(data.bads, own_names or titles), "marked as bad")
+    of_reference = places_of(reading.reference, titles)
+    used = [i for i in kept if i not in [*places_of(reading.exclude_regions, titles), *of_reference]]
+    values[..., [i for i in range(len(titles)) if i in void or i not in [*used, *of_reference]]] = 0
     table = values.reshape(-1, len(titles))
-    check_finite(name, table, titles, data.lines)
+    _check_values(name, table[:, kept], [titles[i] for i in kept], data.lines)
+    flat = flat_columns(table) | void
+    bad, good = [i for i in used if i in flat], [i for i in used if i not in flat]
+    weights, quality = interpolation(data, own_names or titles, bad, good), {}
+    if weights is not None and (asked := [i for i in places_of(data.to_interpolate, titles) if i in bad]):
+        values[..., asked] = values[..., good] @ weights[list(map(bad.index, asked))].T
+        flat = {i: cause for i, cause in flat.items() if i not in asked}
+        notes.append(Note("Bad channels are interpolated", listing(titles[i] for i in asked)))
+        quality["interpolated"] = len(asked) / len(used)
+    if reading.reference:
+        rereference(name, values, titles, data.types, used, {*void, *flat.keys() & used}, reading)
+        flat |= dict.fromkeys(of_reference, "the reference")
+    is_named = own_names is not None or bool(reading.channels)
+    return values[..., kept] if reading.channels else values, Regions(
+        np.empty((0, len(kept))),
+        [titles[i] for i in kept] if is_named else None,
+        {place: flat[i] for place, i in enumerate(kept) if i in flat},
+        notes,
+        units=data.units and [data.units[i] for i in kept],
+        quality=quality,
+        numbers=None if is_named else titles,
+        types=data.types and [data.types[i] for i in kept],
+        can_interpolate=weights is not None,
+    )
+
+
+def _titles(
+    data: FileData, count: int, reading: Reading, notes: list[Note]
+) -> tuple[list[str] | None, list[str]]:
+    """The channels' names in the file, if it has any; and what the settings call them."""
+    names = checked_names(data.names, count, notes)
+    titles = [reading.rename.get(one, one) for one in names or data.numbers or numbered(count)]
+    if len(set(titles)) < count:
+        raise FileError("reading.rename", f"gives two channels one name: {listing(titles, 70)}.")
+    return names, titles
+
+
+def _check_values(name: str, table: Array, titles: list[str], lines: list[int] | None) -> None:
+    check_finite(name, table, titles, lines)
     if len(table) > 2 and table.any() and is_symmetric(table, 1e-12):
         raise FileError(name, "is a symmetric matrix, where a time series is expected.")
     if np.abs(table).max() > 1e140:
         raise FileError(name, "holds values above 1e140, whose squares overflow.", "Mend or rescale them.")
-
-    rate = settled_rate(data.rate, reading, notes)
-    check_cleaning(name, length, reading, rate)
-    flat, side_by_side = flat_columns(table) | void, values.swapaxes(0, 1).reshape(length, -1)
-    stop = length if data.tmin is not None else _end_of_crop(good_points(data.events, length), reading)
-    found = _cleaned(Regions(side_by_side, names, flat, notes, rate=rate, units=units), stop, file, reading)
-    series = found.series.reshape(-1, n_epochs, n_bands, len(titles)).swapaxes(0, 1)
-    series[..., list(flat)] = 0
-    return replace(
-        found,
-        series=np.ascontiguousarray(series).reshape(-1, n_bands * len(titles)),
-        parts=[f"band {band + 1}" for band in range(n_bands)] if n_bands > 1 else [],
-    )
 
 
 def cleaned_scan(regions: Regions, file: SampleFile, reading: Reading) -> Regions:
@@ -75,24 +132,49 @@ def _cleaned(raw: Regions, stop: int, file: SampleFile | None, reading: Reading)
     """Cropped first, so that the filter and the confounds take as much from a long series as from a short."""
     confounds = Confounds()
     if file and has_confounds(file):
+        if reading.resample:
+            raise FileError(
+                file.path, "has confounds, which cannot be resampled.", "Leave reading.resample out."
+            )
         confounds = load(CONFOUNDS)(file, len(raw.series), reading, raw.rate)
     confounds = shortened(confounds, stop, reading)
-    mask = confounds.sample_mask
-    return replace(
+    series = clean(raw.series[:stop], stretches(raw.events, stop), confounds, reading, raw.rate)
+    kept = None if confounds.sample_mask is None else np.isin(np.arange(stop), confounds.sample_mask)
+    found = replace(
         raw,
-        series=clean(raw.series[:stop], confounds, reading, raw.rate),
+        series=series,
         notes=raw.notes + confounds.notes,
         confounded=confounds.regressors is not None,
-        kept=None if mask is None else np.isin(np.arange(stop), mask),
-        quality=confounds.quality,
+        kept=kept,
+        quality=raw.quality | confounds.quality,
     )
+    if kept is None:
+        return found
+    if not reading.cuts:
+        before = np.append(0, kept.cumsum())
+        ends = np.clip([[one.start, one.stop] for one in raw.events], 0, stop).astype(int)
+        return replace(
+            found,
+            events=[
+                Event(int(before[a]), one.name, int(before[b] - before[a]))
+                for one, (a, b) in zip(raw.events, ends, strict=True)
+            ],
+        )
+    # Epochs and windows go by the time, so what is scrubbed keeps its place, and is marked as bad.
+    whole = np.zeros((stop, series.shape[1]))
+    whole[kept] = series
+    scrubbed = [
+        Event(int(at), "bad volumes", int(n)) for at, n in zip(*runs(kept), strict=True) if not kept[at]
+    ]
+    return replace(found, series=whole, kept=None, events=[*raw.events, *scrubbed])
 
 
 def series_shape(name: str, header: FileData, reading: Reading) -> tuple[int, int]:
     """The shape that ``as_series`` gives, from a header alone."""
     n_epochs, length, n_bands, count = _with_all_axes(name, header, reading).shape
-    names = checked_names(header.names, count, []) or numbered(count)
-    return n_epochs * length, n_bands * len(kept_channels(name, names, reading))
+    return n_epochs * length, n_bands * len(
+        kept_channels(name, _titles(header, count, reading, [])[1], reading)
+    )
 
 
 def _with_all_axes(name: str, data: FileData, reading: Reading) -> Array:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from eigenmetric.arrays import Array
+from eigenmetric.io.channel_names import is_marker_name
 
 _CLOCK = re.compile(
     r"[mnuµ]?s|onset|\w+\.timestamp|timein\w+|((unix|lsl|elapsed|system)[\W_]?)?"
@@ -12,10 +13,9 @@ _CLOCK = re.compile(
     r"|frames?|samples?|sample[\W_]?(index|number|no)|volume|tr|unnamed: 0)([\W_].*)?",
     re.IGNORECASE,
 )
-_MARKER = re.compile(r"(markers?|triggers?|stim|events?|status|label|class)([\W_]?channel)?[\W_]?\d*", re.I)
 _FEWEST = 8
 """In fewer rows, a signal can rise by chance."""
-_UNIX_TIME = 1e9
+UNIX_TIME = 1e9
 
 
 def is_clock(column: Array, title: str, first: bool) -> bool:
@@ -37,7 +37,7 @@ def is_clock(column: Array, title: str, first: bool) -> bool:
         return bool(forward > 0.95 or stray < 0.1 * span or _counts(values, steps))
     if len(values) < _FEWEST:
         return False
-    dated = values.min() > _UNIX_TIME and np.ptp(values) < 0.01 * values.min() and forward > 0.9
+    dated = values.min() > UNIX_TIME and np.ptp(values) < 0.01 * values.min() and forward > 0.9
     jitter = 2 * np.median(steps[steps > 0]) if first and not title and forward > 0.95 else 0.0
     straight = stray <= min(max(1e-6 * span, _last_digit(values), jitter), 0.1 * span)
     even = np.mean(np.abs(steps - np.median(steps)) < 1e-6 * np.median(steps)) > 0.85
@@ -48,10 +48,11 @@ def titled_as_clock(title: str) -> bool:
     return _CLOCK.fullmatch(title) is not None
 
 
-def is_marker(column: Array, title: str) -> bool:
-    """Whether a column holds the codes of events."""
+def is_marker(column: Array, title: str, follows_date: bool = False) -> bool:
+    """Whether a column holds the codes of events. BrainFlow gives it no title, but puts it after the date."""
     values = column[np.isfinite(column)]
-    return _MARKER.fullmatch(title) is not None and bool((values == values.round()).all())
+    is_named = is_marker_name(title) or (follows_date and not title and np.mean(values == 0) > 0.9)
+    return bool(is_named and (values == values.round()).all())
 
 
 def _last_digit(values: Array) -> float:

@@ -9,18 +9,25 @@ import numpy as np
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
 from eigenmetric.io.bids.sidecars import described_rate
-from eigenmetric.io.file_data import Event, FileData, SampleFile
-from eigenmetric.io.recordings.events import changes
+from eigenmetric.io.channel_names import device_channels, is_marker_name, places_of
+from eigenmetric.io.events.codes import events_of_codes, events_of_words
+from eigenmetric.io.events.event import Event
+from eigenmetric.io.file_data import FileData, SampleFile
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.tables.cells import Cells, Row, read_cells, split_cells
-from eigenmetric.io.tables.columns import is_clock, is_marker, titled_as_clock
+from eigenmetric.io.tables.clock import in_seconds, timing
+from eigenmetric.io.tables.columns import UNIX_TIME, is_clock, is_marker, titled_as_clock
 from eigenmetric.io.tables.headers import Parts, check_widths, split_off_top, table_width, take_apart
 from eigenmetric.io.tables.spelling import is_missing, is_number, is_text, is_whole, to_numbers
+from eigenmetric.io.tables.titled import title_key
 from eigenmetric.notes import Note, counted, listing
 
 # A spreadsheet's error in the first column is an error to report, not a comment to pass over.
 _COMMENT = re.compile(r"\s*\"?(%|#(?!N/A|NAME\?|[A-Z/0]+!))")
 _RATE = re.compile(r"\b(?:sampl\w*[ _]?)?(?:rate|frequency|fs|sfreq)\s*[:=]\s*(\d+(?:\.\d+)?)\s*(k?)Hz", re.I)
+_EMOTIV_RATE = re.compile(r"\bsampling(?: rate)?:(?:eeg_)?(\d+)()\b")
+_LABELS = re.compile(r"\blabels:([^,]+)")
+_CLOCK, _MARKERS = "time or row number", "markers"
 _NO_SIGNAL = "Rows without any signal are left out"
 _N_CHANNELS = re.compile(r"number of channels\s*[:=]\s*(\d+)", re.IGNORECASE)
 
@@ -28,7 +35,7 @@ _N_CHANNELS = re.compile(r"number of channels\s*[:=]\s*(\d+)", re.IGNORECASE)
 def read(file: SampleFile, reading: Reading) -> FileData:
     """A sample's table, with the sampling rate that it or its sidecar gives."""
     data = parse_table(file.cells or read_cells(file.path), file.path, reading)
-    return data if data.rate else replace(data, rate=described_rate(file.path))
+    return replace(data, rate=described_rate(file.path) or data.rate)
 
 
 def parse_table(cells: Cells, name: object, reading: Reading, only_channels: bool = True) -> FileData:
@@ -53,7 +60,17 @@ def _parts_of_text(text: str, name: object, reading: Reading) -> tuple[Parts, st
     delimiter = _delimiter(lines)
     rows = split_cells("\n".join(lines), delimiter, name)
     headers = {number: _as_header(line, delimiter) for number, line in comments.items()}
-    parts = _parts(rows, headers, reading, name)
+    if labels := _LABELS.search(lines[0]):
+        parts = _parts(
+            [row for row in rows if row[0] > 1],
+            {1: [labels[1].split()]},
+            reading.model_copy(update={"header": True}),
+            name,
+        )
+        if parts.titles != labels[1].split():
+            raise FileError(name, "has other columns than its first line lists.", "Export it again.")
+    else:
+        parts = _parts(rows, headers, reading, name)
     if delimiter == "," and reading.header is None and (reading.transposed or not any(parts.titles)):
         _refuse_split_decimals(rows, name)
     if among := [number for number in comments if parts.body[0][0] < number and not reading.transposed]:
@@ -117,8 +134,10 @@ def _measurements(parts: Parts, above: str, reading: Reading, only_channels: boo
     values = to_numbers([[cells[i] for i in numeric] for _, cells in body], places, name)
     by_column = dict(zip(numeric, values.T, strict=True))
     unused = {i: "text" for i, cells in enumerate(columns) if i not in numeric and any(cells)}
+    asked = _event_column(titles, reading) if only_channels else None
+    unused |= {} if asked is None else {asked: _MARKERS}
     if not _mirrors_itself(values):
-        unused |= _not_measuring(by_column, titles, above, reading, only_channels)
+        unused = _not_measuring(by_column, titles, above, reading, only_channels) | unused
     kept = [i for i in numeric if i not in unused]
     if not kept:
         raise FileError(
@@ -137,19 +156,38 @@ def _measurements(parts: Parts, above: str, reading: Reading, only_channels: boo
         raise FileError(name, "holds no number in any column of measurements.")
     if not signal.all():
         notes.append(Note(_NO_SIGNAL, listing(np.array(places)[~signal], 5)))
-    markers = [by_column[i] for i, why in unused.items() if why == "markers"]
-    rate = _RATE.search(above)
+    markers = [
+        i for i, why in unused.items() if why == _MARKERS or (why == "text" and is_marker_name(titles[i]))
+    ]
+    events = [
+        event
+        for i in (markers if asked is None else [asked])
+        for event in (
+            events_of_codes(by_column[i], "0" in reading.events)
+            if i in by_column
+            else events_of_words(np.array(columns[i]))
+        )
+    ]
+    clocks = [
+        in_seconds(by_column[i][signal], titles[i], parts.units[i] if parts.units else "")
+        for i in sorted(unused)
+        if unused[i] == _CLOCK
+    ]
+    of_clock, timeline = next((timing(one) for one in clocks if one is not None), (None, None))
+    rate = _RATE.search(above) or _EMOTIV_RATE.search(above)
     names = _distinct([titles[i] or f"column {i + 1}" for i in kept])
     lines = [line for (line, _), has in zip(body, signal, strict=True) if has]
     return FileData(
         values[signal],
         names=names if any(titles[i] for i in kept) else None,
+        numbers=[str(i + 1) for i in kept] if reading.column_numbers == "file" else None,
         notes=notes,
         time_first=True,
         lines=None if reading.transposed else lines,
         units=parts.units and [parts.units[i].strip("()[]") for i in kept],
-        rate=(rate and float(rate[1]) * (1000 if rate[2] else 1)) or None,
-        events=[_among(event, signal) for column in markers for event in changes(column)],
+        rate=(rate and float(rate[1]) * (1000 if rate[2] else 1)) or of_clock,
+        events=[*_among(events, signal), *(timeline.seams if timeline else [])],
+        timeline=timeline,
     )
 
 
@@ -180,15 +218,19 @@ def _not_measuring(
     columns: dict[int, Array], titles: list[str], above: str, reading: Reading, only_channels: bool
 ) -> dict[int, str]:
     """The columns of numbers that are no channels, each with what it is."""
-    unused = {}
+    unused, of_device, follows_date = {}, device_channels(titles) if only_channels else {}, False
+    numbers = [str(i + 1) * (reading.column_numbers == "file") for i in range(len(titles))]
+    wanted = places_of(reading.channels, titles if any(titles) else numbers)
     for i, column in columns.items():
         trend = not only_channels and (i or (titles[i] and not titled_as_clock(titles[i])))
-        if titles[i] in reading.channels or trend:
+        if i in wanted or trend:
             continue
-        if is_marker(column, titles[i]) and only_channels:
-            unused[i] = "markers"
+        if only_channels and is_marker(column, titles[i], follows_date):
+            unused[i] = _MARKERS
         elif is_clock(column, titles[i], i == 0) or (i == 0 and _is_index(column, titles)):
-            unused[i] = "time or row number"
+            unused[i], follows_date = _CLOCK, i > 0 and bool(column[0] > UNIX_TIME)
+        elif titles[i] in of_device:
+            unused[i] = of_device[titles[i]]
     declared = _N_CHANNELS.search(above)
     if declared and not reading.channels:
         spare = [i for i in columns if i not in unused][int(declared[1]) :]
@@ -211,6 +253,17 @@ def _distinct(titles: list[str]) -> list[str]:
     return names
 
 
-def _among(event: Event, kept: Array) -> Event:
-    """An event, counted in the rows that are ``kept``."""
-    return replace(event, start=int(np.count_nonzero(kept[: event.start])))
+def _event_column(titles: list[str], reading: Reading) -> int | None:
+    """The place of the one that ``reading.event_column`` names.
+
+    It may name one of a file of events instead.
+    """
+    names = [title_key(title) or str(i + 1) for i, title in enumerate(titles)]
+    key = title_key(reading.event_column or "")
+    return names.index(key) if key in names else None
+
+
+def _among(events: list[Event], kept: Array) -> list[Event]:
+    """The events, counted in the rows that are ``kept``."""
+    before = np.append(0, kept.cumsum()).tolist()
+    return [Event(before[one.start], one.name, before[one.stop] - before[one.start]) for one in events]

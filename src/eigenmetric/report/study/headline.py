@@ -21,6 +21,7 @@ _WORDS = {
     "order": "the order of the recordings",
     "n_times": "the number of time points",
     "rejected": "the share of rejected data",
+    "interpolated": "the share of interpolated channels",
     "sampling_rate": "the sampling rate",
     "anomalous": "being anomalous",
 }

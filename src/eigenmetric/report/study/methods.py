@@ -4,13 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from eigenmetric.evaluation.candidates import UNVARIED
+from eigenmetric.evaluation.results import Signals
 from eigenmetric.notes import counted
 from eigenmetric.report.blocks import Points, Section, Text
 from eigenmetric.report.study.references import Citations
 from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import joined
 
+_MOST_LISTED = 32
+_TYPES = {"mag": "magnetometer", "grad": "gradiometer"}
 _CLEANING = {
+    "reference": "re-referenced to {}",
+    "notch": "notch filtered at {} Hz",
+    "resample": "resampled to {:g} Hz",
     "detrend": "detrended",
     "high_pass": "high-pass filtered at {:g} Hz",
     "low_pass": "low-pass filtered at {:g} Hz",
@@ -37,19 +43,36 @@ def section(study: ReportedStudy) -> Section:
 
 
 def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
-    reading: dict[str, Any] = study.experiment.info.reading | study.experiment.common_length
+    reading: dict[str, Any] = study.experiment.info.reading | study.experiment.settled_reading
     if reading["atlas"]:
         yield f"Each scan was reduced to the series of the regions of the atlas {reading['atlas']}."
+    if signals := study.experiment.signals:
+        yield from _signals(signals, bool(reading["atlas"]))
+    words = reading | {
+        "reference": "the common average"
+        if reading["reference"] == ["average"]
+        else joined(reading["reference"]),
+        "notch": joined(f"{one:g}" for one in reading["notch"]),
+    }
     steps = [
-        text.format(reading[key])
+        text.format(words[key])
         for key, text in _CLEANING.items()
-        if reading[key] not in (None, False, "none", "auto")
+        if reading[key] and reading[key] not in ("none", "auto")
     ]
     if reading["confound_columns"]:
         steps.append(f"cleaned of {joined(reading['confound_columns'])}")
     if steps:
         cleaned = reading["confound_strategy"] not in (None, "none")
         yield f"The series were {joined(steps)}{cite('abraham') if cleaned else ''}."
+    if reading["high_pass"] or reading["low_pass"]:
+        yield "The filter was a Butterworth filter of order 5, run both ways over each continuous stretch."
+    if limits := reading["reject"]:
+        limit = (
+            joined(f"{one:g} for {kind}" for kind, one in limits.items())
+            if isinstance(limits, dict)
+            else f"{limits:g}"
+        )
+        yield f"Samples were rejected at a peak-to-peak amplitude above {limit}, in the signal's unit."
     descriptor = next(iter(study.experiment.descriptors.values()))
     if descriptor.representation == "none":
         recipe = descriptor.sentence().replace("The samples", "the matrices", 1).removesuffix(".")
@@ -57,11 +80,27 @@ def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
     else:
         shrunk = cite("ledoit") if "ledoit" in str(descriptor.shrinkage) else ""
         yield f"Each sample was described by t{descriptor.sentence()[1:-1]}{shrunk}."
+    if descriptor.bands:
+        yield "The bands were filtered by Butterworth filters of order 4, run both ways before any cutting."
     if removed := study.examination.removed:
         yield (
             f"The matrix logarithms were adjusted for {joined(removed)} by a linear regression, fitted on "
             "each training part without the labels."
         )
+
+
+def _signals(signals: Signals, are_regions: bool) -> Iterator[str]:
+    kinds = f"{joined(_TYPES.get(kind, kind.upper()) for kind in signals.types)} " if signals.types else ""
+    used = counted(len(signals.names), "region" if are_regions else f"{kinds}channel")
+    is_listed = len(signals.names) <= _MOST_LISTED and not all(name.isdigit() for name in signals.names)
+    names = f" ({', '.join(signals.names)})" if is_listed else ""
+    rate = signals.sampling_rate
+    timing = (
+        "" if not rate else f", at {rate:g} Hz" if rate > 5 else f", with a repetition time of {1 / rate:g} s"
+    )
+    yield f"We used {used}{names}{timing}."
+    if signals.has_interpolated:
+        yield "Bad channels were interpolated with MNE-Python."
 
 
 def _comparison(study: ReportedStudy, cite: Citations) -> Iterator[str]:

@@ -19,6 +19,7 @@ _TITLES = {
     "motion": "Mean motion, mm",
     "n_times": "Time points kept",
     "rejected": "Share rejected",
+    "interpolated": "Share of channels interpolated",
     "onset": "Onset",
     "order": "Order of the recording",
     "sampling_rate": "Sampling rate, Hz",

@@ -210,7 +210,7 @@ def _add_extraction(
     jobs: JobList, scans: dict[str, "SampleFile"], reading: Reading, atlas: dict[str, Path]
 ) -> Job:
     """The job of some scans, by their ids. Nothing in it names the sheet, so renaming that reruns none."""
-    from eigenmetric.io.bids.names import descriptions
+    from eigenmetric.io.bids.inheritance import descriptions
 
     settings = {
         "samples": list(scans),

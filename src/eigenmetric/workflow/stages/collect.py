@@ -13,7 +13,7 @@ from eigenmetric.evaluation.design.domains import domain_noun
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits
 from eigenmetric.evaluation.predictions import SCORE_PREFIX, Fit, Predictions, answer_table
 from eigenmetric.evaluation.problems import Problem
-from eigenmetric.evaluation.results import ROW_KEYS, ExperimentResult
+from eigenmetric.evaluation.results import ROW_KEYS, ExperimentResult, Signals
 from eigenmetric.evaluation.scoring.scores import score_row
 from eigenmetric.study import Study
 from eigenmetric.workflow.stages.records import Overview
@@ -69,7 +69,20 @@ def collect(
         measure=entry.info.measure or design.problem.shown_measure(baselines["label"].to_numpy()),
         domain=domain_noun(alignment.columns) if alignment.is_safe else "",
         few_samples=pd.concat(few_samples, ignore_index=True) if few_samples else None,
-        common_length={key: reading[key] for key in ("crop", "thin") if isinstance(reading.get(key), int)},
+        settled_reading=reading,
+        signals=_signals(first.study),
+    )
+
+
+def _signals(study: Study) -> Signals | None:
+    layout = study.file_format and study.file_format.layout
+    if not layout or study.raw_kind != "series":
+        return None
+    names, types = (
+        [cells[i] for i in layout["kept"] if cells] for cells in (layout["names"], layout["types"])
+    )
+    return Signals(
+        names, list(dict.fromkeys(types)), study.sampling_rate, "interpolated" in study.quality_names
     )
 
 

@@ -198,7 +198,7 @@ class FinalModels:
 
 def _shareable(file_format: FileFormat) -> FileFormat:
     """Without the settings that name subjects, or folders of this machine."""
-    reading = dict(file_format.reading)
+    reading: dict[str, Any] = file_format.reading | {"recording_events": {}}
     if Path(reading.get("path_pattern") or "").is_absolute():
         reading["path_pattern"] = None
     if "entities" in reading:

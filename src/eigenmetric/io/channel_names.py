@@ -1,0 +1,66 @@
+"""What a channel's name says: the electrode, its reference, and whether it holds a signal at all."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+_ELECTRODE = re.compile(r"(?:eeg[ ._-]+)?(.+?)\.*(?:-(ref|le|ar|avg|av))?", re.IGNORECASE)
+_OLD_NAMES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
+_OF_THE_SCALP = re.compile(r"(fp|af|fc|cp|po|tp|ft|[fcpot])(z|\d\d?)")
+_MARKER = re.compile(
+    r"(markers?|triggers?|stim|events?|status|label|class)([\W_]?(channel|value(int)?|code))?[\W_]?\d*", re.I
+)
+_BOOKKEEPING = re.compile(
+    r"(eeg\.)?(counter|interpolated|raw_?cq|battery(_?percent)?|time_?stamp_?m?s?|marker_?(index|type|hardware))"
+    r"|(cq|eq|hsi)[._].+|sync",
+    re.IGNORECASE,
+)
+_MOTION = re.compile(r"(gyro(scope)?|acc(el(erometer)?)?)[ ._]?[xyz]|mot\..+", re.IGNORECASE)
+_OF_THE_BODY = re.compile(
+    r"[hv]?(eog|ecg|ekg|emg|resp|temp|sao2|spo2|gsr|plet|event|marker)(?![a-z]{2})", re.IGNORECASE
+)
+
+
+@lru_cache(maxsize=4096)
+def electrode(name: str) -> str:
+    """What names are compared by: "EEG C3-REF", "C3.." and "c3" give the same."""
+    found = _ELECTRODE.fullmatch(name)
+    key = (found[1] if found else name).casefold()
+    return _OLD_NAMES.get(key, key)
+
+
+def reference_of(name: str) -> str:
+    """Such as "le" for "EEG C3-LE"; empty if the name has none."""
+    found = _ELECTRODE.fullmatch(name)
+    return (found[2] or "").casefold() if found else ""
+
+
+def place_of(wanted: str, names: list[str]) -> int | None:
+    """That of the name itself, or else of the only one for the same electrode."""
+    if wanted in names:
+        return names.index(wanted)
+    key = electrode(wanted)
+    alike = [place for place, name in enumerate(names) if electrode(name) == key]
+    return alike[0] if len(alike) == 1 else None
+
+
+def places_of(wanted: Iterable[str], names: list[str]) -> list[int]:
+    """Of those that are there."""
+    return [place for one in wanted if (place := place_of(one, names)) is not None]
+
+
+def is_marker_name(name: str) -> bool:
+    return _MARKER.fullmatch(name) is not None
+
+
+def device_channels(names: list[str]) -> dict[str, str]:
+    """Those that a headset writes beside its signals, each with what it is. Motion counts only beside EEG."""
+    has_eeg = any(_OF_THE_SCALP.fullmatch(electrode(name).removeprefix("raw_")) for name in names)
+    found = {name: "motion" for name in names if has_eeg and _MOTION.fullmatch(name)}
+    return found | {name: "state of the device" for name in names if _BOOKKEEPING.fullmatch(name)}
+
+
+def stated_type(name: str) -> str | None:
+    """EDF has no types, but its labels may start with one, as in "EOG left"."""
+    found = _OF_THE_BODY.match(name)
+    return found[1].lower() if found else None

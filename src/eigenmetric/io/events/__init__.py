@@ -1,0 +1,1 @@
+"""Events: from annotations, channels of codes, or a second file."""
