@@ -18,7 +18,7 @@ from eigenmetric.workflow.plan.sources import public_data, users_data
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 READERS = {
-    "io/arrays/matlab.py": {"mat"},
+    "io/arrays/matlab.py": {"mat", "recordings", "triggers"},
     "io/arrays/stack.py": {"npz", "mat"},
     "io/bids/folder.py": set(),
     "io/connectomes/matrices.py": {"npz", "mat", "triangles"},

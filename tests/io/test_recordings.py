@@ -94,8 +94,7 @@ def test_a_file_of_epochs_needs_no_setting_and_can_be_cropped(tmp_path, name):
     epochs = mnes_epochs(recording())
     samples = read(saved(epochs, tmp_path / name), Reading())
     assert_allclose(np.array(samples.samples).mT, epochs.get_data(), rtol=1e-6)
-    by_mne = (mne.read_epochs_eeglab if name == "a.set" else mne.read_epochs)(tmp_path / name)
-    assert [by_mne.event_id[label] for label in samples.labels] == by_mne.events[:, 2].tolist()
+    assert samples.labels.tolist() == CUES
     cropped = read(tmp_path / name, Reading(epoch=[0, 0.3]))
     assert_allclose(np.array(cropped.samples).mT, epochs.crop(0, 0.3).get_data(), rtol=1e-6)
     with pytest.raises(InputError, match=r"-0\.2 to 0\.5 s"):
@@ -107,7 +106,8 @@ def test_a_bad_channel_is_never_used_in_silence(tmp_path):
     raws[1].info["bads"] = ["Cz"]
     data = sheet(tmp_path, [saved(raw, tmp_path / f"{i}_raw.fif") for i, raw in enumerate(raws)])
     with pytest.raises(InputError, match=r"Cz.*1_raw.fif.*exclude_regions=\[Cz\]"):
-        read_study(data, EPOCHS)
+        read_study(data, EPOCHS | {"flat_regions": "refuse"})
+    assert any("Cz" in note and "bad" in note for note in read_study(data, EPOCHS).notes)
     assert read_study(data, EPOCHS | {"channels": ["C4", "C3"]}).channels == ["C4", "C3"]
 
 

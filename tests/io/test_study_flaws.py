@@ -190,7 +190,9 @@ def test_bad_spans_are_cut_out_of_a_whole_recording_and_counted_among_windows(tm
         marks = mne.Annotations([2, 6], [2, 3], ["BAD_blink", "boundary"])
         raw.set_annotations(marks).save(tmp_path / f"{row}_raw.fif", fmt="double", verbose="error")
     pd.DataFrame({"path": [f"{row}_raw.fif" for row in range(4)], "label": Y[:4]}).to_csv(tmp_path / "a.csv")
-    assert_allclose(read_study(tmp_path / "a.csv").series.mT, np.delete(SERIES[:4], range(20, 40), axis=1))
+    stretches = np.split(np.delete(SERIES[:4], range(20, 40), axis=1), [40], axis=1)
+    centred = np.hstack([one - one.mean(axis=1, keepdims=True) for one in stretches])
+    assert_allclose(read_study(tmp_path / "a.csv").series.mT, centred)
     assert read_study(tmp_path / "a.csv", {"window": 1}).metadata["rejected"].min() >= 0.2
 
 

@@ -195,3 +195,29 @@ def test_each_subject_gets_the_model_that_was_scored_for_it(tmp_path):
 def test_a_step_that_takes_series_is_never_fed_matrices(tmp_path, step):
     with pytest.raises((InputError, AssertionError), match="series"):
         run(tmp_path, {"theirs": {}}, keys={"estimators": {"theirs": [step, "eigenmetric:MDM"]}})
+
+
+def test_epochs_in_memory_get_the_answers_of_their_file_and_the_cleaning_of_the_run(tmp_path):
+    cleaning = {"reference": "average", "notch": 30, "resample": 80, "high_pass": 2, "reject": 1e-3}
+    random, names = np.random.default_rng(0), {name: code for code, name in enumerate(CLASSES)}
+
+    def epochs(raw, tmin=-0.1):
+        events = mne.events_from_annotations(raw, names, verbose="error")[0]
+        return mne.Epochs(raw, events, names, tmin, 0.9, baseline=None, preload=True, verbose="error")
+
+    epochs(recording(random, 90)).save(tmp_path / "own-epo.fif", verbose="error")
+    (tmp_path / "own.csv").write_text("path\nown-epo.fif\n")
+    keys = DEFAULTS | {"data": "own.csv", "reading": cleaning, "descriptor": {"bands": [[4, 15], [15, 35]]}}
+    run(tmp_path, {"tangent": {}}, keys=keys, report=True)
+    methods = (tmp_path / "report.html").read_text("utf-8").rpartition("The analysis used")[2]
+    assert all(
+        words in methods for words in ("8 EEG channels (E1, E2", "80 Hz", "common average", "30 Hz", "0.001")
+    )
+    later = epochs(recording(np.random.default_rng(0), 90), tmin=-0.5)
+    later.info["bads"] = ["E8"]
+    later.save(tmp_path / "later-epo.fif", fmt="double", verbose="error")
+    found, loaded = table(tmp_path / "model.npz", tmp_path / "later-epo.fif"), load(tmp_path / "model.npz")
+    np.testing.assert_allclose(loaded.predict_proba(later), shares(found), atol=1e-6)
+    assert np.mean(found["label"] == np.array(CLASSES)[later.events[:, 2]]) > 0.9
+    with pytest.raises(ValueError, match="epochs that run from"):
+        loaded.predict(later.crop(0.3))

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
-from eigenmetric.io.events.event import Event, Timeline
+from eigenmetric.io.events.event import Event, RecordClock
 from eigenmetric.io.limits import check_text
 from eigenmetric.notes import Note
 from eigenmetric.study import Kind
@@ -64,7 +64,7 @@ class FileData:
     to_interpolate: tuple[str, ...] = ()
     """The channels that the study interpolates where they are bad."""
     events: list[Event] = field(default_factory=list)
-    timeline: Timeline | None = None
+    clock: RecordClock | None = None
     """Where the recording was paused."""
     first_point: int = 0
     """The time points of the acquisition that came before the file, which MNE's files of events count."""

@@ -103,6 +103,7 @@ CLASSES = SCIKIT_LEARN | {
     "Examination": "eigenmetric.evaluation.statistics.examination:Examination",
     "ExperimentInfo": "eigenmetric.evaluation.experiment_info:ExperimentInfo",
     "ExperimentResult": "eigenmetric.evaluation.results:ExperimentResult",
+    "Signals": "eigenmetric.evaluation.results:Signals",
     "Fit": "eigenmetric.evaluation.predictions:Fit",
     "FittedLearners": "eigenmetric.workflow.stages.records:FittedLearners",
     "MethodInfo": "eigenmetric.evaluation.candidates:MethodInfo",

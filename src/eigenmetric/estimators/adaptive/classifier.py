@@ -236,7 +236,7 @@ class AdaptiveClassifier(BaseClassifier):
             np.bincount(codes[codes >= 0], minlength=len(self.shares_)),
             self.shares_ * len(codes),
         )
-        slack = np.maximum(expected / 2, 2 * np.sqrt(expected))
+        slack = np.maximum(expected / 2, 1.5 * np.sqrt(expected))
         return bool(((counts > expected + 2 * slack) | (counts + np.sum(codes < 0) < expected - slack)).any())
 
     def _voters(

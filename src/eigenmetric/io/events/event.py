@@ -44,7 +44,7 @@ def is_seam(name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class RecordClock:
     """The clock of a recording with pauses, which is stored in records of ``size`` time points."""
 
     starts: Array
@@ -65,12 +65,12 @@ class Timeline:
         return record * self.size + (self.size if is_paused else within), is_paused
 
 
-def placed(annotations: Iterable[Annotation], rate: float, timeline: Timeline | None = None) -> list[Event]:
+def placed(annotations: Iterable[Annotation], rate: float, clock: RecordClock | None = None) -> list[Event]:
     """The events at their time points. A seam lies between two, and so gets the later."""
     events = []
     for onset, duration, name in annotations:
-        if timeline:
-            (start, is_paused), (stop, _) = (timeline.point(one, rate) for one in (onset, onset + duration))
+        if clock:
+            (start, is_paused), (stop, _) = (clock.point(one, rate) for one in (onset, onset + duration))
             events.append(Event(start, name, stop - start, is_paused))
         else:
             start = floor(onset * rate + 0.501) if is_seam(name) else round(onset * rate)

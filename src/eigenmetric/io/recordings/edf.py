@@ -19,7 +19,7 @@ _ENTRY = re.compile(r"([+-]\d+\.?\d*)(?:\x15(\d+\.?\d*))?\x14(.*)\x14", re.DOTAL
 
 
 @dataclass(frozen=True)
-class Header:
+class EdfHeader:
     labels: list[str]
     units: list[str]
     sizes: list[int]
@@ -38,7 +38,7 @@ class Header:
         return [i for i, label in enumerate(self.labels) if label not in _ANNOTATIONS]
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path) -> EdfHeader:
     try:
         with path.open("rb") as file:
             top = file.read(256).decode("latin-1")
@@ -50,7 +50,7 @@ def read_header(path: Path) -> Header:
             return [cell.partition(b"\0")[0].strip().decode("latin-1") for cell in cells]
 
         duration, n_records = (cell.strip("\0") for cell in (top[244:252], top[236:244]))
-        return Header(
+        return EdfHeader(
             fields(0, 16),
             fields(96, 8),
             list(map(int, fields(216, 8))),
@@ -64,7 +64,7 @@ def read_header(path: Path) -> Header:
         raise FileError(path, f"is not a readable recording ({error}).", "Copy or export it again.") from None
 
 
-def read_annotations(path: Path, header: Header) -> tuple[list[Annotation], list[float]]:
+def read_annotations(path: Path, header: EdfHeader) -> tuple[list[Annotation], list[float]]:
     """The annotations, and the second at which each record began. Both count from the first record."""
     ends, first = header.width * np.cumsum([0, *header.sizes]), 256 * (len(header.labels) + 1)
     channels = [i for i, label in enumerate(header.labels) if label in _ANNOTATIONS]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from eigenmetric.io.events.event import Annotation, Timeline
+from eigenmetric.io.events.event import Annotation, RecordClock
 from eigenmetric.notes import Note
 
 
@@ -13,7 +13,7 @@ class Opened:
     """MNE's ``Raw`` or ``Epochs``."""
     annotations: list[Annotation] | None = None
     """If those that MNE has read are not to be used."""
-    timeline: Timeline | None = None
+    clock: RecordClock | None = None
     units: dict[str, tuple[str, float]] | None = None
     """In a format without types: each channel's unit as it is spelled, and the factor that MNE has
     applied."""

@@ -10,7 +10,7 @@ import numpy as np
 from eigenmetric.errors import FileError
 from eigenmetric.io.arrays.matlab import list_variables, read_fields
 from eigenmetric.io.channel_names import is_marker_name
-from eigenmetric.io.events.event import SEAM, Annotation, Timeline
+from eigenmetric.io.events.event import SEAM, Annotation, RecordClock
 from eigenmetric.io.recordings import edf
 from eigenmetric.io.recordings.companions import brainvision_files
 from eigenmetric.io.recordings.opened import Opened
@@ -57,19 +57,19 @@ def _edf(path: Path, reading: Reading) -> Opened:
     opener = mne.io.read_raw_bdf if path.suffix.lower() == ".bdf" else mne.io.read_raw_edf
     raw = opener(path, stim_channel=triggers or None, encoding="latin1")
     annotations, starts = edf.read_annotations(path, header)
-    rate, timeline, notes = raw.info["sfreq"], None, []
+    rate, clock, notes = raw.info["sfreq"], None, []
     size = round(header.duration * rate)
     if header.may_pause and len(starts) * size != raw.n_times:
         raise FileError(path, "may hold pauses, but not each record has its time.", "Export it again.")
     if header.may_pause and len(
         resumed := np.flatnonzero(np.diff(starts) > header.duration + 0.5 / rate) + 1
     ):
-        timeline = Timeline(np.array(starts), size, resumed)
+        clock = RecordClock(np.array(starts), size, resumed)
     if header.n_records < 0:
         notes.append(Note("The header does not say how long the recording is, so all its records are read"))
     rates = {name: n / header.duration for name, n in zip(raw.ch_names, sizes, strict=True) if n < size}
     units = _with_factors(raw, [header.units[i] for i in header.signals])
-    return Opened(raw, annotations, timeline, units, rates, is_open_ended=header.n_records < 0, notes=notes)
+    return Opened(raw, annotations, clock, units, rates, is_open_ended=header.n_records < 0, notes=notes)
 
 
 def _gdf(path: Path, reading: Reading) -> Opened:

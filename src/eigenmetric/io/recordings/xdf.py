@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenmetric.errors import FileError
 from eigenmetric.extras import require
-from eigenmetric.io.events.event import Annotation, Timeline
+from eigenmetric.io.events.event import Annotation, RecordClock
 from eigenmetric.io.limits import check_array
 from eigenmetric.io.recordings.opened import Opened
 from eigenmetric.io.settings import Reading
@@ -48,7 +48,7 @@ def open_xdf(path: Path, reading: Reading) -> Opened:
     return Opened(
         raw,
         _annotations([one for one in markers if _name(one) == reading.event_column] or markers, times[0]),
-        Timeline(np.maximum.accumulate(times - times[0]), 1, resumed),
+        RecordClock(np.maximum.accumulate(times - times[0]), 1, resumed),
         {name: (_text(one, "unit"), 1.0) for name, one in zip(raw.ch_names, channels, strict=True)},
         notes=notes,
     )

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.io.events.event import Timeline
+from eigenmetric.io.events.event import RecordClock
 from eigenmetric.io.tables.columns import UNIX_TIME
 
 _UNIT = re.compile(r"(?:^|[\W_]|timein)(?:(ms(?:ec)?|millisec(?:ond)?s?)|s|sec(?:ond)?s?)\W*$", re.IGNORECASE)
@@ -26,7 +26,7 @@ def in_seconds(column: Array, title: str, unit: str) -> Array | None:
     return found and (column - column[0]) / (1000 if found[1] else 1)
 
 
-def timing(seconds: Array) -> tuple[float | None, Timeline | None]:
+def timing(seconds: Array) -> tuple[float | None, RecordClock | None]:
     """The rate, if the clock is even but for rounding; and the pauses, if there are any."""
     steps = np.diff(seconds)
     usual = float(np.median(steps))
@@ -38,7 +38,7 @@ def timing(seconds: Array) -> tuple[float | None, Timeline | None]:
     rate = _rounded(1 / step) if is_even or np.ptp(lag) < 3 * step else None
     if not is_pause.any() or 1 / step < _SLOWEST:
         return rate, None
-    return rate, Timeline(np.maximum.accumulate(seconds), 1, np.flatnonzero(is_pause) + 1)
+    return rate, RecordClock(np.maximum.accumulate(seconds), 1, np.flatnonzero(is_pause) + 1)
 
 
 def _rounded(rate: float) -> float:
