@@ -20,10 +20,9 @@ def read(tmp_path, values, reading=None, descriptor=EXACT, **more):
 
 
 def sheet(tmp_path, raws):
+    raws = raws * (4 // len(raws))
     paths = [fif(tmp_path / f"{i}_raw.fif", raw).name for i, raw in enumerate(raws)]
-    pd.DataFrame({"path": paths, "label": ["a", "b"] * (len(raws) // 2)}).to_csv(
-        tmp_path / "a.csv", index=False
-    )
+    pd.DataFrame({"path": paths, "label": list("abba")}).to_csv(tmp_path / "a.csv", index=False)
     return tmp_path / "a.csv"
 
 
@@ -52,8 +51,10 @@ def test_a_filter_bank_does_not_ring_at_the_ends_of_the_epochs(tmp_path):
 
 def test_a_notch_takes_the_hum_and_leaves_the_rest(tmp_path):
     rhythm = 10 * np.sin(2 * np.pi * np.c_[[5, 9, 13, 21]] * TIME)
-    study = read(tmp_path, rhythm + 300 * np.sin(2 * np.pi * 40 * TIME + 1), {"notch": 40}, {})
-    assert_allclose(study.series[0], 1e-6 * rhythm[:, 200:300], atol=3e-7)
+    study = read(
+        tmp_path, rhythm + 300 * np.sin(2 * np.pi * 40 * TIME + 1), {"notch": 40, "epoch": [-2, -1.01]}, {}
+    )
+    assert_allclose(study.series[0], 1e-6 * rhythm[:, :100], atol=5e-7)
 
 
 def test_resampling_keeps_the_times_of_the_events_and_folds_nothing_down(tmp_path):

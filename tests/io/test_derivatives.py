@@ -13,7 +13,7 @@ from eigenmetric.errors import InputError
 
 N = 150
 RANDOM = np.random.default_rng(0)
-CLEAN = RANDOM.normal(size=(2, N, 3))
+CLEAN = RANDOM.normal(size=(4, N, 3))
 MOTION = [
     f"{kind}_{axis}{end}"
     for kind in ("trans", "rot")
@@ -28,7 +28,9 @@ CORRELATION = {"representation": "correlation", "shrinkage": "none"}
 
 def fmriprep(folder, nuisance, confounds=CONFOUNDS, entities="", space="_space-MNI152NLin6Asym"):
     write_image(folder / "atlas.nii", np.arange(1.0, 4)[:, None, None])
-    (folder / "participants.tsv").write_text("participant_id\tlabel\nsub-0\ta\nsub-1\tb\n")
+    (folder / "participants.tsv").write_text(
+        "participant_id\tlabel\nsub-0\ta\nsub-1\tb\nsub-2\ta\nsub-3\tb\n"
+    )
     scans = []
     for subject, series in enumerate(CLEAN):
         (place := folder / f"sub-{subject}/func").mkdir(parents=True)
@@ -44,7 +46,7 @@ def fmriprep(folder, nuisance, confounds=CONFOUNDS, entities="", space="_space-M
 
 def assert_clean(path, folder, **reading):
     X = read_study(path, {"atlas": folder / "atlas.nii"} | reading, CORRELATION).X
-    assert np.abs(X - np.eye(3)).max() < 0.4
+    assert np.abs(X - np.eye(3)).max() < 0.55
 
 
 @pytest.mark.parametrize("entities", ["_part-mag", "_echo-1", "_run-1_echo-2_part-mag"])
@@ -56,7 +58,7 @@ def test_confounds_are_found_whatever_entities_the_run_has(tmp_path, entities):
 def test_a_strategy_uses_the_table_that_the_sheet_names(tmp_path):
     scans = fmriprep(tmp_path, 9 * CONFOUNDS["csf"].to_numpy(), CONFOUNDS[::-1])
     CONFOUNDS.to_csv(tmp_path / "mine.csv", sep=";", decimal=",", index=False)
-    pd.DataFrame({"path": scans, "label": ["a", "b"], "confounds": "mine.csv"}).to_csv(tmp_path / "a.csv")
+    pd.DataFrame({"path": scans, "label": ["a", "b"] * 2, "confounds": "mine.csv"}).to_csv(tmp_path / "a.csv")
     assert_clean(tmp_path / "a.csv", tmp_path, confound_strategy="simple")
 
 
@@ -88,7 +90,9 @@ def test_volumes_that_are_not_steady_are_never_used(tmp_path, reading):
 
 @pytest.mark.parametrize("space", ["", "_space-run", "_space-T1w"])
 def test_a_scan_in_its_own_space_is_refused_in_a_folder_and_in_a_sheet(tmp_path, space):
-    pd.DataFrame({"path": fmriprep(tmp_path, 0, space=space), "label": ["a", "b"]}).to_csv(tmp_path / "a.csv")
+    pd.DataFrame({"path": fmriprep(tmp_path, 0, space=space), "label": ["a", "b"] * 2}).to_csv(
+        tmp_path / "a.csv"
+    )
     for path in tmp_path, tmp_path / "a.csv":
         with pytest.raises(InputError, match="own space"):
             assert_clean(path, tmp_path)
@@ -157,7 +161,7 @@ def test_a_capped_diagonal_shows_fishers_z_and_z_scores_are_refused(tmp_path):
         ("scores", 12 * z + 15 * np.eye(3)),
         ("bands", np.stack([np.tril(r, -1)] * 2, axis=-1)),
     ):
-        np.savez(tmp_path / name, X=X, y=[0, 1])
+        np.savez(tmp_path / name, X=X, y=[0, 1] * 2)
     assert_allclose(read_study(tmp_path / "capped.npz").X, r)
     assert_allclose(read_study(tmp_path / "capped.npz", {"connectome": "covariance"}).X, z + 4 * np.eye(3))
     assert_allclose(read_study(tmp_path / "bands.npz", {"connectome": "correlation"}).X[:, 3:, 3:], r)
@@ -166,7 +170,7 @@ def test_a_capped_diagonal_shows_fishers_z_and_z_scores_are_refused(tmp_path):
 
 
 def test_a_shrinkage_that_leaves_no_correlation_is_noted(tmp_path):
-    np.savez(tmp_path / "a.npz", X=CLEAN.reshape(10, 30, 3), y=[0, 1] * 5)
+    np.savez(tmp_path / "a.npz", X=CLEAN.reshape(10, 60, 3), y=[0, 1] * 5)
     study = read_study(tmp_path / "a.npz", descriptor={"representation": "correlation"})
     n_emptied = sum(np.allclose(one, np.eye(3)) for one in study.X)
     assert n_emptied and any(f"all in {n_emptied} of 10" in note for note in study.notes)

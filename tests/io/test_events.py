@@ -84,9 +84,9 @@ def test_each_recording_can_have_its_own_map(tmp_path):
     for name in "run1", "run2":
         edf(tmp_path / f"{name}.edf", session())
     (tmp_path / "sheet.csv").write_text("path\nrun1.edf\nrun2.edf\n")
-    maps = {"*1.edf": {"left": "hand", "right": "foot"}, "run2*": {"left": "tongue"}}
+    maps = {"*1.edf": {"left": "hand", "right": "foot"}, "run2*": {"left": "foot"}}
     found = read_study(tmp_path / "sheet.csv", {"recording_events": maps, "epoch": [0, 1]})
-    assert found.y.tolist() == ["hand", "foot"] * 4 + ["tongue"] * 4
+    assert found.y.tolist() == ["hand", "foot"] * 4 + ["foot"] * 4
     with pytest.raises(InputError, match=r"run2\.edf fits no pattern"):
         read_study(
             tmp_path / "sheet.csv", {"recording_events": {"*1.edf": ["left", "right"]}, "epoch": [0, 1]}
@@ -112,11 +112,13 @@ def test_a_sidecar_applies_from_any_level_with_any_subset_of_the_entities(tmp_pa
 def test_a_folder_takes_events_channels_and_sessions_from_above(tmp_path):
     TABLE.to_csv(tmp_path / "task-x_events.tsv", sep="\t", index=False)
     (tmp_path / "task-x_channels.tsv").write_text("Name;Type;Status\nCZ;EEG;Bad\nPz;VEOG;good\n")
-    for visit in "ab":
+    for visit in "abcd":
         edf(tmp_path / f"sub-1/ses-{visit}/eeg/sub-1_ses-{visit}_task-x_eeg.edf", session(), notes=[])
-    (tmp_path / "sub-1/sub-1_sessions.tsv").write_text("session_id\tdrug\nses-a\ton\nses-b\toff\n")
+    (tmp_path / "sub-1/sub-1_sessions.tsv").write_text(
+        "session_id\tdrug\nses-a\ton\nses-b\toff\nses-c\ton\nses-d\toff\n"
+    )
     study = read_study(tmp_path, EPOCHS | {"label_column": "drug"})
-    assert study.channels == ["C3", "C4"] and study.y.tolist() == ["on"] * 8 + ["off"] * 8
+    assert study.channels == ["C3", "C4"] and study.y.tolist() == (["on"] * 8 + ["off"] * 8) * 2
 
 
 def test_a_projector_does_not_spread_a_channel_that_the_sidecar_marks_as_bad(tmp_path):

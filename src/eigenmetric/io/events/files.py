@@ -47,9 +47,9 @@ def with_listed_events(data: FileData, file: SampleFile, reading: Reading) -> Fi
     if path.name.lower().endswith((".fif", ".fif.gz", ".eve")):
         events = _of_mne(path, data.first_point)
     elif path.suffix.lower() in (".edf", ".bdf"):
-        events = placed(_of_edf(path, data.start), rate, data.timeline)
+        events = placed(_of_edf(path, data.start), rate, data.clock)
     else:
-        events = placed(_of_table(path, reading, notes), rate, data.timeline)
+        events = placed(_of_table(path, reading, notes), rate, data.clock)
     bad = [event for event in data.events if event.is_bad]
     return replace(data, events=[*events, *bad], notes=notes, unread_triggers=False)
 

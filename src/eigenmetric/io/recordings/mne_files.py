@@ -97,7 +97,7 @@ def _content(opened: Opened, path: Path, reading: Reading, header_only: bool = F
         bads=channels.bad,
         interpolation=partial(interpolation_weights, recording.info, channels.types),
         events=events,
-        timeline=opened.timeline,
+        clock=opened.clock,
         first_point=0 if of_epochs else int(recording.first_samp),
         unread_triggers=header_only and not of_epochs and bool(triggers),
         tmin=float(recording.tmin) if of_epochs else None,
@@ -175,8 +175,8 @@ def _annotated(opened: Opened) -> list[Event]:
     from eigenmetric.io.recordings.openers import annotations_of
 
     annotations = annotations_of(opened.recording) if opened.annotations is None else opened.annotations
-    seams = opened.timeline.seams if opened.timeline else []
-    return [*placed(annotations, opened.recording.info["sfreq"], opened.timeline), *seams]
+    seams = opened.clock.seams if opened.clock else []
+    return [*placed(annotations, opened.recording.info["sfreq"], opened.clock), *seams]
 
 
 def _triggered(

@@ -8,7 +8,7 @@ from eigenmetric.arrays import Array
 
 ORDER = 5
 """That of nilearn's Butterworth filter."""
-_NOTCH_WIDTH, _NOTCH_SECONDS = 1.0, 10
+_NOTCH_WIDTH, _NOTCH_SECONDS = 1.0, 3
 """In Hz; and how long such a filter rings."""
 
 
@@ -23,15 +23,24 @@ def band_passed(series: Array, low: float | None, high: float | None, rate: floa
 
 
 def notched(series: Array, frequencies: tuple[float, ...], rate: float) -> Array:
-    """Gustafsson's initial conditions keep the hum from ringing at the ends."""
+    """By a narrow filter that runs both ways."""
     from scipy.signal import filtfilt, iirnotch
 
-    mean = series.mean(axis=0)
-    series = series - mean
+    margin = round(_NOTCH_SECONDS * rate)
     for frequency in frequencies if len(series) > 4 else ():
+        before, after = (_lead_in(one, frequency / rate, margin) for one in (series, series[::-1]))
+        padded = np.vstack([before, series, after[::-1]])
         b, a = iirnotch(frequency, frequency / _NOTCH_WIDTH, rate)
-        series = filtfilt(b, a, series, axis=0, method="gust", irlen=round(_NOTCH_SECONDS * rate))
-    return series + mean
+        series = filtfilt(b, a, padded, axis=0, padlen=0)[margin:-margin]
+    return series
+
+
+def _lead_in(series: Array, cycles: float, length: int) -> Array:
+    """The hum of the series' start, drawn out backwards, on which the filter settles before the series."""
+    start = series[: length // _NOTCH_SECONDS]
+    phases = 2 * np.pi * cycles * np.arange(-length, len(start))
+    waves = np.column_stack([np.cos(phases), np.sin(phases), np.ones(len(phases))])
+    return waves[:length] @ np.linalg.lstsq(waves[length:], start)[0]
 
 
 def resampled(series: Array, ratio: float) -> Array:
