@@ -184,7 +184,9 @@ class AdaptiveClassifier(BaseClassifier):
         adapted.voters_, logits = self._voters(aligned, codes, balanced)
         adapted.members_, adapted.offsets_, adapted.sharpness_ = [], np.zeros(len(self.classes_)), 1.0
         if balanced:
-            trained = self_train(plain_views(aligned), logits, codes, self.shares_, self.seed_)
+            # Self-training is as sure on a weak signal as on a strong one, so it gives way to labels.
+            say = 1 - adapted.voters_[1][0] if len(adapted.voters_) > 1 else np.inf
+            trained = self_train(plain_views(aligned), logits, codes, self.shares_, self.seed_, say)
             adapted.members_ = list(zip(trained.factors, trained.members, strict=True))
             adapted.offsets_ = trained.offsets
             adapted.sharpness_ = _as_sure_as(logits, trained.held_out)

@@ -51,8 +51,13 @@ def balancing_offsets(logits: Array, shares: Array) -> Array:
     return offsets
 
 
-def self_train(views: Views, logits: Array, codes: Array, shares: Array, seed: int) -> SelfTrained:
-    """``codes`` has the class of each sample with a label, and else −1. The batch has these ``shares``."""
+def self_train(
+    views: Views, logits: Array, codes: Array, shares: Array, seed: int, say: float = np.inf
+) -> SelfTrained:
+    """``codes`` has the class of each sample with a label, and else −1. The batch has these ``shares``.
+
+    What it adds to the ``logits`` is at most ``say`` times as large as they are.
+    """
     known, held_out = codes >= 0, logits
 
     def beliefs(logits: Array) -> Array:
@@ -76,8 +81,11 @@ def self_train(views: Views, logits: Array, codes: Array, shares: Array, seed: i
         Member(metrics[one.on_axes], _fitted(points if one.on_axes else views.tangent, values, one, seed))
         for one in _RIDGES
     ]
+    start, added = (max(np.sqrt(one.var(axis=1).mean()), NOISE) for one in (logits, held_out - logits))
+    scale = float(min(1, say * start / added))
+    held_out = logits + scale * (held_out - logits)
     offsets = balancing_offsets(held_out, shares) - np.log(shares)
-    return SelfTrained(members, [one.factor for one in _RIDGES], offsets, held_out + offsets)
+    return SelfTrained(members, [scale * one.factor for one in _RIDGES], offsets, held_out + offsets)
 
 
 def _discriminant_axes(views: Views, beliefs: Array) -> WeightedAxes:
