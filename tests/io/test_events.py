@@ -127,3 +127,11 @@ def test_a_projector_does_not_spread_a_channel_that_the_sidecar_marks_as_bad(tmp
     (tmp_path / "sub-1_channels.tsv").write_text("name\tstatus\nCz\tbad\n")
     with mne.use_log_level("error"):
         assert read_study(fif(tmp_path / "sub-1_task-x_eeg.fif", raw), EPOCHS).X.max() < 50e-6**2
+
+
+def test_an_event_that_is_typed_in_another_way_is_not_passed_over(tmp_path):
+    TABLE.assign(trial_type=["Left.", *CUES[1:]]).to_csv(tmp_path / "a_events.csv", index=False)
+    path = edf(tmp_path / "a.edf", session(), notes=[])
+    with pytest.raises(InputError, match=r"'Left\.'.*spelling=loose"):
+        read_study(path, EPOCHS)
+    assert_right(read_study(path, EPOCHS | {"spelling": "loose"}, EXACT))

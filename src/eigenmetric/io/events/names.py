@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from fnmatch import fnmatchcase
 from pathlib import Path
+from unicodedata import normalize
 
 from eigenmetric.errors import FileError
 from eigenmetric.io.events.event import Event
@@ -16,10 +16,7 @@ def for_recording(reading: Reading, path: Path) -> Reading:
     if not reading.recording_events:
         return reading
     for pattern, events in reading.recording_events.items():
-        if fnmatchcase(
-            path.name if "/" not in pattern else f"/{path.as_posix()}",
-            f"*/{pattern}" if "/" in pattern else pattern,
-        ):
+        if path.absolute().match(pattern):
             return reading.model_copy(update={"events": events})
     raise FileError(path, "fits no pattern of reading.recording_events.", "Add one, or leave the file out.")
 
@@ -30,7 +27,17 @@ def asked_as(event: str, reading: Reading) -> list[str]:
     spellings = {
         part.replace(" ", "") for part in (event, *event.split("/"), re.sub(r"^(\d+)[.,]0+$", r"\1", event))
     }
-    return [wanted for wanted in reading.events if wanted.replace(" ", "") in spellings]
+    found = [wanted for wanted in reading.events if wanted.replace(" ", "") in spellings]
+    return found or (misspelled(event, reading) if reading.spelling == "loose" else [])
+
+
+def misspelled(event: str, reading: Reading) -> list[str]:
+    """The names in ``reading.events`` that differ from this event only in how they are typed."""
+
+    def plain(name: str) -> str:
+        return normalize("NFKC", name).casefold().rstrip(". ")
+
+    return [wanted for wanted in reading.events if plain(wanted) == plain(event)]
 
 
 def tally(events: list[Event]) -> str:

@@ -1,7 +1,7 @@
 """The type and the unit of each channel of a recording, and which are bad."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from eigenmetric.io.bids.inheritance import sidecar
@@ -9,6 +9,7 @@ from eigenmetric.io.channel_names import device_channels, is_marker_name, place_
 from eigenmetric.io.recordings.opened import Opened
 from eigenmetric.io.tables.spelling import is_missing
 from eigenmetric.io.tables.titled import read_columns
+from eigenmetric.notes import Note, listing
 
 SIGNALS = ("eeg", "mag", "grad", "emg", "seeg", "ecog", "dbs", "csd", "hbo", "hbr")
 TRIGGER = "stim"
@@ -21,9 +22,10 @@ _PREFIXES = {1e-9: "n|nano", 1e-6: "u|µ|μ|micro|Âµ|Î¼|\x83\xca|\\?|\xe6", 
 class Channels:
     types: dict[str, str]
     bad: list[str]
-    factors: dict[str, float] = field(default_factory=dict)
+    factors: dict[str, float]
     """What brings MNE's values to volts, or else to the numbers in the file."""
-    without_unit: list[str] = field(default_factory=list)
+    without_unit: list[str]
+    notes: list[Note]
 
 
 def channels_of(opened: Opened, path: Path, event_column: str | None) -> Channels:
@@ -42,10 +44,12 @@ def channels_of(opened: Opened, path: Path, event_column: str | None) -> Channel
     types |= {
         name: TRIGGER for name in names if is_marker_name(name) or name == event_column
     } | device_channels(names)
+    absent: list[str] = []
     if file := sidecar(path, "channels.tsv"):
         table = read_columns(file, ("name",), ("type", "units", "status"))
         for cells in zip(*map(table.get, ("name", "type", "units", "status")), strict=True):
             if (place := place_of(cells[0], names)) is None:
+                absent += [cells[0]] if cells[3].lower() == "bad" else []
                 continue
             name, kind, unit = names[place], cells[1].lower(), cells[2]
             types |= {} if is_missing(kind) else {name: _OF_BIDS.get(kind, kind)}
@@ -56,7 +60,8 @@ def channels_of(opened: Opened, path: Path, event_column: str | None) -> Channel
         for name, (_, applied) in (opened.units or {}).items()
     }
     blank = [name for name, unit in units.items() if not unit and types[name] in SIGNALS]
-    return Channels(types, list(dict.fromkeys(bad)), factors, blank)
+    notes = [Note(f"The sidecar marks {listing(absent)} as bad, which the recording lacks")] if absent else []
+    return Channels(types, list(dict.fromkeys(bad)), factors, blank, notes)
 
 
 def _in_volts(unit: str) -> float | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from eigenmetric.errors import FileError
 from eigenmetric.io.events.event import SEAM, Event
-from eigenmetric.io.events.names import asked_as, tally
+from eigenmetric.io.events.names import asked_as, misspelled, tally
 from eigenmetric.io.file_data import FileData
 from eigenmetric.io.series.rate import needed_rate
 from eigenmetric.io.settings import Reading
@@ -91,6 +91,9 @@ def _chosen(name: str, events: list[Event], reading: Reading, notes: list[Note])
             raise FileError(
                 name, f"has the event {event.name}, which is both {' and '.join(asked)}.", "Name it once."
             )
+        if not asked and reading.spelling == "auto" and (alike := misspelled(event.name, reading)):
+            remedy = "If they are one, set reading.spelling=loose; if not, exact."
+            raise FileError(name, f"has the event {event.name!r}, where {alike[0]!r} is asked for.", remedy)
         chosen |= {place: asked[0]} if asked else {}
     if not chosen:
         raise FileError(

@@ -53,7 +53,7 @@ def _content(opened: Opened, path: Path, reading: Reading, header_only: bool = F
     from eigenmetric.io.recordings.interpolation import interpolation_weights
 
     recording, channels = opened.recording, channels_of(opened, path, reading.event_column)
-    triggers, notes = _trigger_channels(channels, reading), list(opened.notes)
+    triggers, notes = _trigger_channels(channels, reading), [*opened.notes, *channels.notes]
     names = _signal_channels(channels, triggers, path, reading, notes)
     notes += [
         Note(f"{name} was sampled at {rate:g} Hz, and is interpolated")
@@ -67,7 +67,7 @@ def _content(opened: Opened, path: Path, reading: Reading, header_only: bool = F
         recording.load_data()
     events = _events_of_epochs(opened) if of_epochs else _annotated(opened)
     if not (header_only or of_epochs):
-        events += _triggered(recording, triggers, channels, path, reading)
+        events += [one for name in triggers for one in _triggered(recording, name, channels, path, reading)]
     if any(not projector["active"] for projector in recording.info["projs"]):
         recording.info["bads"] = channels.bad  # or the projectors would spread them over the others
         recording.apply_proj()
@@ -127,7 +127,7 @@ def _trigger_channels(channels: Channels, reading: Reading) -> list[str]:
     triggers = [name for name, kind in channels.types.items() if kind == TRIGGER]
     return [name for name in (reading.event_column, *_SUMS_OF_TRIGGERS) if name and name in triggers][
         :1
-    ] or triggers[:1]
+    ] or triggers
 
 
 def _signal_channels(
@@ -184,7 +184,7 @@ def _triggered(
 ) -> list[Event]:
     if not triggers:
         return []
-    values = raw.get_data(picks=[raw.ch_names.index(triggers[0])])[0] * channels.factors.get(triggers[0], 1)
+    values = raw.get_data(picks=[raw.ch_names.index(name)])[0] * channels.factors.get(name, 1)
     codes = np.abs(np.nan_to_num(values).round().astype(np.int64))
     # BioSemi keeps the amplifier's state in the upper bits.
     return events_of_codes(codes & 0xFFFF if path.suffix.lower() == ".bdf" else codes, "0" in reading.events)

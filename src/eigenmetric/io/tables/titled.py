@@ -71,7 +71,7 @@ def read_columns(path: Path, needed: Collection[str], usual: Collection[str] = (
     keys = list(map(title_key, titles))
     if twice := [key for key in (*needed, *usual) if keys.count(key) > 1]:
         raise FileError(path, f"has two columns named {listing(twice)}.", "Rename one.")
-    rows = [row for row in rows if not row[1][0].startswith("#")]
+    rows = [row for row in rows if not row[1][0].startswith("# ")]
     for line, cells in rows:
         if any(cells[len(titles) :]):
             remedy = "Quote text that holds a delimiter, and numbers with a decimal comma."
