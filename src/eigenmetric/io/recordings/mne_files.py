@@ -179,11 +179,7 @@ def _annotated(opened: Opened) -> list[Event]:
     return [*placed(annotations, opened.recording.info["sfreq"], opened.clock), *seams]
 
 
-def _triggered(
-    raw: Any, triggers: list[str], channels: Channels, path: Path, reading: Reading
-) -> list[Event]:
-    if not triggers:
-        return []
+def _triggered(raw: Any, name: str, channels: Channels, path: Path, reading: Reading) -> list[Event]:
     values = raw.get_data(picks=[raw.ch_names.index(name)])[0] * channels.factors.get(name, 1)
     codes = np.abs(np.nan_to_num(values).round().astype(np.int64))
     # BioSemi keeps the amplifier's state in the upper bits.
