@@ -117,6 +117,8 @@ class Study:
     bad_channels: dict[str, list[int]] = field(default_factory=dict)
     """In new data for a model, by id: the places of the channels that hold noise in place of a lost
     signal."""
+    kept_times: dict[str, Array] = field(default_factory=dict)
+    """By id, for a series with scrubbed time points: whether it has each of those that were recorded."""
     scales: list[float] | None = None
     """The factor by which each channel enters the matrices, where their units lie far apart."""
     shrinkage: list[float] = field(default_factory=list)
@@ -213,7 +215,7 @@ class Study:
 
     def table_only(self) -> "Study":
         """Without the samples, and all else that is large."""
-        return replace(self, samples=[], thumbnails=None, file_format=None, load_series=None)
+        return replace(self, samples=[], thumbnails=None, file_format=None, kept_times={}, load_series=None)
 
 
 def take(samples: Any, rows: Array | Sequence[int]) -> Any:

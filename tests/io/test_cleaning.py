@@ -178,3 +178,48 @@ def test_whether_a_matrix_is_definite_does_not_depend_on_its_units(factor, preci
     X[7] = X[7, [0, 1, 0, 3]][:, [0, 1, 0, 3]]
     with pytest.raises(ValueError, match=r"sample 7.*singular"):
         estimator().fit(X, y)
+
+
+COMMON = 100 * np.random.default_rng(1).normal(size=28 * RATE)
+CAP = ["C3", "Cz", "C4", "Pz", "F3", "F4", "O1", "O2"]
+
+
+def cap(seed):
+    return raw_of(1e-6 * (10 * np.random.default_rng(seed).normal(size=(8, 28 * RATE)) + COMMON), CAP)
+
+
+@pytest.mark.parametrize("reference", ["average", ["O1", "O2"]])
+def test_an_interpolated_channel_gets_the_new_reference(tmp_path, reference):
+    raws = [cap(seed) for seed in range(4)]
+    raws[1].info["bads"] = ["C3"]
+    study = read_study(sheet(tmp_path, raws), {"reference": reference})
+    assert np.sqrt(study.X[:, 0, 0]).max() < 25e-6
+
+
+@pytest.mark.parametrize("names", [CAP, [f"E{number + 1}" for number in range(8)]])
+def test_an_average_reference_takes_in_the_channels_that_are_not_kept(tmp_path, names):
+    raw = cap(0).rename_channels(dict(zip(CAP, names, strict=True)))
+    reading = EPOCHS | {"reference": "average", "channels": names[:2]}
+    values = raw.get_data() - raw.get_data().mean(axis=0)
+    assert_allclose(read_study(fif(tmp_path / "a_raw.fif", raw), reading).series[0], values[:2, 200:300])
+
+
+def test_scrubbing_moves_no_power_into_another_band(tmp_path):
+    time, moved = 2.0 * np.arange(400), np.arange(400) % 12 > 9
+    waves = np.sin(2 * np.pi * time[:, None] * [0.06, 0.059, 0.03] + [0, 1, 2])
+    for number in range(4):
+        np.save(
+            tmp_path / f"{number}.npy", waves + 0.01 * np.random.default_rng(number).normal(size=(400, 3))
+        )
+    table = pd.DataFrame({"trans_x": np.cos(time / 90), "framewise_displacement": 1.0 * moved})
+    table.to_csv(tmp_path / "c.tsv", sep="\t", index=False)
+    rows = {"path": [f"{number}.npy" for number in range(4)], "label": list("abab"), "confounds": "c.tsv"}
+    pd.DataFrame(rows).to_csv(tmp_path / "a.csv", index=False)
+    reading = {"repetition_time": 2, "scrub": 0.5, "confound_columns": ["trans_x"]}
+    study = read_study(tmp_path / "a.csv", reading, {"bands": [[0.05, 0.068], [0.07, 0.1]]})
+    assert_allclose(study.X[0].diagonal()[[0, 3]], [0.5, 0], atol=0.04)
+
+
+def test_a_recording_that_loses_all_its_epochs_is_not_blamed_on_the_unit(tmp_path):
+    with pytest.raises(InputError, match="No epoch is left"):
+        read(tmp_path, session(), {"reject": 20e-6})

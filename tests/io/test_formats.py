@@ -5,7 +5,21 @@ import numpy as np
 import pandas as pd
 import pybv
 import pytest
-from signals import CUES, EPOCHS, EXACT, NAMES, ONSETS, RATE, assert_right, edf, gdf, patched, session, xdf
+from signals import (
+    CUES,
+    EPOCHS,
+    EXACT,
+    NAMES,
+    ONSETS,
+    RATE,
+    assert_right,
+    edf,
+    gdf,
+    patched,
+    raw_of,
+    session,
+    xdf,
+)
 
 from eigenmetric import read_study
 from eigenmetric.errors import InputError
@@ -162,3 +176,43 @@ def test_feature_maps_give_the_covariance_of_their_channels_over_the_positions(t
     )
     np.savez(tmp_path / "b.npz", X=maps[:, :5, :6], y=[0, 1] * 3)
     assert read_study(tmp_path / "b.npz", {"kind": "feature-map"}).X.shape == (6, 5, 5)
+
+
+@pytest.mark.parametrize("jitter", [0, 0.02])
+@pytest.mark.parametrize("lost", [0.1, 0.2])
+def test_samples_lost_from_a_stream_move_no_marker(tmp_path, jitter, lost):
+    values, times = session(), 1000 + np.arange(28 * RATE) / RATE
+    values[1, ONSETS * RATE + 50] = 300
+    for second in 4, 7, 13:
+        times[second * RATE :] += lost
+    late = times + jitter * np.random.default_rng(0).random(len(times)) ** 4
+    path = xdf(tmp_path / "a.xdf", values, late, list(zip(times[ONSETS * RATE], CUES, strict=True)))
+    assert np.abs(read_study(path, EPOCHS).series[:, 1].argmax(axis=1) - 50).max() <= 1
+
+
+def test_an_unused_channel_sets_neither_the_rate_nor_a_row(tmp_path):
+    noise = np.random.default_rng(0).normal(size=28 * 500)
+    further = [edfio.EdfSignal(noise, 500, label="ECG", physical_dimension="uV")]
+    further += [
+        edfio.EdfSignal(noise[::5], RATE, label=name, physical_dimension="uV")
+        for name in ("LOC", "E1-M2", "Photic")
+    ]
+    study = read_study(edf(tmp_path / "a.edf", session(), further=further), EPOCHS, EXACT)
+    assert_right(study)
+    assert study.sampling_rate == RATE
+
+
+def test_a_numeric_boundary_of_eeglab_is_a_seam(tmp_path):
+    raw = raw_of(1e-6 * (session() + 5000 * (np.arange(28 * RATE) >= 1090)))
+    raw.annotations.append(10.9, 0, "-99")
+    raw.export(tmp_path / "a.set", verbose="error")
+    assert_right(read_study(tmp_path / "a.set", EPOCHS | {"high_pass": 0.5}, EXACT))
+
+
+@pytest.mark.parametrize(("start", "shift"), [(1.5, 1.5), (1.7e9, 1.7e9), (500, 0)])
+def test_onsets_follow_the_clock_of_a_table_if_they_lie_within_it(tmp_path, start, shift):
+    table = pd.DataFrame(session().T, columns=NAMES)
+    table.insert(0, "time (s)", start + np.arange(28 * RATE) / RATE)
+    table.to_csv(tmp_path / "a.csv", index=False)
+    pd.DataFrame({"onset": ONSETS + shift, "trial_type": CUES}).to_csv(tmp_path / "a_events.csv", index=False)
+    assert_right(read_study(tmp_path / "a.csv", EPOCHS, EXACT), unit=1)

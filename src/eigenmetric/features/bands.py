@@ -35,6 +35,18 @@ def in_bands(
     ]
 
 
+def filled(series: Array, kept: Array) -> Array:
+    """At all the recorded time points, of which it has those that are ``kept``: a spline fills the gaps."""
+    from scipy.interpolate import CubicSpline
+
+    times = np.flatnonzero(kept)
+    if len(times) < 2:
+        return np.zeros((len(kept), series.shape[1]))
+    whole = CubicSpline(times, series)(np.arange(len(kept)).clip(times[0], times[-1]))
+    whole[kept] = series
+    return whole
+
+
 @lru_cache(maxsize=64)
 def _sections(band: tuple[float, float], rate: float) -> Array:
     from scipy.signal import butter

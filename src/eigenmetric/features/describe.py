@@ -9,7 +9,7 @@ from scipy.linalg import block_diag
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError, raise_errors
-from eigenmetric.features.bands import in_bands
+from eigenmetric.features.bands import filled, in_bands
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.features.frames import flat_columns, frame_features, normalise
 from eigenmetric.features.gist import gist
@@ -72,7 +72,8 @@ def describe(study: Study, descriptor: Descriptor, filtered: list[list[Array]] |
     def one(row: int) -> _Outcome:
         try:
             _check(items[row], study.kind, width)
-            return _describe_one(items[row], study, descriptor, filtered[row] if filtered else None)
+            bands = filtered[row] if filtered else _across_gaps(items[row], study, row, descriptor)
+            return _describe_one(items[row], study, descriptor, bands)
         except InputError as error:
             return _Outcome(error=str(error))
 
@@ -93,7 +94,7 @@ def describe(study: Study, descriptor: Descriptor, filtered: list[list[Array]] |
     study = replace(study, shrinkage=[share for outcome in outcomes for share in outcome.shrinkage])
     notes += shrinkage_notes(study.shrinkage) if study.file_format else []
     described = _assemble(replace(study, notes=[*study.notes, *notes]), outcomes, descriptor)
-    return replace(described, channels=_row_names(study, descriptor), raw_kind=study.kind)
+    return replace(described, kept_times={}, channels=_row_names(study, descriptor), raw_kind=study.kind)
 
 
 def shrinkage_notes(shares: list[float]) -> list[str]:
@@ -105,6 +106,13 @@ def shrinkage_notes(shares: list[float]) -> list[str]:
         f"them in the median, and all in {shares.count(1):,} of {len(shares):,} matrices. A share such as "
         "descriptor.shrinkage=0.1 keeps them."
     ]
+
+
+def _across_gaps(series: Array, study: Study, row: int, descriptor: Descriptor) -> list[Array] | None:
+    """The bands of a series with scrubbed time points. To close its gaps would shift all frequencies."""
+    if not descriptor.bands or (kept := study.kept_times.get(study.ids[row])) is None:
+        return None
+    return [band[kept] for band in in_bands(filled(series, kept), descriptor.bands, study.sampling_rate)]
 
 
 def _scaled(item: Array, study: Study) -> Array:

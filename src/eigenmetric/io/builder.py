@@ -170,7 +170,8 @@ class StudyBuilder:
         bad = {
             sample: filled[file] for sample, file in zip(table["id"], files, strict=True) if file in filled
         }
-        study, rows = replace(study, bad_channels=bad), table["row"].tolist()
+        gaps = {sample: kept for sample, kept in self.kept.items() if not kept.all()}
+        study, rows = replace(study, bad_channels=bad, kept_times=gaps), table["row"].tolist()
         return with_covariates(
             study, {title: take(cells, rows) for title, cells in source.covariates.items()}
         )
@@ -244,7 +245,11 @@ class StudyBuilder:
                 str(file.path),
                 load(format_of(file.path, reading.kind).reader)(file, for_recording(reading, file.path)),
             )
-            data = replace(self._with_events(data, file), to_interpolate=self.to_interpolate)
+            data = replace(
+                self._with_events(data, file),
+                to_interpolate=self.to_interpolate,
+                averages_used_only=bool(self.source.trained and self.source.trained.has_all_channels),
+            )
         else:
             assert self.source.header is not None
             name, data = f"Sample {sample}", replace(self.source.header, values=arrays[row])

@@ -7,6 +7,7 @@ from functools import lru_cache
 _ELECTRODE = re.compile(r"(?:eeg[ ._-]+)?(.+?)\.*(?:-(ref|le|ar|avg|av))?", re.IGNORECASE)
 _OLD_NAMES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
 _OF_THE_SCALP = re.compile(r"(fp|af|fc|cp|po|tp|ft|[fcpot])(z|\d\d?)")
+_NUMBERED = re.compile(r"([a-h]|eeg)\d{1,3}|0\d\d")
 _MARKER = re.compile(
     r"(markers?|triggers?|stim|events?|status|label|class)([\W_]?(channel|value(int)?|code))?[\W_]?\d*", re.I
 )
@@ -19,6 +20,11 @@ _MOTION = re.compile(r"(gyro(scope)?|acc(el(erometer)?)?)[ ._]?[xyz]|mot\..+", r
 _OF_THE_BODY = re.compile(
     r"[hv]?(eog|ecg|ekg|emg|resp|temp|sao2|spo2|gsr|plet|event|marker)(?![a-z]{2})", re.IGNORECASE
 )
+_WITHOUT_TYPE = {
+    "eog": r"(eeg )?([lr]oc([ -].*)?|e[12][-:][ma][12])",
+    "stimulus": r"(eeg )?photic([ -].*)?|erg[12]",
+}
+"""The usual names of some channels of sleep laboratories, clinics and BioSemi."""
 
 
 @lru_cache(maxsize=4096)
@@ -53,6 +59,15 @@ def is_marker_name(name: str) -> bool:
     return _MARKER.fullmatch(name) is not None
 
 
+def of_same_cap(names: list[str], used: list[int]) -> list[int]:
+    """The other channels that are named as the ``used`` ones are: by their place, or by a number."""
+    for scheme in _OF_THE_SCALP, _NUMBERED:
+        fits = [i for i, name in enumerate(names) if scheme.fullmatch(electrode(name))]
+        if 2 * len(set(fits) & set(used)) > len(used):
+            return [i for i in fits if i not in used]
+    return []
+
+
 def device_channels(names: list[str]) -> dict[str, str]:
     """Those that a headset writes beside its signals, each with what it is. Motion counts only beside EEG."""
     has_eeg = any(_OF_THE_SCALP.fullmatch(electrode(name).removeprefix("raw_")) for name in names)
@@ -62,5 +77,7 @@ def device_channels(names: list[str]) -> dict[str, str]:
 
 def stated_type(name: str) -> str | None:
     """EDF has no types, but its labels may start with one, as in "EOG left"."""
+    if kind := next((kind for kind, names in _WITHOUT_TYPE.items() if re.fullmatch(names, name, re.I)), None):
+        return kind
     found = _OF_THE_BODY.match(name)
     return found[1].lower() if found else None

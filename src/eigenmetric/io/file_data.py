@@ -63,7 +63,11 @@ class FileData:
     unknown."""
     to_interpolate: tuple[str, ...] = ()
     """The channels that the study interpolates where they are bad."""
+    averages_used_only: bool = False
+    """In new data for a model: whether its average reference was taken over no other channels."""
     events: list[Event] = field(default_factory=list)
+    clock_start: float = 0.0
+    """In a table with a column of times, the first of them in seconds."""
     clock: RecordClock | None = None
     """Where the recording was paused."""
     first_point: int = 0

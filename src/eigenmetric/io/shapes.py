@@ -72,5 +72,5 @@ def advice_on_bands(shape: tuple[int, ...]) -> str:
     axes = ",".join(("band", "channel", "time")[rank] for rank in by_length)
     return (
         f"If it holds a series in several bands, name its axes, as in reading.axes=[{axes}]. For a "
-        "network's channel × height × width, set reading.kind=feature-map."
+        "network's feature maps, save them as channel × height × width and set reading.kind=feature-map."
     )

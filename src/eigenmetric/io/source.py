@@ -43,6 +43,8 @@ class TrainingFormat:
     """Whether the model asks for each sample's group, session, site or covariates."""
     needs_labels: bool = False
     """Whether to read the labels that some samples may have."""
+    has_all_channels: bool = False
+    """Whether ``reading.channels`` made no choice among those of the training files."""
     fills_channels: bool = False
     """Whether the model can do without a few channels."""
 

@@ -165,6 +165,6 @@ def _as_for_training(
     replaced = {key for keys in _ALTERNATIVES if changes.keys() & set(keys) for key in keys}
     settings = {key: value for key, value in settings.items() if key not in replaced}
     kind = {"kind": spec.kind} if spec.kind in ("matrix", "series", "skeleton", "feature-map") else {}
-    return TrainingFormat(spec.kind, layout, atlas), checked_settings(
-        Reading, settings | kind | dict(changes)
-    )
+    return TrainingFormat(
+        spec.kind, layout, atlas, has_all_channels=not settings["channels"]
+    ), checked_settings(Reading, settings | kind | dict(changes))

@@ -49,9 +49,18 @@ def with_listed_events(data: FileData, file: SampleFile, reading: Reading) -> Fi
     elif path.suffix.lower() in (".edf", ".bdf"):
         events = placed(_of_edf(path, data.start), rate, data.clock)
     else:
-        events = placed(_of_table(path, reading, notes), rate, data.clock)
+        events = placed(_from_start(_of_table(path, reading, notes), data, rate, notes), rate, data.clock)
     bad = [event for event in data.events if event.is_bad]
     return replace(data, events=[*events, *bad], notes=notes, unread_triggers=False)
+
+
+def _from_start(listed: list[Annotation], data: FileData, rate: float, notes: list[Note]) -> list[Annotation]:
+    """Onsets that all lie within the times of a table's own clock are times of that clock."""
+    zero, length = data.clock_start, data.clock.starts[-1] if data.clock else len(data.values) / rate
+    if not zero or not all(zero - 1 / rate <= onset <= zero + length for onset, _, _ in listed):
+        return listed
+    notes.append(Note("The onsets of the events are taken as times of the recording's own clock"))
+    return [(onset - zero, duration, name) for onset, duration, name in listed]
 
 
 def _of_mne(path: Path, first_point: int) -> list[Event]:

@@ -77,7 +77,7 @@ def segments_of(
         )
     if data.tmin is not None:
         return good, data.n_dropped / (data.n_dropped + len(data.events))
-    return good, 1 - len(good) / len(within)
+    return good, (len(within) - len(good)) / len(within)
 
 
 def _chosen(name: str, events: list[Event], reading: Reading, notes: list[Note]) -> dict[int, str]:

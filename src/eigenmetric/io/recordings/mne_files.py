@@ -20,6 +20,7 @@ from eigenmetric.io.file_data import FileData, SampleFile, placeholder
 from eigenmetric.io.limits import check_array
 from eigenmetric.io.recordings.channels import SIGNALS, TRIGGER, Channels, channels_of
 from eigenmetric.io.recordings.opened import Opened
+from eigenmetric.io.series.channels import kept_channels
 from eigenmetric.io.settings import Reading
 from eigenmetric.notes import Note, listing
 
@@ -55,6 +56,8 @@ def _content(opened: Opened, path: Path, reading: Reading, header_only: bool = F
     recording, channels = opened.recording, channels_of(opened, path, reading.event_column)
     triggers, notes = _trigger_channels(channels, reading), [*opened.notes, *channels.notes]
     names = _signal_channels(channels, triggers, path, reading, notes)
+    if opened.at_rate and (rates := _own_rates(opened, names, triggers, path, reading)):
+        return _content(opened.at_rate(max(rates)), path, reading, header_only)
     notes += [
         Note(f"{name} was sampled at {rate:g} Hz, and is interpolated")
         for name, rate in opened.rates.items()
@@ -103,6 +106,16 @@ def _content(opened: Opened, path: Path, reading: Reading, header_only: bool = F
         tmin=float(recording.tmin) if of_epochs else None,
         n_dropped=sum(not set(reasons) <= _UNUSED for reasons in recording.drop_log) if of_epochs else 0,
     )
+
+
+def _own_rates(
+    opened: Opened, names: list[str], triggers: list[str], path: Path, reading: Reading
+) -> list[float]:
+    """Those of the channels in use, if only an unused channel has the recording's."""
+    renamed = [reading.rename.get(name, name) for name in names]
+    places = [*kept_channels(path, renamed, reading), *places_of(reading.reference, renamed)]
+    used = [*(names[place] for place in places), *triggers]
+    return [opened.rates[name] for name in used] if opened.rates.keys() >= set(used) else []
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A recording in any format, once it is opened."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,8 @@ class Opened:
     applied."""
     rates: dict[str, float] = field(default_factory=dict)
     """Of the channels that were sampled more slowly than the others."""
+    at_rate: "Callable[[float], Opened] | None" = None
+    """Opens it again without the channels that were sampled faster than this."""
     epoch_names: list[str] | None = None
     is_open_ended: bool = False
     """Whether the file leaves its length unsaid."""

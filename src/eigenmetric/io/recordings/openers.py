@@ -1,6 +1,7 @@
 """How each format of recordings is opened: the header alone, where the format allows."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,9 @@ from eigenmetric.io.recordings.companions import brainvision_files
 from eigenmetric.io.recordings.opened import Opened
 from eigenmetric.io.recordings.xdf import open_xdf
 from eigenmetric.io.settings import Reading
-from eigenmetric.notes import Note
+from eigenmetric.notes import Note, listing
 
-_GDF_NEW_SEGMENT = "32766"
+_GDF_NEW_SEGMENT, _EEGLAB_BOUNDARY = ("32766",), ("-99", "-99.0")
 _GDF_UNITS = {4256: "V", 4274: "mV", 4275: "uV", 4276: "nV"}
 
 
@@ -42,11 +43,15 @@ def _fif(path: Path, reading: Reading) -> Opened:
     return Opened(mne.read_epochs(path, preload=False))
 
 
-def _edf(path: Path, reading: Reading) -> Opened:
+def _edf(path: Path, reading: Reading, highest_rate: float = np.inf) -> Opened:
     header = edf.read_header(path)
     if not header.signals:
         raise FileError(path, "holds annotations alone.", "Name it in the sheet's column events_file.")
-    labels, sizes = [header.labels[i] for i in header.signals], [header.sizes[i] for i in header.signals]
+    faster = [
+        header.labels[i] for i in header.signals if header.sizes[i] > highest_rate * header.duration + 0.5
+    ]
+    signals = [i for i in header.signals if header.labels[i] not in faster]
+    labels, sizes = [header.labels[i] for i in signals], [header.sizes[i] for i in signals]
     # MNE cuts the decimals off a trigger's scaled values, so it is told only of those that it would distort.
     triggers = [
         label
@@ -55,7 +60,7 @@ def _edf(path: Path, reading: Reading) -> Opened:
         and (size != max(sizes) or header.width == 3)
     ]
     opener = mne.io.read_raw_bdf if path.suffix.lower() == ".bdf" else mne.io.read_raw_edf
-    raw = opener(path, stim_channel=triggers or None, encoding="latin1")
+    raw = opener(path, exclude=faster, stim_channel=triggers or None, encoding="latin1")
     annotations, starts = edf.read_annotations(path, header)
     rate, clock, notes = raw.info["sfreq"], None, []
     size = round(header.duration * rate)
@@ -68,8 +73,12 @@ def _edf(path: Path, reading: Reading) -> Opened:
     if header.n_records < 0:
         notes.append(Note("The header does not say how long the recording is, so all its records are read"))
     rates = {name: n / header.duration for name, n in zip(raw.ch_names, sizes, strict=True) if n < size}
-    units = _with_factors(raw, [header.units[i] for i in header.signals])
-    return Opened(raw, annotations, clock, units, rates, is_open_ended=header.n_records < 0, notes=notes)
+    units = _with_factors(raw, [header.units[i] for i in signals])
+    notes += [Note(f"These channels are not used: {listing(faster)}")] if faster else []
+    slower = partial(_edf, path, reading)
+    return Opened(
+        raw, annotations, clock, units, rates, slower, is_open_ended=header.n_records < 0, notes=notes
+    )
 
 
 def _gdf(path: Path, reading: Reading) -> Opened:
@@ -85,10 +94,11 @@ def _gdf(path: Path, reading: Reading) -> Opened:
     if not is_first_version:
         codes = np.frombuffer(cells, "<u2", count, 6 * count).tolist()
         units = [_GDF_UNITS.get(code, unit) for code, unit in zip(codes, units, strict=True)]
-    annotations = [
-        (at, length, SEAM if name == _GDF_NEW_SEGMENT else name) for at, length, name in annotations_of(raw)
-    ]
-    return Opened(raw, annotations, units=_with_factors(raw, units))
+    return Opened(raw, _with_seams(raw, _GDF_NEW_SEGMENT), units=_with_factors(raw, units))
+
+
+def _with_seams(raw: Any, codes: tuple[str, ...]) -> list[Annotation]:
+    return [(at, length, SEAM if name in codes else name) for at, length, name in annotations_of(raw)]
 
 
 def _with_factors(raw: Any, units: list[str]) -> dict[str, tuple[str, float]]:
@@ -112,7 +122,8 @@ def _brainvision(path: Path, reading: Reading) -> Opened:
 
 def _eeglab(path: Path, reading: Reading) -> Opened:
     try:
-        return Opened(mne.io.read_raw_eeglab(path))
+        raw = mne.io.read_raw_eeglab(path)
+        return Opened(raw, _with_seams(raw, _EEGLAB_BOUNDARY))
     except TypeError as error:
         if not re.search("number of trials", str(error)):
             raise

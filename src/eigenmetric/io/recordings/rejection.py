@@ -7,7 +7,7 @@ from eigenmetric.errors import FileError
 from eigenmetric.notes import listing
 
 _IMPLAUSIBLE = 1000
-"""A limit that lies so many times above the usual swing is in another unit than the signal."""
+"""A limit that lies so many times above or below the usual swing is in another unit than the signal."""
 
 
 def within_limits(
@@ -24,11 +24,17 @@ def within_limits(
     for kind, limit in limits.items():
         largest = swings[:, kinds == kind].max(axis=1)
         good &= largest <= limit
-        if limit > _IMPLAUSIBLE * np.median(largest) or not good.any():
-            raise FileError(
-                name,
-                f"has {kind} that swings by about {np.median(largest):.2g}, but reading.reject is {limit:g}.",
-                "Give it in the signal's unit, and for each type if need be, as in "
-                "{eeg: 150e-6, mag: 4e-12}.",
+        usual = np.median(largest)
+        cause = f"has {kind} that swings by about {usual:.2g}, but reading.reject is {limit:g}."
+        if not 1 / _IMPLAUSIBLE < limit / usual < _IMPLAUSIBLE:
+            remedy = (
+                "Give it in the signal's unit, and for each type if need be, as in {eeg: 150e-6, mag: 4e-12}."
             )
+            raise FileError(name, cause, remedy)
+        if not good.any():
+            remedy = (
+                "No epoch is left. Leave this recording out, mark its noisy channels as bad, or raise the "
+                "limit."
+            )
+            raise FileError(name, cause, remedy)
     return good

@@ -5,7 +5,9 @@ from typing import Any
 
 import mne
 import numpy as np
+import pandas as pd
 
+from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
 from eigenmetric.extras import require
 from eigenmetric.io.events.event import Annotation, RecordClock
@@ -15,7 +17,7 @@ from eigenmetric.io.settings import Reading
 from eigenmetric.notes import Note, listing
 
 _SHORTEST_PAUSE = 0.25
-"""In seconds. The times of samples that lie closer are evened out."""
+"""In seconds. A shorter step may be jitter, which the following samples make up for."""
 _SIGNALS = ("eeg", "emg", "meg", "exg", "ecog")
 
 
@@ -24,9 +26,7 @@ def open_xdf(path: Path, reading: Reading) -> Opened:
     from pyxdf import load_xdf
 
     check_array(path, path.stat().st_size // 4)
-    streams, _ = load_xdf(
-        str(path), jitter_break_threshold_seconds=_SHORTEST_PAUSE, jitter_break_threshold_samples=2
-    )
+    streams, _ = load_xdf(str(path), dejitter_timestamps=False)
     if any(not stream.get("footer") for stream in streams):
         notes = [Note("The file was not closed properly, so its end may be missing")]
     else:
@@ -40,8 +40,8 @@ def open_xdf(path: Path, reading: Reading) -> Opened:
     kinds = [(_text(one, "type") or _text(chosen["info"], "type")).lower() for one in channels]
     kinds = [kind if kind in ("emg", "eog", "ecg", "ecog", "misc", "stim") else "eeg" for kind in kinds]
     raw = mne.io.RawArray(values, mne.create_info(names, rate, kinds))
-    steps = np.diff(times)
-    resumed = np.flatnonzero((steps > max(_SHORTEST_PAUSE, 2 / rate)) | (steps < 0)) + 1
+    resumed = _after_gaps(times, rate)
+    times = np.concatenate([_evened(part) for part in np.split(times, resumed)])
     markers = [stream for stream in streams if not _rate(stream)]
     if others := [_name(one) for one in streams if one is not chosen and _rate(one)]:
         notes.append(Note(f"These streams are not used: {listing(others)}"))
@@ -52,6 +52,25 @@ def open_xdf(path: Path, reading: Reading) -> Opened:
         {name: (_text(one, "unit"), 1.0) for name, one in zip(raw.ch_names, channels, strict=True)},
         notes=notes,
     )
+
+
+def _after_gaps(times: Array, rate: float) -> Array:
+    """The samples that follow a pause or lost samples. pyxdf would spread a short gap over all the times."""
+    steps, size = np.diff(times), max(round(rate), 2)
+    is_gap = np.abs(steps) > max(_SHORTEST_PAUSE, 2 / rate)
+    if len(times) > 2 * size:
+        # Samples come late but never early, so the least delay within a second is the true one.
+        delays = pd.Series(times - np.arange(len(times)) * np.median(times[size:] - times[:-size]) / size)
+        before, after = (one.rolling(size, min_periods=1).min().to_numpy() for one in (delays, delays[::-1]))
+        jumps = after[::-1][1:] - before[:-1]
+        least = max(0.7 / rate, 8 * np.median(np.abs(jumps)))
+        is_gap |= (jumps > least) & (steps > least + 1 / rate)
+    return np.flatnonzero(is_gap) + 1
+
+
+def _evened(times: Array) -> Array:
+    places = np.arange(len(times))
+    return times[0] + np.polyval(np.polyfit(places, times - times[0], min(len(times) - 1, 1)), places)
 
 
 def _chosen(path: Path, streams: list[Any], reading: Reading) -> Any:

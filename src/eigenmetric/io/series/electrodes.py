@@ -11,7 +11,7 @@ from eigenmetric.notes import listing
 
 MOST_BAD = 0.25
 """The share of the channels that may be made up or left out for being bad."""
-_REFERENCED = ("eeg", "ecog", "seeg", "dbs")
+REFERENCED = ("eeg", "ecog", "seeg", "dbs")
 
 
 def interpolation(data: FileData, own_names: list[str], bad: list[int], good: list[int]) -> Array | None:
@@ -27,15 +27,19 @@ def rereference(
     titles: list[str],
     types: list[str] | None,
     used: list[int],
+    averaged: list[int],
     bad: set[int],
     reading: Reading,
 ) -> None:
-    """Change ``values``, whose last axis has the channels. Only the ``used`` ones enter an average."""
-    electrodes = [i for i in used if i not in bad and (types is None or types[i] in _REFERENCED)]
+    """Change the ``used`` channels of ``values``, along its last axis."""
+    electrodes, averaged = (
+        [i for i in some if i not in bad and (types is None or types[i] in REFERENCED)]
+        for some in (used, averaged)
+    )
     if not electrodes:
         raise FileError(name, "has no EEG channel, so reading.reference does not apply.", "Leave it out.")
     if reading.reference == ("average",):
-        values[..., electrodes] -= values[..., electrodes].mean(axis=-1, keepdims=True)
+        values[..., electrodes] -= values[..., averaged or electrodes].mean(axis=-1, keepdims=True)
         return
     if absent := [one for one in reading.reference if place_of(one, titles) is None]:
         raise FileError(

@@ -7,8 +7,9 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import FileError
+from eigenmetric.features.bands import filled
 from eigenmetric.io.bids.derivatives import has_confounds
-from eigenmetric.io.channel_names import places_of
+from eigenmetric.io.channel_names import of_same_cap, places_of
 from eigenmetric.io.events.event import Event, good_points, runs, stretches
 from eigenmetric.io.file_data import FileData, SampleFile
 from eigenmetric.io.formats import CONFOUNDS, load
@@ -64,7 +65,8 @@ def _channels(name: str, data: FileData, reading: Reading) -> tuple[Array, Regio
     void |= dict.fromkeys(places_of(data.bads, own_names or titles), "marked as bad")
     of_reference = places_of(reading.reference, titles)
     used = [i for i in kept if i not in [*places_of(reading.exclude_regions, titles), *of_reference]]
-    values[..., [i for i in range(len(titles)) if i in void or i not in [*used, *of_reference]]] = 0
+    cap = _averaged(data, titles, used, values, reading) if reading.reference == ("average",) else []
+    values[..., [i for i in range(len(titles)) if i in void or i not in [*used, *of_reference, *cap]]] = 0
     table = values.reshape(-1, len(titles))
     _check_values(name, table[:, kept], [titles[i] for i in kept], data.lines)
     flat = flat_columns(table) | void
@@ -76,7 +78,8 @@ def _channels(name: str, data: FileData, reading: Reading) -> tuple[Array, Regio
         notes.append(Note("Bad channels are interpolated", listing(titles[i] for i in asked)))
         quality["interpolated"] = len(asked) / len(used)
     if reading.reference:
-        rereference(name, values, titles, data.types, used, {*void, *flat.keys() & used}, reading)
+        unusable = flat.keys() & {*void, *used, *cap}
+        rereference(name, values, titles, data.types, used, cap, unusable, reading)
         flat |= dict.fromkeys(of_reference, "the reference")
     is_named = own_names is not None or bool(reading.channels)
     return values[..., kept] if reading.channels else values, Regions(
@@ -90,6 +93,15 @@ def _channels(name: str, data: FileData, reading: Reading) -> tuple[Array, Regio
         types=data.types and [data.types[i] for i in kept],
         can_interpolate=weights is not None,
     )
+
+
+def _averaged(
+    data: FileData, titles: list[str], used: list[int], values: Array, reading: Reading
+) -> list[int]:
+    """The channels of an average reference: also those of the cap that ``channels`` leaves out."""
+    excluded = places_of(reading.exclude_regions, titles)
+    others = [] if data.averages_used_only else of_same_cap(titles, used)
+    return [*used, *(i for i in others if i not in excluded and np.isfinite(values[..., i]).all())]
 
 
 def _titles(
@@ -161,8 +173,7 @@ def _cleaned(raw: Regions, stop: int, file: SampleFile | None, reading: Reading)
             ],
         )
     # Epochs and windows go by the time, so what is scrubbed keeps its place, and is marked as bad.
-    whole = np.zeros((stop, series.shape[1]))
-    whole[kept] = series
+    whole = filled(series, kept)
     scrubbed = [
         Event(int(at), "bad volumes", int(n)) for at, n in zip(*runs(kept), strict=True) if not kept[at]
     ]

@@ -8,6 +8,7 @@ from eigenmetric.errors import FileError
 from eigenmetric.io.file_data import FileData, SampleFile, read_bytes
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.settings import Reading
+from eigenmetric.io.shapes import advice_on_bands
 from eigenmetric.io.skeletons.amc import read_motion
 from eigenmetric.io.skeletons.kinect import OVERFLOW, read_skeleton
 from eigenmetric.notes import listing
@@ -47,7 +48,7 @@ def as_skeleton(name: str, data: FileData, reading: Reading, file: SampleFile | 
             name,
             f"has shape {values.shape}, but a skeleton is (time, joint, 3), or has a row for each frame "
             "with x, y and z for each joint.",
-            "If it holds a series in several bands, name its axes, as in reading.axes=[channel,time,band].",
+            advice_on_bands(values.shape) if values.ndim == 3 else "",
         )
     values = values.astype(np.float64)
     lost = ~values.any(axis=(1, 2)) | ~(np.abs(values) < OVERFLOW).all(axis=(1, 2))

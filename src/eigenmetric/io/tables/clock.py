@@ -16,14 +16,14 @@ _SLOWEST = 5
 
 
 def in_seconds(column: Array, title: str, unit: str) -> Array | None:
-    """From its first value, if its title, its unit or its size says what it counts."""
+    """The column, if its title, its unit or its size says what it counts."""
     if not np.isfinite(column).all() or len(column) < 3:
         return None
     for per_second in 1, 1000:
         if UNIX_TIME < column[0] / per_second < 3 * UNIX_TIME:
-            return (column - column[0]) / per_second
+            return column / per_second
     found = _UNIT.search(unit or title)
-    return found and (column - column[0]) / (1000 if found[1] else 1)
+    return found and column / (1000 if found[1] else 1)
 
 
 def timing(seconds: Array) -> tuple[float | None, RecordClock | None]:
@@ -38,7 +38,7 @@ def timing(seconds: Array) -> tuple[float | None, RecordClock | None]:
     rate = _rounded(1 / step) if is_even or np.ptp(lag) < 3 * step else None
     if not is_pause.any() or 1 / step < _SLOWEST:
         return rate, None
-    return rate, RecordClock(np.maximum.accumulate(seconds), 1, np.flatnonzero(is_pause) + 1)
+    return rate, RecordClock(np.maximum.accumulate(seconds - seconds[0]), 1, np.flatnonzero(is_pause) + 1)
 
 
 def _rounded(rate: float) -> float:

@@ -173,7 +173,8 @@ def _measurements(parts: Parts, above: str, reading: Reading, only_channels: boo
         for i in sorted(unused)
         if unused[i] == _CLOCK
     ]
-    of_clock, clock = next((timing(one) for one in clocks if one is not None), (None, None))
+    seconds = next((one for one in clocks if one is not None), None)
+    of_clock, clock = (None, None) if seconds is None else timing(seconds)
     rate = _RATE.search(above) or _EMOTIV_RATE.search(above)
     names = _distinct([titles[i] or f"column {i + 1}" for i in kept])
     lines = [line for (line, _), has in zip(body, signal, strict=True) if has]
@@ -187,6 +188,7 @@ def _measurements(parts: Parts, above: str, reading: Reading, only_channels: boo
         units=parts.units and [parts.units[i].strip("()[]") for i in kept],
         rate=(rate and float(rate[1]) * (1000 if rate[2] else 1)) or of_clock,
         events=[*_among(events, signal), *(clock.seams if clock else [])],
+        clock_start=0.0 if seconds is None else float(seconds[0]),
         clock=clock,
     )
 
