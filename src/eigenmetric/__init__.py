@@ -14,6 +14,7 @@ _PUBLIC = {
     "Align": "estimators.preprocessing.align",
     "AlphaCML": "estimators.metric_learning.alpha_cml.learner",
     "AutoClassifier": "estimators.ensemble.classifier",
+    "AutoDecoder": "decoder.decoder",
     "AutoMetric": "estimators.metric_learning.auto_metric.learner",
     "AutoRegressor": "estimators.ensemble.regressor",
     "CDL": "estimators.metric_learning.cdl",

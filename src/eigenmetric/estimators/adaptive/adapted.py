@@ -7,17 +7,19 @@ from scipy.special import softmax
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
+from eigenmetric.estimators.adaptive.self_training import MetricLearner, discriminant_axes
 from eigenmetric.estimators.classifiers.base import BaseClassifier
-from eigenmetric.estimators.ensemble.classifier import AutoClassifier
 from eigenmetric.estimators.ensemble.members import Member
-from eigenmetric.estimators.ensemble.views import Views, views_of
+from eigenmetric.estimators.ensemble.metrics import MemberMetric, OneView
+from eigenmetric.estimators.ensemble.views import views_of
 from eigenmetric.estimators.preprocessing.align import Align
 from eigenmetric.geometry.parallel import serial_blas
-from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.geometry.validation import Form
 
 _FLOOR = 0.05
 """Added to the probabilities over all classes, so that the subject's own samples can overrule any of them."""
+Voter = tuple[float, BaseClassifier, Array]
+"""A model with its weight, and offsets for its logits."""
 
 
 class AdaptedClassifier(BaseClassifier):
@@ -35,8 +37,8 @@ class AdaptedClassifier(BaseClassifier):
     """
 
     align_: Align
-    voters_: list[tuple[float, AutoClassifier, Array]]
-    """The others' model and any of the subject's labels, each with its weight and offsets for its logits."""
+    voters_: list[Voter]
+    """The others' model, and any of the subject's labels."""
     members_: list[tuple[float, Member]]
     offsets_: Array
     sharpness_: float
@@ -53,26 +55,38 @@ class AdaptedClassifier(BaseClassifier):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_channels, n_channels)
-            SPD matrices of the subject.
+        X : array-like of shape (n_samples, ...)
+            Samples of the subject.
 
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
             In the order of ``classes_``.
         """
-        aligned = self.align_.spectra(self._queries(X))
-        views = plain_views(aligned)
+        aligned = self.aligned(self._queries(X))
+        views = self.views(aligned) if self.members_ else None
         logits = votes(self.voters_, aligned) + self.offsets_
         logits += sum(factor * member.scores(views) for factor, member in self.members_)
         return softmax(self.sharpness_ * logits, axis=1)
 
+    def aligned(self, samples: Any) -> Any:
+        """What the voters take."""
+        return self.align_.spectra(samples)
 
-def plain_views(aligned: Spectra) -> Views:
-    return views_of(aligned, np.eye(aligned.d))
+    def views(self, aligned: Any) -> Any:
+        """What the members take."""
+        return views_of(aligned, np.eye(aligned.d))
+
+    def metrics(self, aligned: Any) -> tuple[MemberMetric, MetricLearner]:
+        """For self-training: one that needs no labels, and what learns one."""
+        return OneView("tangent"), discriminant_axes
+
+    def unscaled_points(self, aligned: Any) -> Array:
+        """Those in which a lack of classes shows."""
+        return self.align_.unscaled_points(aligned)
 
 
-def log_probabilities(model: AutoClassifier, aligned: Spectra) -> Array:
+def log_probabilities(model: BaseClassifier, aligned: Any) -> Array:
     return np.log(np.maximum(model.predict_proba(aligned), 1e-300))
 
 
@@ -80,7 +94,7 @@ def floored(logits: Array) -> Array:
     return np.log(softmax(logits, axis=1) + _FLOOR / logits.shape[1])
 
 
-def votes(voters: list[tuple[float, AutoClassifier, Array]], aligned: Spectra) -> Array:
+def votes(voters: list[Voter], aligned: Any) -> Array:
     """(n, classes): the weighted sum of the voters' logits."""
     return np.sum(
         [weight * floored(log_probabilities(model, aligned) + offsets) for weight, model, offsets in voters],

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import polar
 from scipy.special import digamma
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.metrics import NOISE, class_means
+from eigenmetric.estimators.tuning.folds import inner_folds
 
 _MOST_AXES, _LEAST_GAP = 8, 0.2
 
@@ -31,10 +33,8 @@ def coverage_of(points: Array, codes: Array, domains: Array) -> Coverage:
     those are narrower than any whole domain. Failing that, the same goes for a single class.
     """
     means = class_means(points, codes)
-    axes = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][
-        : min(len(means) - 1, _MOST_AXES)
-    ]
-    along, cells = points @ axes.T, domains * len(means) + codes
+    axes = _axes(means)
+    along, cells = _held_out_along(axes, points, codes, domains), domains * len(means) + codes
     is_whole = np.bincount(np.unique(cells) // len(means)) == len(means)
     whole = [domains == one for one in np.flatnonzero(is_whole)]
 
@@ -47,6 +47,22 @@ def coverage_of(points: Array, codes: Array, domains: Array) -> Coverage:
         if lacking and narrowest >= np.quantile(lacking, 0.9) + _LEAST_GAP:
             return Coverage(axes, float(narrowest + np.median(lacking)) / 2)
     return Coverage(axes, -np.inf)
+
+
+def _axes(means: Array) -> Array:
+    return np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][
+        : min(len(means) - 1, _MOST_AXES)
+    ]
+
+
+def _held_out_along(axes: Array, points: Array, codes: Array, domains: Array) -> Array:
+    """Each point on axes that were found without it. With many channels, any classes part on their own."""
+    along = points @ axes.T
+    for train, held_out in inner_folds(codes, domains, 5):
+        if len(set(codes[train])) == len(set(codes)):
+            own = _axes(class_means(points[train], codes[train]))
+            along[held_out] = points[held_out] @ own.T @ polar(own @ axes.T)[0]
+    return along
 
 
 def _spread(along: Array) -> float:

@@ -1,6 +1,8 @@
 """Label a batch better by letting each sample be predicted from the others, round after round."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import inv
@@ -9,7 +11,7 @@ from scipy.special import softmax
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.last_steps import LastStep, LinearScorer
 from eigenmetric.estimators.ensemble.members import Member
-from eigenmetric.estimators.ensemble.metrics import NOISE, MemberMetric, OneView, WeightedAxes
+from eigenmetric.estimators.ensemble.metrics import NOISE, MemberMetric, WeightedAxes
 from eigenmetric.estimators.ensemble.random_features import fourier_features, fourier_ridge
 from eigenmetric.estimators.ensemble.ridge import solve_ridge
 from eigenmetric.estimators.ensemble.views import Views
@@ -17,6 +19,8 @@ from eigenmetric.geometry.spectra import unvectorize
 
 _ROUNDS, _RENEWED_EVERY, _BALANCING_STEPS = 9, 3, 15
 _AXES_POWER, _AXES_FLOOR = 0.2, 1e-3
+MetricLearner = Callable[[Any, Array], MemberMetric]
+"""Takes the views of a batch, and each sample's probability of each class."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,14 @@ def balancing_offsets(logits: Array, shares: Array) -> Array:
 
 
 def self_train(
-    views: Views, logits: Array, codes: Array, shares: Array, seed: int, say: float = np.inf
+    views: Any,
+    plain: MemberMetric,
+    learn: MetricLearner,
+    logits: Array,
+    codes: Array,
+    shares: Array,
+    seed: int,
+    say: float = np.inf,
 ) -> SelfTrained:
     """``codes`` has the class of each sample with a label, and else −1. The batch has these ``shares``.
 
@@ -68,17 +79,19 @@ def self_train(
     def targets(logits: Array) -> Array:
         return (beliefs(logits) / shares - 1) / len(shares)
 
-    fixed = sum(_leave_one_out(views.tangent, one) for one in _RIDGES if not one.on_axes)
+    unlearned = plain.embed(views)
+    fixed = sum(_leave_one_out(unlearned, one) for one in _RIDGES if not one.on_axes)
     for number in range(_ROUNDS):
         if number % _RENEWED_EVERY == 0:
-            axes = _discriminant_axes(views, beliefs(held_out))
+            axes = learn(views, beliefs(held_out))
             points = axes.embed(views)
             hat = fixed + sum(_leave_one_out(points, one) for one in _RIDGES if one.on_axes)
         values = targets(held_out)
         held_out = logits + hat @ values
-    metrics: dict[bool, MemberMetric] = {True: axes, False: OneView("tangent")}
     members = [
-        Member(metrics[one.on_axes], _fitted(points if one.on_axes else views.tangent, values, one, seed))
+        Member(
+            axes if one.on_axes else plain, _fitted(points if one.on_axes else unlearned, values, one, seed)
+        )
         for one in _RIDGES
     ]
     start, added = (max(np.sqrt(one.var(axis=1).mean()), NOISE) for one in (logits, held_out - logits))
@@ -88,7 +101,7 @@ def self_train(
     return SelfTrained(members, [scale * one.factor for one in _RIDGES], offsets, held_out + offsets)
 
 
-def _discriminant_axes(views: Views, beliefs: Array) -> WeightedAxes:
+def discriminant_axes(views: Views, beliefs: Array) -> WeightedAxes:
     """Those of ``AutoClassifier``, from class means that are weighted by the beliefs."""
     means = beliefs.T @ views.tangent / np.maximum(beliefs.sum(axis=0), NOISE)[:, None]
     contrasts = unvectorize(means - means.mean(axis=0))

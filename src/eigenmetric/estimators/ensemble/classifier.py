@@ -11,17 +11,16 @@ from eigenmetric.estimators.base import draw_seed
 from eigenmetric.estimators.classifiers.base import BaseClassifier
 from eigenmetric.estimators.ensemble import metrics
 from eigenmetric.estimators.ensemble.base import Ensemble
-from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, discriminant, kernel_ridge
+from eigenmetric.estimators.ensemble.last_steps import class_targets, discriminant, kernel_ridge
 from eigenmetric.estimators.ensemble.members import (
     MemberSpec,
     describe_stacking,
-    held_out_scores,
+    scores_on_folds,
     stacking_folds,
 )
 from eigenmetric.estimators.ensemble.stacking import StackingWeights, stack_classifiers
 from eigenmetric.estimators.ensemble.views import Views
 from eigenmetric.estimators.tuning.folds import Fold, usable_groups
-from eigenmetric.estimators.tuning.weights import balancing
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.progress import progress
 
@@ -108,7 +107,7 @@ class AutoClassifier(BaseClassifier, Ensemble):
         stack = _stack(views, codes, folds, log_sizes)
         self.search_ = describe_stacking(folds, groups)
         self.intercept_ = stack.bias * log_sizes
-        self._keep(MEMBERS, stack.shares, stack.factors, views, _training_targets(codes), seed)
+        self._keep(MEMBERS, stack.shares, stack.factors, views, class_targets(codes), seed)
 
     def predict_proba(self, X: Any) -> Array:
         """Estimate the probability of each class, were all classes equally common.
@@ -126,21 +125,10 @@ class AutoClassifier(BaseClassifier, Ensemble):
         return softmax(self._combined_scores(X), axis=1)
 
 
-def _training_targets(codes: Array) -> TrainingTargets:
-    classes, codes = np.unique(codes, return_inverse=True)
-    return TrainingTargets(codes, np.eye(len(classes))[codes] - 1 / len(classes), balancing(codes))
-
-
 def _stack(views: Views, codes: Array, folds: list[Fold], log_sizes: Array) -> StackingWeights:
     if not folds:
         shares = np.full(len(MEMBERS), 1 / len(MEMBERS))
         return StackingWeights(shares, shares, 0.0)
-    scores = []
-    for train, held_out in progress(folds, "AutoClassifier"):
-        found = held_out_scores(MEMBERS, views[train], _training_targets(codes[train]), views[held_out])
-        # A class that the training part lacks gets the lowest score.
-        of_all = np.repeat(found.min(axis=2, keepdims=True), len(log_sizes), axis=2)
-        of_all[:, :, np.unique(codes[train])] = found
-        scores.append(of_all)
     rows = np.concatenate([held_out for _, held_out in folds])
-    return stack_classifiers(np.concatenate(scores, axis=1), codes[rows], log_sizes)
+    scores = scores_on_folds(MEMBERS, views, codes, progress(folds, "AutoClassifier"))
+    return stack_classifiers(scores, codes[rows], log_sizes)

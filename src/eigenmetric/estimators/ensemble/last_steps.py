@@ -9,6 +9,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.metrics import NOISE, class_means
 from eigenmetric.estimators.ensemble.random_features import fourier_features, fourier_ridge
 from eigenmetric.estimators.ensemble.ridge import solve_ridge
+from eigenmetric.estimators.tuning.weights import balancing
 
 _MOST_EXACT = 4000
 _BLOCK = 1024
@@ -23,6 +24,11 @@ class TrainingTargets:
     values: Array
     """(n, k), centred: what a ridge is to predict."""
     weights: Array
+
+
+def class_targets(codes: Array) -> TrainingTargets:
+    classes, codes = np.unique(codes, return_inverse=True)
+    return TrainingTargets(codes, np.eye(len(classes))[codes] - 1 / len(classes), balancing(codes))
 
 
 class LastStep(Protocol):

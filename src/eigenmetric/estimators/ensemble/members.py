@@ -1,12 +1,13 @@
 """The members of an ensemble, each a metric with a last step: how they are fitted, and tried on folds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.ensemble.last_steps import LastStep, TrainingTargets
+from eigenmetric.estimators.ensemble.last_steps import LastStep, TrainingTargets, class_targets
 from eigenmetric.estimators.ensemble.metrics import MemberMetric
 from eigenmetric.estimators.ensemble.views import Views
 from eigenmetric.estimators.tuning.folds import Fold, inner_folds
@@ -21,7 +22,8 @@ class MemberSpec:
     """A member before it is fitted: its name, and the functions that fit its metric and its last step."""
 
     name: str
-    metric: Callable[[Views, Array], MemberMetric]
+    metric: Callable[[Any, Array], MemberMetric]
+    """Takes views, or a decoder's other features, and the classes."""
     last_step: Callable[[Array, TrainingTargets, int | None], LastStep]
 
 
@@ -52,6 +54,18 @@ def held_out_scores(
         return _fit(specs[which.start], train, targets, None).scores(held_out)
 
     return np.stack(map_blocks(of_member, len(specs), 1))
+
+
+def scores_on_folds(specs: Sequence[MemberSpec], views: Any, codes: Array, folds: Iterable[Fold]) -> Array:
+    """(members, the held-out samples of each fold in turn, classes)."""
+    scores = []
+    for train, held_out in folds:
+        found = held_out_scores(specs, views[train], class_targets(codes[train]), views[held_out])
+        # A class that the training part lacks gets the lowest score.
+        of_all = np.repeat(found.min(axis=2, keepdims=True), codes.max() + 1, axis=2)
+        of_all[:, :, np.unique(codes[train])] = found
+        scores.append(of_all)
+    return np.concatenate(scores, axis=1)
 
 
 def stacking_folds(codes: Array, groups: Array | None, seed: int) -> list[Fold]:

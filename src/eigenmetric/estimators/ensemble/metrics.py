@@ -1,7 +1,7 @@
 """The metrics of an ensemble. Each is learned in closed form, and maps a sample's views to a point."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -15,7 +15,7 @@ NOISE = 1e-12
 
 
 class MemberMetric(Protocol):
-    def embed(self, views: Views) -> Array:
+    def embed(self, views: Any, /) -> Array:
         """(n, p): points whose Euclidean distances are those of the metric."""
 
 
@@ -26,8 +26,9 @@ class OneView:
     field: str
     weights: Array | float = 1.0
 
-    def embed(self, views: Views) -> Array:
-        return getattr(views, self.field) * self.weights
+    def embed(self, views: Any) -> Array:
+        values = getattr(views, self.field)
+        return values.reshape(len(values), -1) * self.weights
 
 
 @dataclass(frozen=True)

@@ -39,13 +39,13 @@ def stack_classifiers(scores: Array, codes: Array, log_sizes: Array) -> Stacking
     alone, slight_penalty = np.empty((n_members, 2)), np.diag([0.01, 0.1])
     for member, of_member in enumerate(scores):
         terms = np.concatenate([of_member[None], sizes])
-        alone[member] = _softmax_fit(terms, codes, slight_penalty, np.array([1.0, 0.0]), _LEAST_SHARPNESS)
+        alone[member] = softmax_fit(terms, codes, slight_penalty, np.array([1.0, 0.0]), _LEAST_SHARPNESS)
         of_member[:] = np.tensordot(alone[member], terms, 1)
 
     penalty = np.eye(n_members + 1) * 0.1
     penalty[:-1, :-1] += _PENALTY * (np.eye(n_members) - 1 / n_members)
     start = np.append(np.full(n_members, 1 / n_members), 0.0)
-    together = _softmax_fit(np.concatenate([scores, sizes]), codes, penalty, start, 0.0)
+    together = softmax_fit(np.concatenate([scores, sizes]), codes, penalty, start, 0.0)
     shares = together[:-1]
     return StackingWeights(shares, shares * alone[:, 0] / spreads, float(shares @ alone[:, 1] + together[-1]))
 
@@ -59,7 +59,7 @@ def stack_regressors(predictions: Array, targets: Array) -> Array:
     return nnls(np.vstack([predictions.T, penalty]), wanted)[0]
 
 
-def _softmax_fit(terms: Array, codes: Array, penalty: Array, start: Array, least: float) -> Array:
+def softmax_fit(terms: Array, codes: Array, penalty: Array, start: Array, least: float) -> Array:
     """The a with the best softmax(Σ a · terms), drawn to ``start``. All but its last are ≥ ``least``."""
     n, n_classes = terms.shape[1:]
     weights = balancing(codes)[:, None]

@@ -29,7 +29,7 @@ class Views:
         return Views(*(vectors[rows] for vectors in vars(self).values()))
 
 
-def views_of(spectra: Spectra, whitener: Array) -> Views:
+def views_of(spectra: Spectra, whitener: Array | None) -> Views:
     n, d = len(spectra), spectra.d
     p = d * (d + 1) // 2
     views = Views(np.empty((n, p)), np.empty((n, p)), np.empty((n, p)), np.empty((n, 2 * d)))

@@ -1,0 +1,1 @@
+"""``AutoDecoder``, and the representations of raw epochs among which it chooses."""
