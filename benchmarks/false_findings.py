@@ -32,9 +32,10 @@ from eigenmetric.evaluation.statistics.finding import conclude
 from eigenmetric.evaluation.statistics.intervals import jackknife, widest, wilson
 from eigenmetric.evaluation.statistics.paired import ROW_MEANS
 from eigenmetric.evaluation.summary import Finding
+from eigenmetric.features.epochs import Epochs, RawSamples
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.validation import as_spectra
-from eigenmetric.study import Study
+from eigenmetric.study import SLOWEST_EPOCHS, Study
 
 PERMUTATIONS = 199
 
@@ -51,7 +52,14 @@ def designed(X: Any, study: Study, protocol: Protocol | None = None) -> tuple[An
 def examined(X: Any, study: Study, protocol: Protocol | None = None, **changes: Any) -> Examination:
     """As a run with the default settings would, but for the ``changes`` to its ``Questions``."""
     spectra, design, folds = designed(X, study, protocol)
-    return examine(spectra, design, Questions(folds, **changes))
+    return examine(spectra, design, Questions(folds, signals=epochs_of(study, design), **changes))
+
+
+def epochs_of(study: Study, design: Design) -> Epochs | None:
+    if (study.sampling_rate or 0) < SLOWEST_EPOCHS:
+        return None
+    rows = pd.Index(study.ids).get_indexer(design.study.ids)
+    return RawSamples(study.series, study.sampling_rate).epochs(rows)
 
 
 def finding_of(X: Any, study: Study, found: Examination) -> Finding:

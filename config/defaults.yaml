@@ -112,6 +112,7 @@ comparison:
     auto: {classifiers: [knn1, svm]}
     tangent: {}
     auto-classifier: {}
+    auto-decoder: {optional: true}   # wherever there are epochs
     # For numbers.
     tangent-ridge: {}
     auto-regressor: {}

@@ -15,7 +15,16 @@ from eigenmetric.workflow.config.resolve import defaults
 PACKAGE = Path(__file__).parents[1] / "src/eigenmetric"
 LAYERS = [
     ["arrays", "errors", "extras", "notes", "progress", "spellings", "study"],
-    *(["geometry"], ["storage"], ["estimators"], ["features"], ["io"], ["datasets"], ["evaluation"]),
+    *(
+        ["geometry"],
+        ["storage"],
+        ["estimators"],
+        ["features"],
+        ["decoder"],
+        ["io"],
+        ["datasets"],
+        ["evaluation"],
+    ),
     *(["model"], ["report"], ["papers"], ["workflow"], ["cli"]),
 ]
 """Each may import only from itself and from those before it."""

@@ -43,6 +43,8 @@ MOST_CODES = 10
 """A covariate with no more different numbers than this is taken to hold codes, as for sex."""
 ENOUGH_FOR_A_DOMAIN = 10
 """A run aligns no subjects, sessions or sites that have fewer samples than this, as a rule."""
+SLOWEST_EPOCHS, MOST_EPOCH_VALUES = 20, 200_000_000
+"""Series are examined and decoded as epochs from this rate in Hz, and up to so many values in all."""
 RENAMED = " (of the sheet)"
 """Follows the title of a covariate that has the name of another column."""
 
@@ -66,6 +68,8 @@ class FileFormat:
     """Where each region of the atlas lies, in millimetres."""
     networks: dict[str, str] = field(default_factory=dict)
     """The network of each channel that has one."""
+    positions: dict[str, list[float]] = field(default_factory=dict)
+    """Where the first recording places its sensors, in metres."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -109,6 +113,9 @@ class Study:
     notes: list[str] = field(default_factory=list)
     raw_kind: Kind | None = None
     """The kind of the raw samples, once features have been taken of them."""
+    raw_series: list[Array] | None = None
+    """In a run: the (time, channel) series behind samples that were described as they were read."""
+    raw_channels: list[str] | None = None
     file_format: FileFormat | None = None
     thumbnails: Array | None = None
     """(n, h, w, 3) bytes, where the samples are vectors or pictures that a similarity search can show."""
@@ -209,13 +216,22 @@ class Study:
             self,
             samples=take(self.samples, rows) if len(self.samples) else [],
             metadata=self.metadata.iloc[rows].reset_index(drop=True),
+            raw_series=None,
             thumbnails=None if self.thumbnails is None else self.thumbnails[rows],
             load_series=None,
         )
 
     def table_only(self) -> "Study":
         """Without the samples, and all else that is large."""
-        return replace(self, samples=[], thumbnails=None, file_format=None, kept_times={}, load_series=None)
+        return replace(
+            self,
+            samples=[],
+            raw_series=None,
+            thumbnails=None,
+            file_format=None,
+            kept_times={},
+            load_series=None,
+        )
 
 
 def take(samples: Any, rows: Array | Sequence[int]) -> Any:

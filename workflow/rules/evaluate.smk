@@ -9,6 +9,8 @@ rule evaluate:
     """Fit the classifiers under a learned metric, and label the test parts."""
     input:
         matrices=EVALUATE.reads(rules.represent.output.matrices),
+        # In their place, for a method that takes series or pictures.
+        raw=EVALUATE.reads(rules.raw.output.samples),
         splits=EVALUATE.reads(rules.split.output.splits),
         # A method has at most one of these three. That of a user is fitted here, from its code.
         models=EVALUATE.reads(rules.learn.output.models),
@@ -39,6 +41,7 @@ if REFIT.jobs:
         input:
             REFIT.outdated,
             matrices=REFIT.reads(rules.represent.output.matrices),
+            raw=REFIT.reads(rules.raw.output.samples),
             overview=REFIT.reads(rules.represent.output.overview),
             splits=REFIT.reads(rules.split.output.splits),
             predictions=REFIT.reads(rules.evaluate.output.predictions),
@@ -66,7 +69,9 @@ rule adapt:
     """Adapt to some held-out subjects, sessions or sites, with no labels and with a few."""
     input:
         matrices=ADAPT.reads(rules.represent.output.matrices),
+        raw=ADAPT.reads(rules.raw.output.samples),
         splits=ADAPT.reads(rules.split.output.splits),
+        selection=ADAPT.reads(rules.refit.output.selection) if REFIT.jobs else [],
     output:
         trials=OUT / "{experiment}/adaptation/adaptation.{key}.npz",
     log:

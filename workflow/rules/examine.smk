@@ -7,6 +7,7 @@ rule examine:
     """Look for confounds and leaks, test the labels against chance, and test each connection."""
     input:
         matrices=EXAMINE.reads(rules.represent.output.matrices),
+        raw=EXAMINE.reads(rules.raw.output.samples),
         overview=EXAMINE.reads(rules.represent.output.overview),
         splits=EXAMINE.reads(rules.split.output.splits),
     output:

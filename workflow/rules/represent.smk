@@ -1,6 +1,7 @@
 """A study → matrices, their splits, and the distances that splits share."""
 
 REPRESENT = Stage(RUN, "represent")
+RAW = Stage(RUN, "raw")
 SPLIT = Stage(RUN, "split")
 DISTANCES = Stage(RUN, "distances")
 
@@ -9,6 +10,8 @@ rule represent:
     """Describe each sample, as an SPD matrix with its spectrum or as a vector."""
     input:
         study=REPRESENT.reads(rules.read.output.study),
+        # A descriptor of the user's own.
+        code=REPRESENT.raw("code"),
     output:
         matrices=OUT / "{data}/matrices/{representation}.{key}.npz",
         # Its table, and a few examples.
@@ -27,6 +30,26 @@ rule represent:
         "../../envs/eigenmetric.yaml"
     shell:
         "{params.command} --source {params.source:q} --log {log:q}"
+
+
+rule raw:
+    """Set the series or pictures apart, for the methods and tests that take those."""
+    input:
+        study=RAW.reads(rules.read.output.study),
+    output:
+        samples=OUT / "{data}/samples/raw.{key}.npz",
+    log:
+        OUT / "{data}/logs/raw.{key}.log",
+    params:
+        command=RAW.command,
+    resources:
+        mem_mb=RAW.memory(times_input=4),
+        runtime=RAW.minutes(per_megabyte=0.02),
+    priority: 40
+    conda:
+        "../../envs/eigenmetric.yaml"
+    shell:
+        "{params.command} --log {log:q}"
 
 
 rule split:

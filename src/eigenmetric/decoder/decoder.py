@@ -192,7 +192,7 @@ class AutoDecoder(Adaptable):
     def fit_summary(self) -> dict[str, Any]:
         return {
             "search": self.search_,
-            "chosen": next(iter(self.weights_)),
-            "found": self.found_,
+            "chosen": self.found_,
+            "main": next(iter(self.weights_)),
             "weights": self.weights_,
         }

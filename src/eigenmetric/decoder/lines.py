@@ -13,7 +13,6 @@ from eigenmetric.decoder.signals import Signals, inverse_roots, moving_mean
 from eigenmetric.estimators.ensemble.members import Member, MemberSpec
 from eigenmetric.estimators.ensemble.metrics import NOISE, MemberMetric, OneView, class_means
 from eigenmetric.geometry.spectra import unvectorize, vectorize
-from eigenmetric.notes import listing
 
 _LOWEST, _HIGHEST, _NEIGHBOURHOOD = 3.0, 62.0, 4.0
 """In Hz. A frequency's background is the mean of its neighbourhood, to either side."""
@@ -129,8 +128,10 @@ class Lines:
 
     def found(self, members: Sequence[Member]) -> str:
         clear = next((one.metric.clear for one in members if isinstance(one.metric, LineSources)), [])
-        named = listing((f"{frequency:.3g}" for frequency in clear), 12)
-        return f"{'lines' if len(clear) > 1 else 'a line'} at {named} Hz" if clear else "weak spectral lines"
+        if not clear:
+            return "weak spectral lines"
+        *others, last = (f"{round(frequency, 2):g}" for frequency in clear)
+        return f"lines at {', '.join(others)} and {last} Hz" if others else f"a line at {last} Hz"
 
 
 def _spectra(signals: Signals) -> tuple[Array, Array]:

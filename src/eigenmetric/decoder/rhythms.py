@@ -117,6 +117,11 @@ class Band:
         return values @ values.mT
 
 
+SENSORIMOTOR = Band(8, 30, head_start=5.0)
+LAGGED = Band(8, 30, delays=(0.012,))
+BANDS = tuple(Band(*edges) for edges in ((1, 4), (4, 8), (8, 13), (13, 30), (30, 60), (60, 120), (120, 250)))
+
+
 def whitener_of(covariances: Array) -> Array:
     mean = robust_mean(covariances)
     return inverse_roots(mean + (1e-6 * np.trace(mean) / len(mean) + 1e-100) * np.eye(len(mean)))

@@ -11,7 +11,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.decoder.evoked import Evoked
 from eigenmetric.decoder.lines import Lines
 from eigenmetric.decoder.representation import Representation
-from eigenmetric.decoder.rhythms import Band, WholeCovariance
+from eigenmetric.decoder.rhythms import BANDS, LAGGED, SENSORIMOTOR, WholeCovariance
 from eigenmetric.decoder.signals import Signals
 from eigenmetric.estimators.ensemble.members import MemberSpec, scores_on_folds
 from eigenmetric.estimators.ensemble.stacking import StackingWeights, softmax_fit, stack_classifiers
@@ -19,12 +19,11 @@ from eigenmetric.estimators.tuning.folds import Fold
 from eigenmetric.estimators.tuning.weights import balancing
 from eigenmetric.progress import progress
 
-SENSORIMOTOR = Band(8, 30, head_start=5.0)
 REPRESENTATIONS: tuple[Representation, ...] = (
     WholeCovariance(),
     SENSORIMOTOR,
-    Band(8, 30, delays=(0.012,)),
-    *(Band(*edges) for edges in ((1, 4), (4, 8), (8, 13), (13, 30), (30, 60), (60, 120), (120, 250))),
+    LAGGED,
+    *BANDS,
     Lines(),
     Evoked(),
 )

@@ -20,6 +20,7 @@ class SummarisesFit(Protocol):
         - Of a search: ``chosen``, the settings that won, or a name; ``search``, a sentence that says how;
           ``validation_score``; ``edges``, the settings that won at an end of their range; ``scores`` and
           ``weights``, by the name of each candidate or member.
+        - Of a decoder: ``main``, the representation with the most weight.
         - Of a solver: ``objective`` at each step, ``n_iter`` and ``stop_reason``.
         - ``reason``: a sentence that says why this was chosen, or why nothing was learned.
         - Of learned powers: ``alpha``; and from α-CML ``log_scale``, ``n_triplets``, and the ``accuracy`` and

@@ -28,6 +28,8 @@ class MethodInfo:
     is_external: bool = False
     """Whether the user's config defines it."""
     cites: tuple[str, ...] = ()
+    takes_raw: bool = False
+    """Whether it gets series or pictures, in place of matrices."""
 
 
 @dataclass(frozen=True)

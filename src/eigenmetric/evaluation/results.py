@@ -22,7 +22,7 @@ CLAIM_COLUMNS = ["claim", "experiment", "published", "measured", "low", "high", 
 
 
 @dataclass(frozen=True)
-class Signals:
+class RecordedChannels:
     """The channels of a user's time series, as they were used."""
 
     names: list[str]
@@ -76,7 +76,7 @@ class ExperimentResult:
     adaptation: AdaptationTrials | None = None
     settled_reading: dict[str, Any] = field(default_factory=dict)
     """The settings of ``reading``, with those that the data has settled."""
-    signals: Signals | None = None
+    signals: RecordedChannels | None = None
 
     @property
     def name(self) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.patterns import Pattern
 from eigenmetric.evaluation.planes import Planes
 from eigenmetric.evaluation.predictions import Predictions, answer_table
 from eigenmetric.evaluation.reliability import Reliability
@@ -38,6 +39,9 @@ class Selection:
     """False if it was chosen inside a given training part."""
     planes: Planes | None = None
     reliability: Reliability | None = None
+    patterns: list[Pattern] = field(default_factory=list)
+    found: str = ""
+    """What the saved model says that it rests on."""
 
 
 def rank(predictions: list[Predictions], labels: Array, scorer: Scorer) -> Ranking:

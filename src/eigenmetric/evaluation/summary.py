@@ -83,6 +83,16 @@ class StudySummary:
     confusion: Array
     """The counts of those classes: (true, predicted)."""
     r2: float
+    by_subject: "SubjectScores | None" = None
+
+
+@dataclass(frozen=True)
+class SubjectScores:
+    """The held-out score of each subject, or other group, under each method's best candidate."""
+
+    noun: str
+    names: list[str]
+    scores: dict[Candidate, Array]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -34,12 +34,14 @@ from eigenmetric.io.shapes import kind_of
 from eigenmetric.io.source import Source
 from eigenmetric.io.summary import FileSummary, check_guesses, opening_notes, summarise_file
 from eigenmetric.notes import grouped_notes, listing, named_count
-from eigenmetric.study import COLUMNS, FileFormat, Kind, Study, metadata_table, take
+from eigenmetric.study import COLUMNS, MOST_EPOCH_VALUES, FileFormat, Kind, Study, metadata_table, take
 
 if TYPE_CHECKING:
     from eigenmetric.io.fmri.atlas import Atlas
 
 ScanReader = Callable[[SampleFile, Reading, "Atlas"], Regions]
+Kept = Literal["nothing", "epochs", "all"]
+"""Of the series of recordings that are described at once: "epochs" leaves out whole recordings."""
 
 
 class StudyBuilder:
@@ -53,7 +55,10 @@ class StudyBuilder:
         read_scan: ScanReader | None,
         to_interpolate: tuple[str, ...],
         lost: Sequence[str] = (),
+        keeps: Kept = "nothing",
     ) -> None:
+        self.keeps = keeps
+        self.raw_series: list[Array] | None = None if keeps == "nothing" else []
         self.to_interpolate, self.lost = to_interpolate, lost
         self.source, self.atlas, self.descriptor, self.read_scan = source, atlas, descriptor, read_scan
         self.kind = source.trained.kind if source.trained else None
@@ -73,6 +78,7 @@ class StudyBuilder:
         """By id, for a sample that is a whole series: which of its recorded time points it has."""
         self.epoch_spans: set[tuple[float, float] | None] = set()
         """Of each file of epochs, in seconds from the event."""
+        self.positions: dict[str, list[float]] = {}
         self.n_values = 0
         self.shape: tuple[int, ...] = ()
         self.n_bands = 1
@@ -87,7 +93,7 @@ class StudyBuilder:
         values, notes = regions.series, list(regions.notes)
         if kind in ("matrix", "series"):
             values = self.matcher.match(sample, regions, square=kind == "matrix")
-        self.shape = regions.series.shape
+        self.shape, self.positions = regions.series.shape, self.positions or data.positions
         self.n_bands = max(1, len(regions.parts)) if kind == "series" else 1
         samples, self.cuts = [values], self.cuts and kind == "series"
         if self.cuts:
@@ -135,10 +141,20 @@ class StudyBuilder:
         if samples and self.cuts and self.descriptor:
             of_file = self._study("series", samples, self.tables[-1][["id", "label"]], self.files[-1].rate)
             described = describe(of_file, self.descriptor, in_bands())
+            self._keep_series(samples)
             samples = described.samples
             self.described.append(described.table_only())
         self.samples += [one.copy() for one in samples] if self.cuts else samples
         self.n_values += sum(one.size for one in samples)
+
+    def _keep_series(self, samples: list[Array]) -> None:
+        is_whole = not self.source.reading.cuts and None in self.epoch_spans
+        if self.raw_series is None or (is_whole and self.keeps == "epochs"):
+            self.raw_series = None
+            return
+        self.raw_series += [one.copy() for one in samples]
+        if sum(one.size for one in self.raw_series) > MOST_EPOCH_VALUES:
+            self.raw_series = None
 
     def finish(self, stated_subjects: bool) -> Study:
         """The study; or an error that lists all those of the log, and those that show only now."""
@@ -164,6 +180,8 @@ class StudyBuilder:
         study = self._study(kind, samples, self._metadata(table), rates.pop() if len(rates) == 1 else None)
         if self.described:
             last = self.described[-1]
+            kept = self.raw_series and [self.raw_series[place] for place in table.index]
+            study = replace(study, raw_series=kept, raw_channels=study.channels)
             study = replace(study, kind=last.kind, raw_kind=kind, channels=last.channels)
         study = replace(study, notes=self._notes(kind, len(study)), file_format=self._file_format())
         files, filled = table["recording" if self.cuts else "id"], self.matcher.filled
@@ -306,4 +324,5 @@ class StudyBuilder:
             asdict(atlas) if atlas else None,
             atlas.centres() if atlas else {},
             networks_of(self.matcher.layout, titles, networks, self.source.reading) if layout else {},
+            self.positions,
         )

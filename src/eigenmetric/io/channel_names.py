@@ -59,6 +59,10 @@ def is_marker_name(name: str) -> bool:
     return _MARKER.fullmatch(name) is not None
 
 
+def is_of_scalp(name: str) -> bool:
+    return _OF_THE_SCALP.fullmatch(electrode(name).removeprefix("raw_")) is not None
+
+
 def of_same_cap(names: list[str], used: list[int]) -> list[int]:
     """The other channels that are named as the ``used`` ones are: by their place, or by a number."""
     for scheme in _OF_THE_SCALP, _NUMBERED:
@@ -70,7 +74,7 @@ def of_same_cap(names: list[str], used: list[int]) -> list[int]:
 
 def device_channels(names: list[str]) -> dict[str, str]:
     """Those that a headset writes beside its signals, each with what it is. Motion counts only beside EEG."""
-    has_eeg = any(_OF_THE_SCALP.fullmatch(electrode(name).removeprefix("raw_")) for name in names)
+    has_eeg = any(map(is_of_scalp, names))
     found = {name: "motion" for name in names if has_eeg and _MOTION.fullmatch(name)}
     return found | {name: "state of the device" for name in names if _BOOKKEEPING.fullmatch(name)}
 

@@ -6,7 +6,7 @@ from math import prod
 from eigenmetric.io.limits import check_array, check_size
 from eigenmetric.io.source import Source
 from eigenmetric.notes import listing
-from eigenmetric.study import Kind
+from eigenmetric.study import MOST_EPOCH_VALUES, Kind
 
 _PIXEL_FEATURES = 43
 _FOR_SERIES = (
@@ -23,7 +23,7 @@ class DataSize:
     d: int
     """The side of a sample's matrix under the default descriptor."""
     raw_bytes: int
-    """What is held at once: all samples, or their region series, or one recording and all the matrices."""
+    """What is held at once: all samples or their regions, or a recording, the matrices and the epochs."""
 
 
 def estimate_size(source: Source, kind: Kind, shape: tuple[int, ...], n_samples: int = 1) -> DataSize:
@@ -31,7 +31,8 @@ def estimate_size(source: Source, kind: Kind, shape: tuple[int, ...], n_samples:
     n = len(source.table) * n_samples
     d = _PIXEL_FEATURES if kind == "picture" else prod(shape[1:]) * (2 if kind == "skeleton" else 1)
     d = shape[0] if kind == "feature-map" else d
-    held = prod(shape) + n * d * d if source.holds_recordings else n * prod(shape)
+    held = len(source.table) * prod(shape)
+    held = prod(shape) + n * d * d + min(held, MOST_EPOCH_VALUES) if source.holds_recordings else held
     return DataSize(n, d, held * (1 if kind == "picture" else 8))
 
 

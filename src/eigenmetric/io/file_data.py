@@ -58,6 +58,8 @@ class FileData:
     """When the recording began, in seconds since 1970."""
     bads: list[str] = field(default_factory=list)
     """The channels that are marked as bad."""
+    positions: dict[str, list[float]] = field(default_factory=dict)
+    """Of the sensors of one type, in metres."""
     interpolation: Callable[[list[str], list[str]], Array | None] | None = None
     """From the names of bad channels and of good ones, (bad, good) weights; None where the positions are
     unknown."""

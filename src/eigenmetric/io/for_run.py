@@ -6,6 +6,7 @@ from typing import Any
 
 from eigenmetric.errors import raise_errors, suggest
 from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.io.builder import Kept
 from eigenmetric.io.read import read
 from eigenmetric.io.regions import Regions
 from eigenmetric.io.settings import Reading
@@ -18,6 +19,7 @@ def read_for_run(
     reading: dict[str, Any],
     descriptor: dict[str, Any] | None,
     train_groups: list[str],
+    keeps: Kept,
     atlas: Path | None = None,
     extracted: Mapping[str, Regions] = {},
 ) -> Study:
@@ -28,7 +30,7 @@ def read_for_run(
     source = open_source(data, Reading(**reading, atlas=atlas))
     by_path = {file.path: extracted[sample] for sample, file in source.scans.items()}
     features = None if descriptor is None else Descriptor(**descriptor)
-    study = read(source, features, read_scan=lambda file, reading, atlas: by_path[file.path])
+    study = read(source, features, read_scan=lambda file, reading, atlas: by_path[file.path], keeps=keeps)
     raise_errors(_unknown_groups(train_groups, study), str(data))
     return study
 

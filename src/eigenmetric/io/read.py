@@ -1,10 +1,11 @@
 """From a source to a study. Its files are read once, unless all of them together call for other settings."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.io.builder import ScanReader, StudyBuilder
+from eigenmetric.io.builder import Kept, ScanReader, StudyBuilder
 from eigenmetric.io.formats import ATLAS, load
 from eigenmetric.io.limits import check_array
 from eigenmetric.io.log import ReadLog
@@ -22,6 +23,7 @@ def read(
     descriptor: Descriptor | None = None,
     read_scan: ScanReader | None = None,
     stated_subjects: bool = False,
+    keeps: Kept = "nothing",
 ) -> Study:
     """The samples, or one error that lists all that is wrong.
 
@@ -32,7 +34,8 @@ def read(
     if atlas := _atlas(source):
         source = replace(source, reading=atlas.in_codes(source.reading))
     opening = list(source.log.notes)
-    builder = _filled(StudyBuilder(source, atlas, descriptor, read_scan, _filled_in_by_reading(source)))
+    start = partial(StudyBuilder, atlas=atlas, descriptor=descriptor, read_scan=read_scan, keeps=keeps)
+    builder = _filled(start(source, to_interpolate=_filled_in_by_reading(source)))
     interpolated, lost = builder.matcher.remedies() if builder.cuts and not source.log.errors else ([], [])
     if interpolated or lost:
         # Only now is it known which channels are bad in some recordings, and which in all.
@@ -42,7 +45,7 @@ def read(
         )
         source = replace(source, reading=reading, log=ReadLog(notes=list(opening)))
         del builder
-        builder = _filled(StudyBuilder(source, atlas, descriptor, read_scan, tuple(interpolated), lost))
+        builder = _filled(start(source, to_interpolate=tuple(interpolated), lost=lost))
     study = builder.finish(stated_subjects)
     if not (length := builder.common_length(study)):
         return study
@@ -55,9 +58,7 @@ def read(
     log = ReadLog(notes=[*opening, note])
     source = replace(source, reading=source.reading.model_copy(update=length), log=log)
     del study, builder
-    return _filled(StudyBuilder(source, atlas, descriptor, read_scan, tuple(interpolated), lost)).finish(
-        stated_subjects
-    )
+    return _filled(start(source, to_interpolate=tuple(interpolated), lost=lost)).finish(stated_subjects)
 
 
 def _filled_in_by_reading(source: Source) -> tuple[str, ...]:

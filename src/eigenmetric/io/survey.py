@@ -38,7 +38,7 @@ from eigenmetric.io.series.series import series_shape
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.shapes import kind_of
 from eigenmetric.io.source import Source, open_source
-from eigenmetric.study import ENOUGH_FOR_A_DOMAIN, Kind
+from eigenmetric.study import ENOUGH_FOR_A_DOMAIN, SLOWEST_EPOCHS, Kind
 
 _CONFOUND_BYTES = 5 * 10**6
 """Confounds tables are checked here up to this much text. The rest wait for the job that reads."""
@@ -53,6 +53,8 @@ class Survey:
     size: DataSize
     files: list[Path]
     """Every file that the result depends on."""
+    may_be_epochs: bool = False
+    """Whether the first file holds series of a high enough rate, and not one whole recording."""
 
     @property
     def readers(self) -> list[str]:
@@ -89,6 +91,7 @@ class _FirstFile:
     kind: Kind
     shape: tuple[int, ...]
     n_samples: int = 1
+    may_be_epochs: bool = False
     is_guess: bool = False
     """Whether the samples could not be counted, since their events lie in a trigger channel."""
 
@@ -108,7 +111,8 @@ def survey(path: Path, reading: Reading) -> Survey:
     # A guess refuses nothing. The job applies the limits again, once it has counted the epochs.
     check_study(source, first.kind, first.shape, 1 if first.is_guess else first.n_samples)
     source.log.raise_errors(path)
-    return Survey(source, first.kind, estimate_size(source, first.kind, first.shape, first.n_samples), files)
+    size = estimate_size(source, first.kind, first.shape, first.n_samples)
+    return Survey(source, first.kind, size, files, first.may_be_epochs)
 
 
 def _sidecars_of(file: SampleFile) -> list[Path]:
@@ -144,9 +148,10 @@ def _first_file(source: Source) -> _FirstFile:
     name = str(file.path) if file else f"Sample {source.table['id'][row]}"
     data, header_only = _first_data(source, row)
     kind = data.kind or kind_of(data.values, reading)
+    is_fast = kind == "series" and (reading.resample or reading.rate or data.rate or 0) >= SLOWEST_EPOCHS
     if not file and data.values.ndim == 2:
         shape = data.values.shape
-        return _FirstFile(kind, shape[::-1] if kind == "series" and reading.transposed else shape)
+        return _FirstFile(kind, shape[::-1] if kind == "series" and reading.transposed else shape, 1, is_fast)
     if kind == "series" and header_only:
         shape = series_shape(name, data, reading)
     else:
@@ -156,13 +161,14 @@ def _first_file(source: Source) -> _FirstFile:
         )
         shape = as_sample(name, data, kind, plain, None).series.shape
     if kind != "series" or not source.holds_recordings:
-        return _FirstFile(kind, shape)
+        return _FirstFile(kind, shape, 1, is_fast)
     rate, data = reading.rate or data.rate, with_listed_events(data, file, reading) if file else data
     if data.unread_triggers and rate and (reading.events or reading.epoch):
         first, last = reading.epoch or (0, np.inf)
         seconds = min(last - first, reading.window_step or reading.window or np.inf)
-        return _FirstFile(kind, shape, 1 + int(shape[0] / rate / seconds), is_guess=True)
-    return _FirstFile(kind, shape, len(segments_of(name, data, shape[0], rate, reading, [])[0]))
+        return _FirstFile(kind, shape, 1 + int(shape[0] / rate / seconds), is_fast, is_guess=True)
+    n_samples = len(segments_of(name, data, shape[0], rate, reading, [])[0])
+    return _FirstFile(kind, shape, n_samples, is_fast and (bool(reading.cuts) or data.tmin is not None))
 
 
 def _first_data(source: Source, row: int) -> tuple[FileData, bool]:

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.estimators.adaptive.classifier import AdaptiveClassifier
+from eigenmetric.estimators.adaptive.base import Adaptable
 from eigenmetric.estimators.preprocessing.align import TRUSTED, Align
 from eigenmetric.io.metadata.table import NO_LABEL
 from eigenmetric.model.building import transform
@@ -34,13 +34,12 @@ def adapt(
     saved = read_models(model_path)
     model = saved.adaptive or saved.aligned or saved.model
     steps = list(getattr(model, "steps", [("adaptiveclassifier", model)]))
-    place = next(
-        (i for i, (_, step) in enumerate(steps) if isinstance(step, AdaptiveClassifier | Align)), None
-    )
+    place = next((i for i, (_, step) in enumerate(steps) if isinstance(step, Adaptable | Align)), None)
     if place is None:
         raise InputError(
             f"{model_path} holds nothing that adapts. Give the model.npz of a run with comparison.align on, "
-            "in which, for numbers, an aligned method scored best; or a saved AdaptiveClassifier, or a "
+            "in which, for numbers, an aligned method scored best; or a saved AdaptiveClassifier or "
+            "AutoDecoder, or a "
             "saved pipeline with Align."
         )
     data = read_new(model, model_path, batch_path, reading, with_labels=True)
@@ -65,10 +64,11 @@ def _check_batch(model: Any, data: NewData) -> None:
             )
     # A model of a single subject does not know how far another may differ.
     if isinstance(model, Model) and model.range_ and model.spec and model.spec.domain_columns:
-        excess = model.range_.excess(data.X, data.X.shape[1:])
+        measured = model.spec.measured(data.X)
+        excess = model.range_.excess(measured, measured.shape[1:])
         assert excess is not None
         has_atlas = model.spec.file_format.atlas is not None
-        model.range_.refuse_unlike(data.X, excess, model.spec.channels, has_atlas, adapting=True)
+        model.range_.refuse_unlike(measured, excess, model.spec.channels, has_atlas, adapting=True)
 
 
 def _is_domain(model: Any, column: str) -> bool:
@@ -77,9 +77,9 @@ def _is_domain(model: Any, column: str) -> bool:
     return column == "site" or bool(spec and "subject" in spec.domain_columns)
 
 
-def _frozen(step: AdaptiveClassifier | Align, X: Any, data: NewData, balanced: bool) -> tuple[Any, int]:
+def _frozen(step: Adaptable | Align, X: Any, data: NewData, balanced: bool) -> tuple[Any, int]:
     """The step for this batch, and how many labels it used."""
-    if isinstance(step, AdaptiveClassifier):
+    if isinstance(step, Adaptable):
         labels = _labels(data, step.classes_)
         return step.adapt(X, labels, balanced=balanced), sum(label is not None for label in labels)
     if not balanced:
@@ -117,5 +117,5 @@ def _with_steps(model: Any, steps: list[tuple[str, Any]], data: NewData) -> Any:
     if not isinstance(model, Model) or model.spec is None:
         return Pipeline(steps) if len(steps) > 1 else steps[0][1]
     adapted = Model(steps, spec=replace(model.spec, domain_columns=[]))
-    adapted.calibration_, adapted.range_ = model.calibration_, range_of(data.X)
+    adapted.calibration_, adapted.range_ = model.calibration_, range_of(model.spec.measured(data.X))
     return adapted

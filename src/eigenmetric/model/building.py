@@ -19,23 +19,27 @@ from eigenmetric.errors import InputError
 from eigenmetric.estimators.base import Estimator
 from eigenmetric.estimators.classifiers.base import DistanceClassifier
 from eigenmetric.estimators.protocols import MayGiveDistances
+from eigenmetric.features.epochs import SignalFacts
 from eigenmetric.geometry.validation import Form
 from eigenmetric.model.distances import LearnedDistances
 from eigenmetric.model.external import External, labels_samples
 from eigenmetric.model.external_errors import as_input_error
 from eigenmetric.model.importing import load_class
 from eigenmetric.model.model import Model
+from eigenmetric.model.series_steps import takes_time_first
 from eigenmetric.model.step import Step
 
 Metadata = Mapping[str, Array]
 """What is known of each sample besides its label, such as its group."""
 
 
-def make_steps(steps: Sequence[Step], seed: int, files: Sequence[Path] = ()) -> list[Any]:
-    """The estimators, each set to take what the one before it gives."""
+def make_steps(
+    steps: Sequence[Step], seed: int, files: Sequence[Path] = (), facts: SignalFacts | None = None
+) -> list[Any]:
+    """The estimators, each set to take what the one before it gives. ``facts`` are of raw series."""
     made: list[Any] = []
     for step in steps:
-        made.append(_make(step, made, seed, files))
+        made.append(_make(step, made, seed, files, facts))
     return made
 
 
@@ -44,16 +48,24 @@ def ends_in_classifier(made: Sequence[Any]) -> bool:
     return bool(made) and labels_samples(unwrapped(made[-1]))
 
 
-def make_classifier(step: Step, learners: Sequence[Any], metric: str | None, seed: int) -> Any:
+def make_classifier(
+    step: Step, learners: Sequence[Any], metric: str | None, seed: int, facts: SignalFacts | None = None
+) -> Any:
     """The classifier that follows ``learners``. A ``metric`` of None leaves it its own."""
-    return _make(step, learners, seed, (), {"metric": metric} if metric else {})
+    return _make(step, learners, seed, (), facts, {"metric": metric} if metric else {})
 
 
-def make_model(steps: Sequence[Step], classifier: Step | None, metric: str | None, seed: int) -> Model:
+def make_model(
+    steps: Sequence[Step],
+    classifier: Step | None,
+    metric: str | None,
+    seed: int,
+    facts: SignalFacts | None = None,
+) -> Model:
     """The whole model, not yet fitted. ``classifier`` is None where the steps end in one."""
-    made = make_steps(steps, seed)
+    made = make_steps(steps, seed, facts=facts)
     if classifier is not None:
-        made.append(make_classifier(classifier, made, metric, seed))
+        made.append(make_classifier(classifier, made, metric, seed, facts))
     return Model(make_pipeline(*made).steps)
 
 
@@ -96,10 +108,16 @@ def unwrapped(step: Any) -> Any:
 
 
 def _make(
-    step: Step, before: Sequence[Any], seed: int, files: Sequence[Path], wiring: Mapping[str, Any] = {}
+    step: Step,
+    before: Sequence[Any],
+    seed: int,
+    files: Sequence[Path],
+    facts: SignalFacts | None,
+    wiring: Mapping[str, Any] = {},
 ) -> Any:
     cls = load_class(step.path, files)
-    form = form_after(before)
+    form, facts = form_after(before), facts or SignalFacts()
+    known = {"random_state": seed} | ({"sampling_rate": facts.sampling_rate} if facts.sampling_rate else {})
     if before and isinstance(before[-1], LearnedDistances):
         if "metric" not in _parameters(cls):
             raise InputError(
@@ -111,9 +129,10 @@ def _make(
         isinstance(cls, type) and issubclass(cls, Estimator) and cls.__module__.startswith("eigenmetric.")
     ):
         with as_input_error(f"Making {step.path}"):
-            return External(cls(**_taken(cls, {"random_state": seed, **wiring}) | step.settings), form)
+            estimator = cls(**_taken(cls, {**known, **wiring}) | step.settings)
+        return External(estimator, form, facts.n_channels if takes_time_first(estimator) else None)
     # Our steps pass logarithms on, because a learned matrix can be too ill-conditioned for float64.
-    offered = {"input": form, "output": "log", "random_state": seed}
+    offered = {"input": form, "output": "log", **known}
     if issubclass(cls, DistanceClassifier):
         offered |= wiring
     settings = {name: _frozen(value) for name, value in step.settings.items()}

@@ -40,6 +40,8 @@ class External(Estimator):
     ----------
     estimator : the user's object. It is fitted in place, as the steps of a ``Pipeline`` are.
     input : "log" where the step before gives matrix logarithms.
+    time_first : for an estimator that takes (time, channel), the number of channels. Series that have so many
+        rows are turned.
     """
 
     __metadata_request__transform: ClassVar[dict[str, bool]] = {"groups": True}
@@ -47,9 +49,10 @@ class External(Estimator):
     __metadata_request__predict_proba: ClassVar[dict[str, bool]] = {"groups": True}
     __metadata_request__decision_function: ClassVar[dict[str, bool]] = {"groups": True}
 
-    def __init__(self, estimator: Any = None, input: Form = "spd") -> None:
+    def __init__(self, estimator: Any = None, input: Form = "spd", time_first: int | None = None) -> None:
         self.estimator = estimator
         self.input = input
+        self.time_first = time_first
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         self.classes_ = self.labels_ = np.unique(y)
@@ -61,6 +64,12 @@ class External(Estimator):
     def fit_transform(self, X: Any, y: Any, groups: Any = None) -> Array:
         """Not the estimator's own ``fit_transform``, which could part the saved model from the scored."""
         return self.fit(X, y, groups).transform(X, groups)
+
+    def alone(self, X: Any) -> Array:
+        """Fit without labels, if it has a ``fit``, and transform."""
+        if hasattr(self.estimator, "fit"):
+            self._call("fit", X, None, groups=None)
+        return self.transform(X)
 
     def transform(self, X: Any, groups: Any = None) -> Array:
         return self._one_each("transform", X, groups)
@@ -125,6 +134,8 @@ class External(Estimator):
     def _plain(self, X: Any) -> Any:
         if isinstance(X, Spectra):
             return X.matrices()
+        if self.time_first and np.ndim(X[0]) == 2 and len(X[0]) == self.time_first:
+            return [np.array(sample.T) for sample in X]
         if isinstance(X, list):
             return [np.array(sample) for sample in X]
         return exponentiate(X) if self.input == "log" else np.array(X)

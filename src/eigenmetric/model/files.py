@@ -66,7 +66,8 @@ def load(
         Where alignment helped, a run saves a second model, which starts with ``Align`` and so needs each
         sample's domain. True gives that one.
     adaptive : bool, default=False
-        True gives the pipeline of a run that ends in an ``AdaptiveClassifier``.
+        True gives the pipeline of a run that ends in what has ``adapt``: an ``AutoDecoder`` if that was
+        saved, and else an ``AdaptiveClassifier``.
     subject : str or int, default=None
         Where each subject has a model of its own, gives that of this one.
 

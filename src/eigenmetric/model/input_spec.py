@@ -9,6 +9,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.features.epochs import channels_first
 from eigenmetric.geometry.validation import refuse_masked
 from eigenmetric.study import FileFormat, Kind, Study, metadata_table
 
@@ -27,7 +28,9 @@ class InputSpec:
     domain_columns: list[str] = field(default_factory=list)
     """If it aligns, the columns of the study's table that name a sample's domain."""
     channels: list[str] = field(default_factory=list)
-    """The name of each row of a matrix."""
+    """The name of each row of a matrix, or of each channel if it takes series."""
+    takes_series: bool = False
+    """Whether the first step takes the series themselves, as (channel, time)."""
 
     def described(self, X: Any, shape: tuple[int, ...]) -> Any:
         """``X`` as the first step takes it, which was fitted on samples of this ``shape``."""
@@ -41,8 +44,19 @@ class InputSpec:
         if not _is_stack(X) or all(_is_finished(np.asarray(one), shape) for one in X):
             return X
         refuse_masked(X)
+        if self.takes_series and all(len(one) == len(self.channels) for one in X) and not shape:
+            return X
         series = [self._as_in_training(np.asarray(one), layout) for one in X]
+        if self.takes_series:
+            return channels_first(series, self.descriptor.drop_channels)
         return self._of_study("series", series, rate, len(layout["parts"]) or 1)
+
+    def measured(self, X: Any) -> Any:
+        """What the training range goes by: of series, their covariances."""
+        if not (self.takes_series and _is_stack(X) and all(np.ndim(one) == 2 for one in X)):
+            return X
+        # Series may be singular, as under an average reference.
+        return np.stack([np.atleast_2d(np.cov(one)) * (1 + 0.01 * np.eye(len(one))) for one in X])
 
     def _of_study(self, kind: Kind, samples: list[Array], rate: float | None, n_bands: int) -> Array:
         table = metadata_table(id=np.arange(len(samples)), label=np.full(len(samples), ""))
@@ -95,6 +109,10 @@ class InputSpec:
 
 def _is_stack(X: Any) -> bool:
     return isinstance(X, list | tuple | np.ndarray) and len(X) > 0
+
+
+def are_matrices(X: Any) -> bool:
+    return _is_stack(X) and all(np.ndim(one) == 2 and _is_finished(np.asarray(one), ()) for one in X)
 
 
 def _is_finished(sample: Array, shape: tuple[int, ...]) -> bool:

@@ -37,6 +37,8 @@ class Method:
     """Whether the gains of the other methods are measured from it."""
     problem: str = "classification"
     """The kind of target that it learns."""
+    input: str = "matrices"
+    """Or the raw "series", "pictures", or "epochs": series of one length and rate."""
     cites: tuple[str, ...] = ()
     """Where it was published, as keys of the report's list of references."""
 
@@ -144,6 +146,7 @@ METHODS = {
     "spectral": Method("SpectralMetric", "estimators.metric_learning.spectral.learner:SpectralMetric"),
     "auto": Method("AutoMetric", "estimators.metric_learning.auto_metric.learner:AutoMetric"),
     "auto-classifier": Method("AutoClassifier", None, ("auto-classifier",)),
+    "auto-decoder": Method("AutoDecoder", None, ("auto-decoder",), learns_metric=False, input="epochs"),
     "tangent-ridge": Method(
         "Tangent space",
         None,
@@ -187,6 +190,7 @@ CLASSIFIERS = {
     "largest": Classifier("largest output", "estimators.classifiers.largest_score:LargestScore"),
     "jh-svm": Classifier("SVM", "estimators.classifiers.kernel_covariance:CovJHSVM"),
     "auto-classifier": Classifier("AutoClassifier", "estimators.ensemble.classifier:AutoClassifier"),
+    "auto-decoder": Classifier("AutoDecoder", "decoder.decoder:AutoDecoder"),
     "ridge": Classifier("ridge regression", "estimators.tangent_ridge:TangentRidge", problem="regression"),
     "auto-regressor": Classifier(
         "AutoRegressor", "estimators.ensemble.regressor:AutoRegressor", problem="regression"

@@ -9,8 +9,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
 from eigenmetric.arrays import Array
+from eigenmetric.errors import InputError
 from eigenmetric.estimators.calibration import Calibration, as_columns, response_method
-from eigenmetric.model.input_spec import InputSpec
+from eigenmetric.model.input_spec import InputSpec, are_matrices
 from eigenmetric.model.training_range import TrainingRange
 from eigenmetric.notes import counted, listing
 
@@ -48,10 +49,14 @@ class Model(Pipeline):
         Turns its decision scores into probabilities. A run fits it on held-out samples.
     range_ : TrainingRange or None
         What its training data was like.
+    for_matrices_ : Model or None
+        If it learned from the series themselves, the run's best model on their matrices. It answers, with a
+        warning, where it is given only matrices.
     """
 
     calibration_: Calibration | None = None
     range_: TrainingRange | None = None
+    for_matrices_: "Model | None" = None
 
     def __init__(
         self, steps: Any, *, spec: InputSpec | None = None, memory: Any = None, verbose: bool = False
@@ -64,7 +69,7 @@ class Model(Pipeline):
         return np.sort(self.steps[-1][1].classes_)
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
-        self.calibration_ = self.range_ = None
+        self.calibration_ = self.range_ = self.for_matrices_ = None
         return super().fit(self.described(X), y, **params)
 
     def described(self, X: Any) -> Any:
@@ -75,10 +80,14 @@ class Model(Pipeline):
 
     @_last_step_has("predict")
     def predict(self, X: Any, **params: Any) -> Array:
+        if other := self._other_for(X):
+            return other.predict(X, **params)
         return self._bare.predict(self._checked(X)[0], **params)
 
     @_last_step_has("score")
     def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> float:
+        if other := self._other_for(X):
+            return other.score(X, y, sample_weight, **params)
         return self._bare.score(self._checked(X)[0], y, sample_weight, **params)
 
     @_last_step_has("decision_function")
@@ -89,6 +98,8 @@ class Model(Pipeline):
     @available_if(_has_probabilities)
     def predict_proba(self, X: Any, **params: Any) -> Array:
         """Calibrated, for equally common classes. A sample far from the training data gets equal ones."""
+        if other := self._other_for(X):
+            return other.predict_proba(X, **params)
         (X, trust), bare = self._checked(X), self._bare
         if self.calibration_ is None:
             shares = bare.predict_proba(X, **params)
@@ -103,6 +114,20 @@ class Model(Pipeline):
     @available_if(_has_probabilities)
     def predict_log_proba(self, X: Any, **params: Any) -> Array:
         return np.log(self.predict_proba(X, **params))
+
+    def _other_for(self, X: Any) -> "Model | None":
+        if not (self.spec and self.spec.takes_series and are_matrices(X)):
+            return None
+        if self.for_matrices_ is None:
+            raise InputError(
+                "This model learned from raw series, and cannot label matrices. Pass study.series."
+            )
+        warnings.warn(
+            "The saved model learned from raw series, so the run's best model on matrices answers in its "
+            "place. For the model that the report leads with, pass study.series or mne.Epochs.",
+            stacklevel=3,
+        )
+        return self.for_matrices_
 
     @property
     def _bare(self) -> Pipeline:
@@ -120,13 +145,15 @@ class Model(Pipeline):
     def _checked(self, X: Any) -> tuple[Any, Array | float]:
         """The described samples, and (n, 1): how far each is trusted. The steps refuse what is malformed."""
         X = self.described(X)
-        if (
-            self.range_ is None
-            or self.spec is None
-            or (excess := self.range_.excess(X, self._sample_shape)) is None
-        ):
+        if self.range_ is None or self.spec is None:
             return X, 1.0
-        self.range_.refuse_unlike(X, excess, self.spec.channels, self.spec.file_format.atlas is not None)
+        measured = self.spec.measured(X)
+        shape = self.range_.whitener.shape if self.spec.takes_series else self._sample_shape
+        if (excess := self.range_.excess(measured, shape)) is None:
+            return X, 1.0
+        self.range_.refuse_unlike(
+            measured, excess, self.spec.channels, self.spec.file_format.atlas is not None
+        )
         if len(far := np.flatnonzero(excess.max(axis=1) >= 1)):
             warnings.warn(
                 f"Do not trust the label of {counted(len(far), 'sample')} far from the training data "

@@ -17,6 +17,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.evaluation.design.covariates import covariate_table
 from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.features.epochs import channels_first
 from eigenmetric.geometry.validation import as_spectra
 from eigenmetric.io.fmri.atlas import Atlas
 from eigenmetric.io.metadata.covariates import as_in_training
@@ -62,12 +63,16 @@ def read_new(
         fills_channels=_can_fill(spec, known),
     )
     source = open_source(path, reading, labelled=False, trained=trained)
+    if spec.takes_series:
+        study = read(source, stated_subjects=True)
+        X = _series_of(study, spec, getattr(first, "sample_shape_", None), str(path))
+        return NewData(study, X, {}, list(study.notes))
     raw = read(source, spec.descriptor, stated_subjects=True)
     study = describe(raw, spec.descriptor)
     notes, rate, trained_at = list(study.notes), raw.sampling_rate, spec.sampling_rate
     if rate and trained_at and not isclose(rate, trained_at, rel_tol=1e-3):
         notes.append(f"The data has a {in_words(rate)}, but the training data had a {in_words(trained_at)}.")
-    X: Any = [sample.T for sample in study.samples] if _takes_series(first) else np.stack(study.samples)
+    X = np.stack(study.samples)
     if hasattr(first, "sample_shape_") and X.shape[1:] != tuple(first.sample_shape_):
         raise InputError(
             f"{path} gives samples of shape {X.shape[1:]}, but {model_path} was fitted on "
@@ -85,7 +90,7 @@ def read_new(
     return NewData(study, X, told, notes)
 
 
-def samples_of_epochs(epochs: Any, spec: InputSpec, known: TrainingRange | None) -> Array:
+def samples_of_epochs(epochs: Any, spec: InputSpec, known: TrainingRange | None) -> Any:
     """What the command makes of a file of these ``mne.Epochs``, whatever their events and amplitudes."""
     whole: dict[str, Any] = {"events": {}, "reject": None, "sampling_rate": None}
     if (window := spec.file_format.reading.get("window")) and len(epochs.times) <= window * epochs.info[
@@ -94,18 +99,43 @@ def samples_of_epochs(epochs: Any, spec: InputSpec, known: TrainingRange | None)
         whole["epoch"] = None
     trained, reading = _as_for_training(spec, whole, Path("The model"))
     trained = replace(trained, fills_channels=_can_fill(spec, known))
-    study = read(open_epochs(epochs, reading, trained), spec.descriptor)
+    study = read(open_epochs(epochs, reading, trained), None if spec.takes_series else spec.descriptor)
     if len(study) != len(epochs):
         warnings.warn(
             f"The model labels windows, so {len(epochs)} epochs give {len(study)} answers.", stacklevel=2
         )
+    if spec.takes_series:
+        return _series_of(study, spec, None, "X")
     if not (known and study.bad_channels):
         return study.X
     return completed(study.X, study.bad_channels, study.ids, spec, known.mean)
 
 
+def _series_of(study: Study, spec: InputSpec, shape: tuple[int, ...] | None, name: str) -> Any:
+    """For a model that takes them as they are, and so needs the rate and the length of its training data."""
+    rate, trained_at = study.sampling_rate, spec.sampling_rate
+    if rate and trained_at and not isclose(rate, trained_at, rel_tol=1e-3):
+        raise InputError(
+            f"{name} has a {in_words(rate)}, but the model needs {trained_at:g} Hz. Resample it, as by "
+            f"--set reading.resample={trained_at:g}."
+        )
+    series = channels_first(study.samples, spec.descriptor.drop_channels)
+    for sample, one in zip(study.ids, series, strict=True):
+        if shape and one.shape != tuple(shape):
+            raise InputError(
+                f"{name}: sample {sample} has {len(one)} channels and {one.shape[1]} time points, but "
+                "the model "
+                f"needs {shape[0]} and {shape[1]}. Cut the epochs as for the training data."
+            )
+    return series
+
+
 def _can_fill(spec: InputSpec, known: TrainingRange | None) -> bool:
-    return known is not None and spec.descriptor.representation in ("covariance", "correlation")
+    return (
+        known is not None
+        and not spec.takes_series
+        and spec.descriptor.representation in ("covariance", "correlation")
+    )
 
 
 def _first_step(model: Any, path: Path) -> Any:
@@ -128,7 +158,7 @@ def _takes_series(first: Any) -> bool:
 def _spec_of(first: Any) -> InputSpec:
     """That of a model from ``save``, which takes the samples as its first step does."""
     if _takes_series(first):
-        return InputSpec("series", Descriptor(representation="frames"), FileFormat({}), first.sampling_rate)
+        return InputSpec("series", Descriptor(), FileFormat({}), first.sampling_rate, takes_series=True)
     is_vector = len(getattr(first, "sample_shape_", (0,))) == 1
     return InputSpec("vector" if is_vector else "matrix", Descriptor(), FileFormat({}))
 

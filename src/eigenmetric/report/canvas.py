@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec
 
-from matplotlib import rc_context
+from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
 INK, GREY, BLUE, RED, AMBER, GREEN = "#1f2933", "#7b8794", "#0b62a4", "#c62f28", "#c77c02", "#1b8a6b"
@@ -65,3 +65,8 @@ def label(text: object, most: int = 18) -> str:
     """A user's text, short enough for a panel and free of what XML cannot hold."""
     clean = "".join(char if char.isprintable() else " " for char in str(text))
     return clean if len(clean) <= most else f"{clean[: most - 1]}…"
+
+
+def colour(index: int, count: int) -> Any:
+    """That of one of up to ten classes."""
+    return COLOURS[index] if count <= len(COLOURS) else colormaps["tab10"](index)

@@ -27,7 +27,11 @@ def closing_lines(results: Results, status: list[str]) -> list[str]:
 
 def _result(study: ReportedStudy) -> list[str]:
     lines = [f"Warning. {text}" for text in headline.warnings(study)]
-    lines += [headline.statement(study), *connections.summaries(study)]
+    lines += [
+        headline.statement(study),
+        *filter(None, [headline.decoded(study)]),
+        *connections.summaries(study),
+    ]
     if study.selection is None:
         return [*lines, headline.NO_MODEL]
     return [

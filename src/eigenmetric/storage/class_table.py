@@ -25,10 +25,12 @@ SCIKIT_LEARN = {
 CLASSES = SCIKIT_LEARN | {
     # Estimators
     "AdaptedClassifier": "eigenmetric.estimators.adaptive.adapted:AdaptedClassifier",
+    "AdaptedDecoder": "eigenmetric.decoder.adapted:AdaptedDecoder",
     "AdaptiveClassifier": "eigenmetric.estimators.adaptive.classifier:AdaptiveClassifier",
     "Align": f"{_PREPROCESSING}.align:Align",
     "AlphaCML": f"{_LEARNERS}.alpha_cml.learner:AlphaCML",
     "AutoClassifier": f"{_ENSEMBLE}.classifier:AutoClassifier",
+    "AutoDecoder": "eigenmetric.decoder.decoder:AutoDecoder",
     "AutoMetric": f"{_LEARNERS}.auto_metric.learner:AutoMetric",
     "AutoRegressor": f"{_ENSEMBLE}.regressor:AutoRegressor",
     "CDL": f"{_LEARNERS}.cdl:CDL",
@@ -81,6 +83,18 @@ CLASSES = SCIKIT_LEARN | {
     "TargetScale": f"{_ENSEMBLE}.regressor:TargetScale",
     "WeightedAxes": f"{_ENSEMBLE}.metrics:WeightedAxes",
     "WithoutPower": f"{_ENSEMBLE}.metrics:WithoutPower",
+    # The parts of a decoder
+    "Band": "eigenmetric.decoder.rhythms:Band",
+    "Evoked": "eigenmetric.decoder.evoked:Evoked",
+    "JoinedMetric": "eigenmetric.decoder.parts:JoinedMetric",
+    "LineMatrices": "eigenmetric.decoder.lines:LineMatrices",
+    "LinePowers": "eigenmetric.decoder.lines:LinePowers",
+    "LineSources": "eigenmetric.decoder.lines:LineSources",
+    "Lines": "eigenmetric.decoder.lines:Lines",
+    "MatchedFilters": "eigenmetric.decoder.evoked:MatchedFilters",
+    "Part": "eigenmetric.decoder.parts:Part",
+    "PrototypeCovariances": "eigenmetric.decoder.evoked:PrototypeCovariances",
+    "WholeCovariance": "eigenmetric.decoder.rhythms:WholeCovariance",
     # The model of a run
     "Descriptor": "eigenmetric.features.descriptor:Descriptor",
     "FileFormat": "eigenmetric.study:FileFormat",
@@ -96,6 +110,7 @@ CLASSES = SCIKIT_LEARN | {
     "Answers": "eigenmetric.evaluation.predictions:Answers",
     "Candidate": "eigenmetric.evaluation.candidates:Candidate",
     "ChanceTest": "eigenmetric.evaluation.statistics.chance:ChanceTest",
+    "ClassCourses": "eigenmetric.evaluation.statistics.courses:ClassCourses",
     "ClassifierInfo": "eigenmetric.evaluation.candidates:ClassifierInfo",
     "Connections": "eigenmetric.evaluation.statistics.connections:Connections",
     "CovariateCheck": "eigenmetric.evaluation.statistics.confounds:CovariateCheck",
@@ -103,16 +118,18 @@ CLASSES = SCIKIT_LEARN | {
     "Examination": "eigenmetric.evaluation.statistics.examination:Examination",
     "ExperimentInfo": "eigenmetric.evaluation.experiment_info:ExperimentInfo",
     "ExperimentResult": "eigenmetric.evaluation.results:ExperimentResult",
-    "Signals": "eigenmetric.evaluation.results:Signals",
+    "RecordedChannels": "eigenmetric.evaluation.results:RecordedChannels",
     "Fit": "eigenmetric.evaluation.predictions:Fit",
     "FittedLearners": "eigenmetric.workflow.stages.records:FittedLearners",
     "MethodInfo": "eigenmetric.evaluation.candidates:MethodInfo",
     "MinedTriplets": "eigenmetric.workflow.stages.records:MinedTriplets",
     "Note": "eigenmetric.notes:Note",
     "Overview": "eigenmetric.workflow.stages.records:Overview",
+    "Pattern": "eigenmetric.evaluation.patterns:Pattern",
     "Planes": "eigenmetric.evaluation.planes:Planes",
     "Predictions": "eigenmetric.evaluation.predictions:Predictions",
     "Protocol": "eigenmetric.evaluation.design.protocol:Protocol",
+    "RawSamples": "eigenmetric.features.epochs:RawSamples",
     "Regions": "eigenmetric.io.regions:Regions",
     "Reliability": "eigenmetric.evaluation.reliability:Reliability",
     "Results": "eigenmetric.evaluation.results:Results",
@@ -134,6 +151,7 @@ CLASSES = SCIKIT_LEARN | {
     "Scoreboard": "eigenmetric.evaluation.scoreboard:Scoreboard",
     "SeedScores": "eigenmetric.evaluation.summary:SeedScores",
     "StudySummary": "eigenmetric.evaluation.summary:StudySummary",
+    "SubjectScores": "eigenmetric.evaluation.summary:SubjectScores",
     "TaskSummary": "eigenmetric.evaluation.summary:TaskSummary",
     "WithinLevels": "eigenmetric.evaluation.estimate:WithinLevels",
     # The papers' claims
@@ -149,7 +167,7 @@ CLASSES = SCIKIT_LEARN | {
 
 KEEP_NO_SAMPLES = {
     *("AdaptiveClassifier", "AutoClassifier", "AutoRegressor", "LargestScore", "LinearDiscriminantAnalysis"),
-    *("LinearSVC", "Logistic", "LogisticRegression", "MDM", "TangentRidge"),
+    *("AutoDecoder", "LinearSVC", "Logistic", "LogisticRegression", "MDM", "TangentRidge"),
 }
 KEEP_SAMPLES = {"ClassSpecificAlpha", "CovJHSVM", "KNN", "SVC", "SVM", "SparseCoding"}
 """The classes that label samples, by whether they keep training samples. No step before one keeps any."""

@@ -66,7 +66,8 @@ class AdaptedClassifier(BaseClassifier):
         aligned = self.aligned(self._queries(X))
         views = self.views(aligned) if self.members_ else None
         logits = votes(self.voters_, aligned) + self.offsets_
-        logits += sum(factor * member.scores(views) for factor, member in self.members_)
+        for factor, member in self.members_:
+            logits += factor * member.scores(views)
         return softmax(self.sharpness_ * logits, axis=1)
 
     def aligned(self, samples: Any) -> Any:

@@ -34,7 +34,7 @@ class Member:
     metric: MemberMetric
     scorer: LastStep
 
-    def scores(self, views: Views) -> Array:
+    def scores(self, views: Any) -> Array:
         return self.scorer.scores(self.metric.embed(views))
 
 

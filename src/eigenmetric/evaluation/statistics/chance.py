@@ -1,11 +1,11 @@
 """The permutation test against chance.
 
-It scores three ridge models that are fixed beforehand, and takes the best, for the true labels and for each
+It scores a few ridge models that are fixed beforehand, and takes the best, for the true labels and for each
 shuffle alike. So it does not depend on which methods a run compares, or on which of them wins. A ridge's
 predictions are linear in its training labels, so all the shuffles share one fit for each fold.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,8 @@ class ChanceTest:
     p_value: float
     scheme: str
     n_samples: int
+    n_views: int = 0
+    """The models on raw epochs, besides the three on the matrices."""
 
     @property
     def is_passed(self) -> bool:
@@ -43,21 +45,22 @@ def against_chance(
     count: int,
     random: np.random.Generator,
     without_drift: Callable[[Array], Array] = np.asarray,
+    views: Iterable[Array] = (),
 ) -> ChanceTest:
     """Neither ``points`` nor ``folds`` may depend on the labels. Each fold regresses the ``nuisance`` out.
 
-    ``without_drift`` is what was done to the points, and is done to numeric labels too.
+    ``without_drift`` is what was done to the points, and is done to numeric labels too. ``views`` are other
+    points for the same samples, each of which gets one more model.
     """
     numeric = targets.dtype.kind == "f"
     labels = np.concatenate(list(exchange.dealt(targets, count, random)))
     if numeric:
         labels = _left_to_predict(without_drift(labels.T), nuisance).T
-    centred = points - points.mean(axis=0)
-    gram = centred @ centred.T
+    gram, further = _gram(points), list(map(_gram, views))
     # Both are (models, shuffles, classes).
     total, tested = np.zeros(1), np.zeros(1)
     for train, test in folds:
-        hats = _hats(gram, nuisance, train, test)
+        hats = _hats(gram, further, nuisance, train, test)
         of_fold = (_errors if numeric else _hits)(hats, labels, train, test)
         total, tested = total + of_fold[0], tested + of_fold[1]
     scores = (total / np.maximum(tested, 1)).sum(axis=2) / (tested > 0).sum(axis=2)
@@ -70,6 +73,7 @@ def against_chance(
         float(p_values(best[0], best[1:])),
         exchange.scheme,
         len(targets),
+        len(further),
     )
 
 
@@ -84,14 +88,20 @@ def _left_to_predict(labels: Array, nuisance: Array) -> Array:
     return labels * spreads[0] / np.maximum(spreads, 1e-300)
 
 
-def _hats(gram: Array, nuisance: Array, train: Array, test: Array) -> Array:
+def _gram(points: Array) -> Array:
+    centred = points - points.mean(axis=0)
+    return centred @ centred.T
+
+
+def _hats(gram: Array, further: list[Array], nuisance: Array, train: Array, test: Array) -> Array:
     """(models, test, train): what each training target adds to each prediction."""
     rows, n = np.concatenate([train, test]), len(train)
     linear = _residual(gram[np.ix_(rows, rows)], nuisance[rows], n)
     lengths = np.diag(linear)
     gaussian = _residual(np.exp(linear - (lengths[:, None] + lengths) / 2), nuisance[rows, :0], n)
     # The heavy penalty gives about the nearest class mean, which suits a weak signal.
-    models = (linear, 1.0), (linear, n / 4), (gaussian, 0.3)
+    models = [(linear, 1.0), (linear, n / 4), (gaussian, 0.3)]
+    models += [(_residual(one[np.ix_(rows, rows)], nuisance[rows], n), n / 20) for one in further]
     return np.stack(
         [
             solve(kernel[:n, :n] + penalty * np.eye(n), kernel[:n, n:], assume_a="pos").T

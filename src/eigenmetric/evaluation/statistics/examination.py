@@ -12,6 +12,7 @@ from eigenmetric.evaluation.screening.anomalies import Anomalies
 from eigenmetric.evaluation.statistics.chance import ChanceTest
 from eigenmetric.evaluation.statistics.confounds import CovariateCheck
 from eigenmetric.evaluation.statistics.connections import COLUMNS, Connections
+from eigenmetric.evaluation.statistics.courses import ClassCourses
 
 Obstacle = Literal["one class tested", "not held out", "too few units", "inseparable", "no test"]
 """Why there is no test against chance."""
@@ -47,10 +48,14 @@ class Examination:
     chance: ChanceTest | None = None
     connections: Connections | None = None
     networks: Connections | None = None
+    courses: list[ClassCourses] = field(default_factory=list)
     channel_networks: list[str] = field(default_factory=list)
     """The network of each channel, or an empty text."""
     centres: dict[str, list[float]] = field(default_factory=dict)
     """Where each region of the atlas lies, in millimetres."""
+    positions: dict[str, list[float]] = field(default_factory=dict)
+    """Where the files place the sensors, in metres."""
+    notes: list[str] = field(default_factory=list)
 
     @property
     def confounds(self) -> list[CovariateCheck]:

@@ -1,6 +1,6 @@
 """Check a study for confounds and flaws, then test it against chance and entry by entry."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from eigenmetric.arrays import Array
+from eigenmetric.decoder.views import views_of_epochs
 from eigenmetric.estimators.preprocessing.recentring import mean_whitener, recentre
 from eigenmetric.estimators.tuning.folds import Fold, balanced_subsample
 from eigenmetric.evaluation.design.covariates import covariates_of
@@ -19,12 +20,14 @@ from eigenmetric.evaluation.design.splits import named_random
 from eigenmetric.evaluation.design.whole_units import is_parted
 from eigenmetric.evaluation.screening.anomalies import find_anomalies
 from eigenmetric.evaluation.screening.points import points_of
+from eigenmetric.evaluation.statistics import courses
 from eigenmetric.evaluation.statistics.chance import LEVEL, against_chance
 from eigenmetric.evaluation.statistics.confounds import check_covariates
 from eigenmetric.evaluation.statistics.connections import MOST_CLASSES, ContrastTest, tangent_entries
 from eigenmetric.evaluation.statistics.controls import Controls
 from eigenmetric.evaluation.statistics.examination import ANOMALOUS, Examination
 from eigenmetric.evaluation.statistics.networks import network_means, network_of_each
+from eigenmetric.features.epochs import Epochs
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.study import take
 
@@ -45,6 +48,7 @@ class Questions:
     permutations: int = 1000
     seed: int = 0
     networks: Mapping[str, str] = field(default_factory=dict)
+    signals: Epochs | None = None
 
 
 def examine(X: Any, design: Design, asked: Questions) -> Examination:
@@ -128,6 +132,8 @@ def _tested(
     usual = found.tested_rows
     rows = _evened(usual, design, exchange, random)
     found = replace(found, is_evened=len(rows) < len(usual))
+    if asked.signals and design.problem.has_classes and len(set(labels)) <= courses.MOST_CLASSES:
+        found = replace(found, courses=_courses(asked, asked.signals, rows, design, controls, exchange))
     if isinstance(X, Spectra) and (not design.problem.has_classes or len(set(labels)) <= MOST_CLASSES):
         channels = design.study.channels or [str(number + 1) for number in range(X.d)]
         pairs, entries = tangent_entries(X[rows])
@@ -146,10 +152,36 @@ def _tested(
     points = controls.without_drift(_points(X, rows, asked.domains), rows)
     nuisance = controls.nuisance(rows)
     detrend = partial(controls.without_drift, rows=rows)
+    views: Iterable[Array] = ()
+    if asked.signals:
+        domains = np.zeros(len(rows)) if asked.domains is None else asked.domains[rows]
+        views = map(detrend, views_of_epochs(asked.signals.values[rows], asked.signals.rate, domains))
     chance = against_chance(
-        points, nuisance, labels[rows], shuffled, folds, asked.permutations, random, detrend
+        points, nuisance, labels[rows], shuffled, folds, asked.permutations, random, detrend, views
     )
     return replace(found, chance=chance)
+
+
+def _courses(
+    asked: Questions,
+    signals: Epochs,
+    rows: Array,
+    design: Design,
+    controls: Controls,
+    exchange: Exchangeability,
+) -> list[courses.ClassCourses]:
+    study, random = design.study, named_random(asked.seed, "courses")
+    shuffled, groups = (
+        controls.holding_fixed(exchange, rows),
+        None if study.groups is None else study.groups[rows],
+    )
+    test = ContrastTest(study.labels[rows], controls.nuisance(rows), shuffled, asked.permutations)
+    detrend = partial(controls.without_drift, rows=rows)
+    found = [
+        courses.class_courses(one, signals.channels, groups, test, detrend, random)
+        for one in courses.courses_of(signals.values[rows], signals.rate, signals.start)
+    ]
+    return [one for one in found if one]
 
 
 def _evened(rows: Array, design: Design, exchange: Exchangeability, random: np.random.Generator) -> Array:

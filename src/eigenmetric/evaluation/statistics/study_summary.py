@@ -7,7 +7,7 @@ import pandas as pd
 
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation.candidates import ALIGNED, UNVARIED, Candidate
-from eigenmetric.evaluation.design.nesting import codes_of
+from eigenmetric.evaluation.design.nesting import codes_of, group_noun
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.scoreboard import MAJORITY
 from eigenmetric.evaluation.scoring.scorers import SCORERS, Scorer, class_scores
@@ -15,7 +15,7 @@ from eigenmetric.evaluation.statistics.adaptation import adaptation_curve
 from eigenmetric.evaluation.statistics.estimates import area_under_roc, optimism, share_of, within_levels
 from eigenmetric.evaluation.statistics.finding import conclude, corrected
 from eigenmetric.evaluation.statistics.paired import PairedPredictions
-from eigenmetric.evaluation.summary import ClassScores, StudySummary
+from eigenmetric.evaluation.summary import ClassScores, StudySummary, SubjectScores
 
 _SCORED_BY_LEVEL = ("site", "group", "session")
 _FEWEST_IN_A_LEVEL = 4
@@ -63,6 +63,30 @@ def summarise_study(paired: PairedPredictions) -> StudySummary:
         {name: _against_the_rest(rows, name, units) for name in sorted(set(of_classes["label"]))},
         *_confusion(of_classes),
         float(SCORERS["r2"].function(rows)),
+        _by_subject(paired, task),
+    )
+
+
+def _by_subject(paired: PairedPredictions, task: str | None) -> SubjectScores | None:
+    """Of those that every method has tested on enough samples, of more than one label."""
+    experiment, best = paired.experiment, dict[str, Candidate]()
+    study = experiment.design.study
+    if (cells := study.groups if study.subjects is None else study.subjects) is None:
+        return None
+    for candidate in paired.ranked(task):
+        best.setdefault(candidate.method, candidate)
+    names, columns = pd.Series(cells, study.ids), []
+    for candidate in best.values():
+        rows = experiment.predictions_of(candidate, task)
+        table = _by_level(rows, names[rows["sample"]].to_numpy(), SCORERS[experiment.measure])
+        usable = (table["n_samples"] >= _FEWEST_IN_A_LEVEL) & (table["n_labels"] > 1)
+        columns.append(table[usable].set_index("level")["score"])
+    shared = pd.concat(columns, axis=1, join="inner")
+    if len(shared) < 2:
+        return None
+    noun = group_noun(study) if study.subjects is None else "subject"
+    return SubjectScores(
+        noun, shared.index.tolist(), dict(zip(best.values(), shared.to_numpy().T, strict=True))
     )
 
 

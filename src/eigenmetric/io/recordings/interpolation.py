@@ -1,6 +1,5 @@
 """MNE's interpolation of bad channels, as weights: spherical splines for EEG, and field mapping for MEG."""
 
-from functools import cache
 from typing import Any
 from warnings import catch_warnings
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.io.channel_names import electrode
+from eigenmetric.io.recordings.positions import standard_positions
 
 _FEWEST_GOOD = 3
 _FAMILIES = {"eeg": "eeg", "mag": "meg", "grad": "meg"}
@@ -40,7 +40,9 @@ def _with_positions(info: Any, names: list[str], family: str) -> Any:
         return own
     positions = {one["ch_name"]: one["loc"][:3] for one in own["chs"] if np.nan_to_num(one["loc"][:3]).any()}
     positions = positions or {
-        name: _standard()[electrode(name)] for name in names if electrode(name) in _standard()
+        name: standard_positions()[electrode(name)]
+        for name in names
+        if electrode(name) in standard_positions()
     }
     if not positions:
         return None
@@ -51,10 +53,3 @@ def _with_positions(info: Any, names: list[str], family: str) -> Any:
 def _centre(info: Any, family: str | None) -> Any:
     """That of the head. A sphere cannot be fitted to a few electrodes."""
     return "auto" if family == "eeg" and len(info.ch_names) >= 16 else (0.0, 0.0, 0.04)
-
-
-@cache
-def _standard() -> dict[str, Array]:
-    montage = mne.channels.make_standard_montage("standard_1005")
-    info = mne.create_info(montage.ch_names, 1, "eeg").set_montage(montage)
-    return {electrode(one["ch_name"]): one["loc"][:3] for one in info["chs"]}

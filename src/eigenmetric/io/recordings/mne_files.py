@@ -98,6 +98,7 @@ def _content(opened: Opened, path: Path, reading: Reading, header_only: bool = F
         subject=None if subject.lower() in _ANONYMOUS else subject,
         start=date.timestamp() if (date := recording.info["meas_date"]) else None,
         bads=channels.bad,
+        positions=_positions(recording.info, names, channels, reading),
         interpolation=partial(interpolation_weights, recording.info, channels.types),
         events=events,
         clock=opened.clock,
@@ -134,6 +135,16 @@ def _naming_damage(path: Path) -> Iterator[list[Any]]:
     for warning in warned:
         if _CUT_SHORT.search(str(warning.message)):
             raise FileError(path, f"is cut short or damaged ({warning.message}).", "Copy or export it again.")
+
+
+def _positions(info: Any, names: list[str], channels: Channels, reading: Reading) -> dict[str, list[float]]:
+    """Of the electrodes or else the magnetometers, whichever are more. Gradiometers share their places."""
+    places = {one["ch_name"]: one["loc"][:3] for one in info["chs"] if np.nan_to_num(one["loc"][:3]).any()}
+    placed = [name for name in names if name in places]
+    most = max(
+        ([name for name in placed if channels.types[name] == kind] for kind in ("eeg", "mag")), key=len
+    )
+    return {reading.rename.get(name, name): places[name].tolist() for name in most}
 
 
 def _trigger_channels(channels: Channels, reading: Reading) -> list[str]:

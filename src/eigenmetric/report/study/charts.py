@@ -1,16 +1,28 @@
 """Figures of a study's test against chance, and of its model's held-out predictions."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.tuning.levels import levels
 from eigenmetric.evaluation.planes import Planes
 from eigenmetric.evaluation.reliability import Reliability
-from eigenmetric.report.canvas import BLUE, COLOURS, DASHES, GREY, INK, MARKERS, RED, WIDTH, as_svg, label
+from eigenmetric.report.canvas import (
+    BLUE,
+    COLOURS,
+    DASHES,
+    GREY,
+    INK,
+    MARKERS,
+    RED,
+    WIDTH,
+    as_svg,
+    colour,
+    label,
+)
 
 _MOST_IN_LEGEND, _MOST_COUNTED = 10, 15
 
@@ -41,7 +53,7 @@ def roc_and_calibration(curves: dict[str, tuple[Array, Array]], reliability: Rel
         false, true = (
             np.append(0, np.bincount(ranks, part).cumsum()) / part.sum() for part in (~positive, positive)
         )
-        style = {"color": _colour(index, len(curves)), "linestyle": DASHES[index // len(COLOURS)]}
+        style = {"color": colour(index, len(curves)), "linestyle": DASHES[index // len(COLOURS)]}
         grid[0].plot(100 * false, 100 * true, linewidth=1.3, label=label(name), **style)
     if curves:
         grid[0].set(title="ROC curve", xlabel="100 − specificity, %", ylabel="Sensitivity, %")
@@ -65,8 +77,8 @@ def confusion(names: list[str], counts: Array) -> Figure:
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
     for (row, column), count in np.ndenumerate(counts):
         if count or k <= _MOST_COUNTED:
-            colour = "white" if shares[row, column] > 0.55 else INK
-            axes.text(column, row, count, ha="center", va="center", color=colour, fontsize=min(8.5, 130 / k))
+            ink = "white" if shares[row, column] > 0.55 else INK
+            axes.text(column, row, count, ha="center", va="center", color=ink, fontsize=min(8.5, 130 / k))
     axes.set_xticks(range(k), titles, rotation=90 if max(map(len, titles)) > (8 if k == 2 else 4) else 0)
     axes.set_yticks(range(k), titles)
     axes.set(xlabel="Predicted", ylabel="True")
@@ -101,7 +113,7 @@ def planes(found: Planes) -> Figure:
             )
         else:
             for index, name in enumerate(classes):
-                style = {"color": _colour(index, len(classes)), "marker": MARKERS[index % len(MARKERS)]}
+                style = {"color": colour(index, len(classes)), "marker": MARKERS[index % len(MARKERS)]}
                 axes.scatter(*points[found.targets == name].T, size, alpha=0.75, linewidths=0, **style)
     if found.targets.dtype.kind == "f":
         figure.colorbar(dots, ax=grid, shrink=0.7, label="Label")
@@ -110,5 +122,22 @@ def planes(found: Planes) -> Figure:
     return figure
 
 
-def _colour(index: int, count: int) -> Any:
-    return COLOURS[index] if count <= len(COLOURS) else colormaps["tab10"](index)
+@as_svg
+def paired_points(scores: dict[str, Array], chance: float, axis: str) -> Figure:
+    """A line for each subject across the methods, and beside it each method's mean and standard deviation."""
+    values, places = np.array(list(scores.values())), np.arange(len(scores))
+    figure = Figure(figsize=(WIDTH, 3.1))
+    axes = figure.subplots()
+    # A subject keeps its offset, so its line stays level where its score does.
+    offsets = np.linspace(-0.13, 0.05, values.shape[1])
+    shade: Any = {"color": GREY, "alpha": float(np.clip(12 / values.shape[1], 0.15, 0.7))}
+    axes.plot(places[:, None] + offsets, values, "o-", markersize=3, linewidth=0.6, **shade)
+    spread: Any = {"fmt": "s", "color": BLUE, "markersize": 5, "linewidth": 1.4, "capsize": 3, "zorder": 3}
+    axes.errorbar(places + 0.17, values.mean(axis=1), values.std(axis=1, ddof=1), **spread)
+    if np.isfinite(chance):
+        axes.axhline(chance, color=GREY, linestyle=":", linewidth=1)
+    axes.set_xticks(
+        places, [fill(label(title, 44), max(12, 84 // len(scores))) for title in scores], fontsize=7.5
+    )
+    axes.set(xlim=(-0.5, len(scores) - 0.5), ylabel=axis)
+    return figure

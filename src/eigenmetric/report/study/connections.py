@@ -7,7 +7,7 @@ from eigenmetric.evaluation.statistics.chance import LEVEL
 from eigenmetric.evaluation.statistics.connections import MOST_CLASSES, Connections
 from eigenmetric.notes import counted
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
-from eigenmetric.report.study import maps
+from eigenmetric.report.study import maps, signals
 from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import count_cell, number_cell, shuffled_p_cell
 
@@ -16,7 +16,7 @@ _ENTRIES, _NETWORKS = "connections and channels", "pairs of networks"
 
 
 def section(study: ReportedStudy) -> Section:
-    return Section("Where is the effect?", _blocks(study))
+    return Section("Where is the effect?", [*signals.courses(study), *_blocks(study)])
 
 
 def summaries(study: ReportedStudy) -> list[str]:
@@ -81,9 +81,14 @@ def _blocks(study: ReportedStudy) -> list[Block]:
         Text("" if study.statistics.finding.effect == "shown" else aside),
         *(_networks(study, networks) if networks else []),
         Text(_summary(found, _ENTRIES)),
+        *(on_scalp := signals.power_maps(study, found)),
         _strongest(study, found),
         _channels(study, found),
-        *_figures(study, found),
+        *(
+            [Section("Each entry", _figures(study, found), folded=True)]
+            if on_scalp
+            else _figures(study, found)
+        ),
     ]
 
 

@@ -1,5 +1,6 @@
 """The first screen, and the last lines on the terminal: the finding, and what its reader must know."""
 
+from collections import Counter
 from dataclasses import replace
 from math import isnan
 
@@ -53,6 +54,7 @@ def _effect(study: ReportedStudy) -> str:
         f"{in_words(confounds)} alone {'predicts' if len(confounds) == 1 else 'each predict'} the label"
     )
     ending = f", and {given_away}." if confounds else "."
+    data = "signals" if examination.chance and examination.chance.n_views else "matrices"
     units = " or ".join(examination.unit_nouns).replace("whole ", "")
     match found.reason:
         case "no test":
@@ -81,17 +83,17 @@ def _effect(study: ReportedStudy) -> str:
         case "test passed":
             if confounds and not found.low > found.chance:
                 return (
-                    f"Although {given_away}, the matrices go with it beyond that (permutation test, {p}). "
+                    f"Although {given_away}, the {data} go with it beyond that (permutation test, {p}). "
                     "The model makes no clear use of this."
                 )
             if confounds:
-                return f"Although {given_away}, the matrices predict it beyond that (permutation test, {p})."
+                return f"Although {given_away}, the {data} predict it beyond that (permutation test, {p})."
             if study.scorer.is_share and not found.low > found.chance:
                 return (
-                    f"The matrices predict the label (permutation test, {p}), but only once each "
+                    f"The {data} predict the label (permutation test, {p}), but only once each "
                     f"{study.experiment.domain} is aligned."
                 )
-            return f"The matrices predict the label better than chance (permutation test, {p})."
+            return f"The {data} predict the label better than chance (permutation test, {p})."
 
 
 def _score(study: ReportedStudy) -> str:
@@ -196,7 +198,19 @@ def _model(study: ReportedStudy) -> list[Block]:
         "one for each subject" if study.experiment.design.has_own_models else "refitted on all the samples"
     )
     sentences.append(f"Saved as model.npz, {fitted}: {study.results.title(statistics.model)}.")
+    sentences += filter(None, [decoded(study)])
     return [Text(" ".join(sentences)), Text(selection.reason if selection.passed_over else "", "warning")]
+
+
+def decoded(study: ReportedStudy) -> str:
+    """What a decoder says that it rests on. Of several subjects' models, what most folds found."""
+    model, found = study.statistics.model, study.selection.found if study.selection else ""
+    fits = study.experiment.fits_of(model, study.task)
+    told = Counter(filter(None, (fit.classifiers.get(model.classifier, {}).get("main") for fit in fits)))
+    if found:
+        return f"The model found {found}."
+    counts = joined(f"{name} in {count}" for name, count in told.most_common(_MOST_NAMED))
+    return f"Of {counted(len(fits), 'fit')}, the most weight went to {counts}." if told else ""
 
 
 def inflation(study: ReportedStudy) -> Text:

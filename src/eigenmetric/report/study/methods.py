@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from eigenmetric.evaluation.candidates import UNVARIED
-from eigenmetric.evaluation.results import Signals
+from eigenmetric.evaluation.results import RecordedChannels
 from eigenmetric.notes import counted
 from eigenmetric.report.blocks import Points, Section, Text
 from eigenmetric.report.study.references import Citations
+from eigenmetric.report.study.significance import ridge_models
 from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import joined
 
@@ -74,6 +75,8 @@ def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
         )
         yield f"Samples were rejected at a peak-to-peak amplitude above {limit}, in the signal's unit."
     descriptor = next(iter(study.experiment.descriptors.values()))
+    if own := study.results.config.get("descriptor", {}).get("steps"):
+        yield f"Each sample alone was turned into a matrix by {joined(step['class'] for step in own)}."
     if descriptor.representation == "none":
         recipe = descriptor.sentence().replace("The samples", "the matrices", 1).removesuffix(".")
         yield f"We took {recipe}."
@@ -89,7 +92,7 @@ def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
         )
 
 
-def _signals(signals: Signals, are_regions: bool) -> Iterator[str]:
+def _signals(signals: RecordedChannels, are_regions: bool) -> Iterator[str]:
     kinds = f"{joined(_TYPES.get(kind, kind.upper()) for kind in signals.types)} " if signals.types else ""
     used = counted(len(signals.names), "region" if are_regions else f"{kinds}channel")
     is_listed = len(signals.names) <= _MOST_LISTED and not all(name.isdigit() for name in signals.names)
@@ -122,10 +125,14 @@ def _comparison(study: ReportedStudy, cite: Citations) -> Iterator[str]:
         for method, names in classifiers.items()
     ]
     yield f"We {'compared' if len(methods) > 1 else 'used'} {'; '.join(methods)}."
+    if raw := [
+        study.results.method_title(one) for one in classifiers if study.results.methods[one].takes_raw
+    ]:
+        yield f"{joined(raw)} got the samples themselves, and not their matrices."
     yield "All fitting and tuning used the training parts alone."
     if domain := study.experiment.domain:
         yield (
-            f"Each method was also scored after aligning each {domain} to a common "
+            f"Each method on matrices was also scored after aligning each {domain} to a common "
             f"reference{cite('zanini')}, which used the test samples but not their labels."
         )
     reported = f"We report the {study.scorer.title} of {study.results.phrase(study.statistics.model)}"
@@ -153,8 +160,8 @@ def _tests(study: ReportedStudy, cite: Citations) -> Iterator[str]:
         yield (
             f"We tested against chance by {len(test.shuffled):,} permutations of the labels{drawn}, "
             f"exchanging {test.scheme}{cite('ojala', 'winkler')}. The statistic was the best "
-            "cross-validated score of three fixed ridge "
-            f"models{' on the aligned samples' if study.experiment.domain else ''}."
+            "cross-validated score of "
+            f"{ridge_models(test)}{', after alignment' if study.experiment.domain else ''}."
         )
     if n_anomalous := int(examination.anomalies.is_anomalous.sum()):
         yield f"The tests left out {counted(n_anomalous, 'anomalous sample')}."

@@ -5,14 +5,15 @@ import pandas as pd
 
 from eigenmetric.evaluation.design.protocol import BY_SUBJECT
 from eigenmetric.evaluation.scoring.scorers import class_scores
+from eigenmetric.notes import counted
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
-from eigenmetric.report.study import charts
+from eigenmetric.report.study import charts, signals
 from eigenmetric.report.study.headline import inflation
 from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import ABSENT, count_cell, estimate_cell
 
-_MOST_OPEN, _MOST_IN_MATRIX = 12, 30
+_MOST_OPEN, _MOST_IN_MATRIX, _MOST_METHODS = 12, 30, 8
 """A table with more rows than the first is folded away."""
 
 
@@ -32,7 +33,25 @@ def section(study: ReportedStudy) -> Section:
         for name, table in study.statistics.by_level.items()
         if name != "group" or study.experiment.protocol not in BY_SUBJECT
     ]
-    return Section("How well does the model do?", [inflation(study), Text(lead), *blocks, *_planes(study)])
+    return Section(
+        "How well does the model do?",
+        [inflation(study), Text(lead), *_subjects(study), *blocks, *signals.patterns(study), *_planes(study)],
+    )
+
+
+def _subjects(study: ReportedStudy) -> list[Block]:
+    if (found := study.statistics.by_subject) is None:
+        return []
+    shown = dict(list(found.scores.items())[:_MOST_METHODS][::-1])
+    scores = {study.results.title(candidate): study.scale * one for candidate, one in shown.items()}
+    chance = study.scale * study.statistics.finding.chance if study.scorer.is_share else np.nan
+    caption = (
+        f"The held-out score of each of {counted(len(found.names), found.noun)} under each method, "
+        "joined by a "
+        "line. The squares are the means, with one standard deviation to either side."
+    )
+    caption += " The dotted line is chance." if np.isfinite(chance) else ""
+    return [Figure(study.folder, "paired-scores", caption, charts.paired_points(scores, chance, study.axis))]
 
 
 def _folded(table: Table) -> Block:

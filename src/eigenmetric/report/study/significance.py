@@ -1,6 +1,7 @@
 """Is the effect real? The permutation test, and how well each covariate alone predicts the label."""
 
 from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.chance import ChanceTest
 from eigenmetric.evaluation.statistics.confounds import CONFOUND_P, LEAST_EXPLAINED, CovariateCheck
 from eigenmetric.notes import listing
 from eigenmetric.report import wording
@@ -14,6 +15,12 @@ def section(study: ReportedStudy) -> Section:
     return Section("Is the effect real?", [*_chance(study), _covariate_checks(study)])
 
 
+def ridge_models(test: ChanceTest) -> str:
+    if not test.n_views:
+        return "three fixed ridge models"
+    return f"three fixed ridge models on the matrices and {test.n_views} on the epochs' rhythms and waveforms"
+
+
 def _chance(study: ReportedStudy) -> list[Block]:
     test = study.examination.chance
     if test is None:
@@ -25,7 +32,7 @@ def _chance(study: ReportedStudy) -> list[Block]:
         f"The test model has a {scorer.title} of {scorer.printed(test.observed)}. With the labels "
         f"shuffled {len(test.shuffled):,} times ({test.scheme}), its mean is "
         f"{scorer.printed(test.shuffled.mean())}, and p {shuffled_p(test.p_value)}. The test model is the "
-        "best of three fixed ridge models, picked anew for each shuffle. So the p-value does not depend on "
+        f"best of {ridge_models(test)}, picked anew for each shuffle. So the p-value does not depend on "
         "which method won."
     )
     if study.examination.is_evened:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from eigenmetric.datasets.catalog import DATASETS
 from eigenmetric.errors import raise_errors, suggest
 from eigenmetric.model.methods import CLASSIFIERS, METHODS, SELECTED
-from eigenmetric.workflow.config.schema import Comparison, Config, as_steps
+from eigenmetric.workflow.config.schema import Comparison, Config, as_method, as_steps
 from eigenmetric.workflow.config.yaml_files import read_file, with_exponents
 from eigenmetric.workflow.locations import WORKFLOW
 from eigenmetric.workflow.plan.steps import DEFAULT, printed
@@ -34,7 +34,10 @@ def merge(base: Any, changes: Any, path: tuple[str, ...] = ()) -> Any:
     uses = len(path) > 1 and path[-1] == "methods" and path[0] in ("experiments", "comparison")
     base = base if isinstance(base, dict) else {}
     if uses and isinstance(changes, list):
-        return {str(name): base.get(str(name), {}) for name in changes}
+        kept = {str(name): base.get(str(name), {}) for name in changes}
+        return {
+            name: {key: one for key, one in use.items() if key != "optional"} for name, use in kept.items()
+        }
     if not isinstance(changes, dict):
         return changes
     merged = dict(base)
@@ -61,9 +64,17 @@ def anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
             change: dict[str, Any] = {key: str(folder.absolute() / home_expanded(section[key]))}
             layer = merge(layer, {parents[0]: change} if parents else change)
     if estimators := _mapping(layer, "estimators"):
-        steps = {name: [_anchored_step(one, folder) for one in as_steps(v)] for name, v in estimators.items()}
-        layer = layer | {"estimators": steps}
+        methods = {name: _anchored_steps(as_method(one), folder) for name, one in estimators.items()}
+        layer = layer | {"estimators": methods}
+    if descriptor := _mapping(layer, "descriptor"):
+        layer = layer | {"descriptor": _anchored_steps(descriptor, folder)}
     return layer
+
+
+def _anchored_steps(section: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if "steps" not in section:
+        return section
+    return section | {"steps": [_anchored_step(one, folder) for one in as_steps(section["steps"])]}
 
 
 def _anchored_step(step: Any, folder: Path) -> Any:
@@ -158,10 +169,13 @@ def _name_errors(config: Config) -> Iterator[str]:
 def _estimator_errors(config: Config) -> Iterator[str]:
     for name in config.estimators.keys() & {*METHODS, *CLASSIFIERS}:
         yield f"estimators.{name} has the name of a built-in method or classifier. Give it another."
-    for name, steps in config.estimators.items():
+    if config.descriptor.input and not config.descriptor.steps:
+        yield "descriptor.input applies only to descriptor.steps. Leave it out."
+    listed = {f"estimators.{name}": one.steps for name, one in config.estimators.items()}
+    for key, steps in (listed | {"descriptor": config.descriptor.steps}).items():
         files = {step.file for step in steps if step.file}
         if len({file.name for file in files}) < len(files):
-            yield f"estimators.{name} takes classes from two files of the same name. Rename one."
+            yield f"{key} takes classes from two files of the same name. Rename one."
 
 
 def _use_errors(key: str, experiment: Comparison, described: list[str], config: Config) -> Iterator[str]:

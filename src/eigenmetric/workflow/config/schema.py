@@ -1,7 +1,7 @@
 """The types of the config. config/README.md describes each key."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
 
@@ -58,6 +58,29 @@ def as_steps(value: Any) -> Any:
     return [{"class": step} if isinstance(step, str) else step for step in steps]
 
 
+def as_method(value: Any) -> Any:
+    """A mapping, from a plain list of steps."""
+    return value if isinstance(value, dict) and value.keys() & {"steps", "input"} else {"steps": value}
+
+
+class ExternalMethod(Keys):
+    """An entry of ``estimators``."""
+
+    input: Literal["matrices", "series", "pictures"] = "matrices"
+    steps: Annotated[list[ExternalStep], Field(min_length=1), BeforeValidator(as_steps)]
+
+
+class StudyDescriptor(Descriptor):
+    """The key ``descriptor``. With ``steps``, the other keys apply to the matrices that those give."""
+
+    input: Literal["series", "pictures"] | None = None
+    steps: Annotated[list[ExternalStep], BeforeValidator(as_steps)] = Field([])
+
+    @property
+    def built_in(self) -> Descriptor:
+        return Descriptor(**self.model_dump(exclude={"input", "steps"}))
+
+
 class Use(Keys):
     """How one experiment runs one method."""
 
@@ -70,6 +93,8 @@ class Use(Keys):
     max_variant_splits: Count | None = 1
     max_test_samples: Count | None = None
     batches: Count = 1
+    optional: bool = False
+    """Whether it is left out where the data does not suit it."""
 
 
 class Comparison(Keys):
@@ -113,10 +138,10 @@ class Config(Keys):
 
     data: Path | None = None
     reading: Reading = Reading()
-    descriptor: Descriptor = Descriptor()
+    descriptor: StudyDescriptor = StudyDescriptor()
     comparison: StudyComparison
 
-    estimators: dict[Name, Annotated[list[ExternalStep], Field(min_length=1), BeforeValidator(as_steps)]] = {}
+    estimators: dict[Name, Annotated[ExternalMethod, BeforeValidator(as_method)]] = {}
     methods: dict[str, Settings]
     variants: dict[str, dict[Name, Settings]]
     classifiers: dict[str, Settings]

@@ -9,7 +9,7 @@ from eigenmetric.model.series_steps import takes_series
 from eigenmetric.model.step import Step
 from eigenmetric.storage.class_table import KEEP_NO_SAMPLES, KEEP_SAMPLES, may_be_stored
 from eigenmetric.workflow.config.schema import Config, Experiment, StudyComparison
-from eigenmetric.workflow.plan.sources import Data
+from eigenmetric.workflow.plan.sources import Data, check_input
 from eigenmetric.workflow.plan.steps import (
     ADAPTIVE_STEP,
     ALIGNED_VARIANT,
@@ -19,6 +19,7 @@ from eigenmetric.workflow.plan.steps import (
     Variant,
     chain,
     classifiers,
+    method_of,
 )
 
 
@@ -38,8 +39,17 @@ class Compared:
         # A fixed order, so that the order of the config's keys has no effect.
         known = [method for method in (*METHODS, *sorted(config.estimators)) if method not in failed]
         self.uses = {method: experiment.methods[method] for method in known if method in experiment.methods}
-        for method in self.uses.keys() & config.estimators.keys():
-            self._refuse_series_steps(method)
+        suits_epochs = data.may_be_epochs and not experiment.remove
+        unsuited = [
+            one for one, use in self.uses.items() if use.optional and self.takes_raw(one) and not suits_epochs
+        ]
+        if len(unsuited) < len(self.uses):
+            self.uses = {method: use for method, use in self.uses.items() if method not in unsuited}
+        for method in self.uses:
+            if self.takes_raw(method):
+                self._check_raw_input(method)
+            elif method in config.estimators:
+                self._refuse_series_steps(method)
         self.is_examined = isinstance(experiment, StudyComparison)
         """Whether it is tested for an effect, and its best model is saved."""
         self.could_align = experiment.align and data.may_have_domains
@@ -51,11 +61,22 @@ class Compared:
             dict.fromkeys(one for one in [*experiment.representations, *wanted] if one in wanted)
         )
 
+    def takes_raw(self, method: str) -> bool:
+        """Whether it gets the series or the pictures, in place of their matrices."""
+        return method_of(self.config, method).input != "matrices"
+
+    def variants_of(self, method: str) -> list[Variant]:
+        """Its main ones. Only matrices are aligned."""
+        return [DEFAULT] if self.takes_raw(method) else self.main_variants
+
     def representations_of(self, method: str) -> list[str]:
+        """A method on raw samples takes only their splits."""
         return self.uses[method].representations or self.experiment.representations
 
     def steps(self, method: str, variant: Variant = DEFAULT) -> list[Step]:
         """All that comes before the classifiers."""
+        if self.takes_raw(method):
+            return chain(self.config, self.experiment, method, variant)
         aligning = [ALIGNING_STEP] if self.is_aligned(variant) else []
         return [*self.first_steps(method), *aligning, *chain(self.config, self.experiment, method, variant)]
 
@@ -96,15 +117,26 @@ class Compared:
         """Those before alignment."""
         return [*self._feature_steps(method), *([REMOVING_STEP] if self.experiment.remove else [])]
 
+    def _check_raw_input(self, method: str) -> None:
+        who = f"The method {method}"
+        check_input(who, method_of(self.config, method).input, self.data.kind, self.data.dataset)
+        if self.experiment.remove:
+            raise InputError(
+                f"{who} takes raw samples, but covariates can be removed only from matrices. Leave out the "
+                "method, or `remove`."
+            )
+        if any(self.data.descriptors[one].tile_size for one in self.representations_of(method)):
+            raise InputError(f"{who} takes whole pictures, but the samples are tiles. Leave out tile_size.")
+
     def _refuse_series_steps(self, method: str) -> None:
         gets_series = all(
             self.data.descriptors[one].representation == "frames" for one in self.representations_of(method)
         )
-        first = self.config.estimators[method][0].portable
+        first = self.config.estimators[method].steps[0].portable
         if takes_series(first) and not gets_series:
             raise InputError(
                 f"The method {method} starts with {first}, which takes time series, but it would be given "
-                "matrices. Leave that step out, and choose the matrices under `descriptor`."
+                f"matrices. Write estimators.{method} as {{input: series, steps: [...]}}."
             )
 
     def _feature_steps(self, method: str) -> list[Step]:

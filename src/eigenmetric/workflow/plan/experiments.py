@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from eigenmetric.model.methods import METHODS
+from eigenmetric.model.step import Step
 from eigenmetric.workflow.plan.compared import Compared
 from eigenmetric.workflow.plan.job import Job
 from eigenmetric.workflow.plan.jobs import JobList
-from eigenmetric.workflow.plan.sources import add_representation, covariates_named, file_name
+from eigenmetric.workflow.plan.sources import add_raw_samples, add_representation, covariates_named, file_name
 from eigenmetric.workflow.plan.steps import (
     DEFAULT,
     Variant,
@@ -59,16 +60,21 @@ class ExperimentJobs:
         self._splits = {
             (one, seed): self._add_split(one, seed) for one in self._matrices for seed in self._config.seeds
         }
+        needs_raw = (compared.is_examined and self._data.may_be_epochs) or any(
+            map(compared.takes_raw, compared.uses)
+        )
+        self._raw = [add_raw_samples(jobs, self._data)] if needs_raw else []
         self._work = [work for work in self._all_work() if work.part not in compared.failed]
         self.evaluations = [self._add_evaluation(work) for work in self._work]
         self.upstream = [*self._splits.values(), *self._matrices.values(), *self.evaluations]
-        if compared.is_examined and any(map(compared.savable, compared.uses)):
-            self.upstream.append(self._add_refit())
+        refit = (
+            [self._add_refit()] if compared.is_examined and any(map(compared.savable, compared.uses)) else []
+        )
+        self.upstream += refit
         if compared.is_examined:
             self.upstream.append(self._add_examination())
         if compared.adapts and compared.aligns:
-            steps = compared.adaptive_steps()
-            self.upstream.append(self._add_once("adapt", {"steps": steps}, [], classes=importable(steps)))
+            self.upstream.append(self._add_adaptation(refit))
 
     def _of_seed(self, seed: int) -> str:
         """The first seed's jobs are those of a run with that seed alone."""
@@ -98,7 +104,7 @@ class ExperimentJobs:
         for method, use in self.compared.uses.items():
             whole = Batch(self.compared.representations_of(method), use.max_splits)
             for seed in self._config.seeds:
-                for variant in *self.compared.main_variants, *swept_variants(use):
+                for variant in *self.compared.variants_of(method), *swept_variants(use):
                     title = f".{file_name(variant.name.replace('=', '-'))}" if variant != DEFAULT else ""
                     for number in range(use.batches):
                         suffix = self._of_seed(seed) + (f".{number + 1}" if use.batches > 1 else "")
@@ -131,7 +137,9 @@ class ExperimentJobs:
         shares = first.swept and compared.steps(name, first) == compared.steps(name)
         # Aligned learners are fitted where they are scored, which spares a job that may have nothing to do.
         aligned, upstream = compared.is_aligned(first), self._inputs(work)
-        if compared.steps(name) and not (is_external or aligned):
+        if compared.takes_raw(name):
+            upstream = [*self._raw, *(self._splits[one, work.seed] for one in work.batch.representations)]
+        elif compared.steps(name) and not (is_external or aligned):
             upstream.append(
                 self._add_learning(replace(work, variants=[DEFAULT], title="") if shares else work)
             )
@@ -157,6 +165,8 @@ class ExperimentJobs:
             "max_test_samples": use.max_test_samples,
             "retrieval": compared.experiment.retrieval,
             "seed": work.seed,
+            "needs_epochs": method.input == "epochs",
+            "is_optional": use.optional and len(compared.uses) > 1,
         }
         steps = [step for variant in work.variants for step in compared.steps(name, variant)]
         return self._add(
@@ -187,21 +197,36 @@ class ExperimentJobs:
             "not_confounds": covariates_named(config.comparison.not_confounds, self._data, config),
             "permutations": config.comparison.permutations,
         }
-        return self._add_once("examine", settings, [])
+        return self._add_once("examine", settings, self._raw if self._data.may_be_epochs else [])
 
-    def _add_refit(self) -> Job:
-        compared, variants = self.compared, self.compared.main_variants
-        methods = [
+    def _add_adaptation(self, refit: list[Job]) -> Job:
+        """If a decoder may be the saved model, the job must know whether it is."""
+        steps = self.compared.adaptive_steps()
+        decoders = [one for one in self._method_steps() if one.input != "matrices" and one.savable]
+        upstream = [*self._raw, *refit] if decoders else []
+        classes = importable([*steps, *_steps_of(decoders)])
+        return self._add_once("adapt", {"steps": steps, "decoders": decoders}, upstream, classes=classes)
+
+    def _method_steps(self) -> list[MethodSteps]:
+        compared = self.compared
+        return [
             MethodSteps(
                 name,
-                {one.name: compared.steps(name, one) for one in variants if compared.is_storable(name)},
+                {
+                    one.name: compared.steps(name, one)
+                    for one in compared.variants_of(name)
+                    if compared.is_storable(name)
+                },
                 compared.classifiers(name),
                 method_of(self._config, name).metric,
                 compared.savable(name),
+                method_of(self._config, name).input,
             )
             for name in compared.uses
         ]
-        steps = [step for one in methods for some in (*one.steps.values(), one.classifiers) for step in some]
+
+    def _add_refit(self) -> Job:
+        compared, variants, methods = self.compared, self.compared.main_variants, self._method_steps()
         done = zip(self._work, self.evaluations, strict=True)
         evaluations = [job for work, job in done if work.variants[0] in variants]
         adaptive = compared.adaptive_steps() if compared.adapts else []
@@ -210,7 +235,8 @@ class ExperimentJobs:
             "adaptive": adaptive,
             "keep_samples": self._config.comparison.keep_samples,
         }
-        return self._add_once("refit", settings, evaluations, classes=importable([*steps, *adaptive]))
+        classes = importable([*_steps_of(methods), *adaptive])
+        return self._add_once("refit", settings, [*self._raw, *evaluations], classes=classes)
 
     def _add_once(self, stage: str, settings: dict[str, Any], upstream: list[Job], **more: Any) -> Job:
         """A job on the whole study, under the first seed."""
@@ -224,3 +250,7 @@ class ExperimentJobs:
             context=self._size,
             **more,
         )
+
+
+def _steps_of(methods: list[MethodSteps]) -> list[Step]:
+    return [step for one in methods for some in (*one.steps.values(), one.classifiers) for step in some]

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Any
 from eigenmetric.datasets.catalog import DATASETS
 from eigenmetric.datasets.locate import download_path, find, seal_of, unavailable
 from eigenmetric.datasets.sources import SOURCES
+from eigenmetric.errors import InputError
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.io.settings import Reading
 from eigenmetric.workflow.cache.digests import digest
-from eigenmetric.workflow.config.schema import Config
+from eigenmetric.workflow.config.schema import Config, ExternalStep
 from eigenmetric.workflow.plan.job import Job
 from eigenmetric.workflow.plan.jobs import JobList
+from eigenmetric.workflow.plan.steps import external_chain, files_of_steps, importable, method_of
+from eigenmetric.workflow.stages.settings import OWN_DESCRIPTOR
 
 if TYPE_CHECKING:
     from eigenmetric.io.file_data import SampleFile
@@ -24,6 +27,7 @@ _TAKEN = {"datasets", "logs", "tables", "figures"}
 """Folders of a run that are no experiment's."""
 _OF_ONE_SCAN = {"repetition_time", "sampling_rate"}
 """The settings of ``reading`` that the extraction of a scan is given."""
+_RAW_KINDS = {"series": ("series", "skeleton"), "epochs": ("series",), "pictures": ("picture",)}
 _SCANS_A_JOB = 16
 """Starting a job takes about as long as reading a scan, and far longer on a cluster."""
 
@@ -44,6 +48,8 @@ class Data:
     """What provenance says of it."""
     context: dict[str, Any]
     """For the jobs that describe it: its ``source``, ``samples`` and ``megabytes``."""
+    kind: str
+    """That of the raw samples."""
     measure: str | None = None
     """The one to report, unless the labels settle it."""
     problem: str = "classification"
@@ -55,6 +61,9 @@ class Data:
     free_to_share: bool = False
     may_have_domains: bool = True
     """False where it is already clear that nothing can be aligned."""
+    may_be_epochs: bool = False
+    steps: list[ExternalStep] = field(default_factory=list)
+    """The user's own descriptor, which comes before the built-in one."""
     covariates: list[str] = field(default_factory=list)
     """The titles of its spare columns."""
     reading: dict[str, Any] = field(default_factory=dict)
@@ -90,6 +99,7 @@ def add_representation(jobs: JobList, data: Data, name: str) -> Job:
         "representation": name,
         "descriptor": descriptor,
         "matrices_only": data.matrices_only,
+        "steps": (steps := external_chain(data.steps)),
     }
     return jobs.add(
         "represent",
@@ -97,8 +107,23 @@ def add_representation(jobs: JobList, data: Data, name: str) -> Job:
         settings,
         [data.study],
         label=f"{data.name} {name}",
+        classes=[*importable(steps), *([OWN_DESCRIPTOR] if steps else [])],
+        code_files=files_of_steps(data.steps),
         context=data.context | {"samples": data.context["samples"] * tiles},
     )
+
+
+def add_raw_samples(jobs: JobList, data: Data) -> Job:
+    """The job that sets the series or pictures apart, for what takes those and not matrices."""
+    dropped = [] if data.steps else next(iter(data.descriptors.values())).drop_channels
+    settings = {"drop_channels": list(dropped)}
+    return jobs.add("raw", {"data": data.folder}, settings, [data.study], label=data.name)
+
+
+def check_input(who: str, wanted: str, kind: str, data: str) -> None:
+    """Refuse what is to get raw samples of another kind than the data has."""
+    if kind not in _RAW_KINDS[wanted]:
+        raise InputError(f"{who} takes {wanted}, but each sample of {data} is a {kind}. Leave it out.")
 
 
 def public_data(jobs: JobList, config: Config, name: str, failed_download: str | None) -> Data:
@@ -135,6 +160,7 @@ def public_data(jobs: JobList, config: Config, name: str, failed_download: str |
         {key: descriptor.resolved(dataset.kind) for key, descriptor in descriptors.items()},
         record={"title": dataset.title, "credit": dataset.credit, "terms": dataset.terms, **origin},
         context={"source": dataset.title, "samples": dataset.size.samples},
+        kind=dataset.kind,
         measure=dataset.measure,
         salt=name,
         free_to_share=dataset.free_to_share,
@@ -153,7 +179,16 @@ def users_data(jobs: JobList, config: Config, path: Path) -> Data:
     from eigenmetric.io.survey import survey
 
     found = survey(path, config.reading)
-    descriptors = {"default": config.descriptor.resolved(found.kind)}
+    steps = config.descriptor.steps
+    if steps:
+        wanted = config.descriptor.input or ("pictures" if found.kind == "picture" else "series")
+        check_input("descriptor.steps", wanted, found.kind, path.name)
+    descriptors = {"default": config.descriptor.built_in.resolved("matrix" if steps else found.kind)}
+    takes_raw = any(
+        method_of(config, name).input != "matrices" and not use.optional
+        for name, use in config.comparison.methods.items()
+    )
+    describes = found.source.holds_recordings and not steps
     name = experiment_name(path, config)
     atlas = {"atlas": config.reading.atlas} if config.reading.atlas else {}
     source, scans = found.source, list(found.source.scans.items())
@@ -170,7 +205,8 @@ def users_data(jobs: JobList, config: Config, path: Path) -> Data:
         "eigenmetric.io.for_run:read_for_run",
         {
             "reading": config.reading.model_dump(mode="json", exclude={"atlas"}),
-            "descriptor": descriptors["default"].model_dump(mode="json") if source.holds_recordings else None,
+            "descriptor": descriptors["default"].model_dump(mode="json") if describes else None,
+            "keeps": "all" if describes and takes_raw and not found.may_be_epochs else "epochs",
             "train_groups": config.comparison.protocol.train_groups,
         },
         regions,
@@ -197,6 +233,9 @@ def users_data(jobs: JobList, config: Config, path: Path) -> Data:
             "samples": found.size.n,
             "megabytes": found.size.n * found.size.d**2 * 8e-6,
         },
+        kind=found.kind,
+        may_be_epochs=found.may_be_epochs,
+        steps=steps,
         measure=None if source.reading.target == "numbers" else "balanced_accuracy",
         problem="regression" if source.reading.target == "numbers" else "classification",
         matrices_only=True,

@@ -1,6 +1,7 @@
 """From the config and the table of methods to the estimators that a job builds."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -36,7 +37,7 @@ ALIGNED_VARIANT = Variant(ALIGNED, {})
 
 def method_of(config: Config, name: str) -> Method:
     """Its entry in the table, or for a user's method one like it."""
-    return Method(name) if name in config.estimators else METHODS[name]
+    return METHODS[name] if name in METHODS else Method(name, input=config.estimators[name].input)
 
 
 def named_variants(config: Config, name: str, use: Use) -> list[Variant]:
@@ -68,7 +69,7 @@ def chain(config: Config, experiment: Comparison, name: str, variant: Variant = 
     given = config.methods.get(name, {}) | experiment.methods.get(name, Use()).settings
     changes = {key: value for key, value in variant.changes.items() if not classifier_setting(key)}
     if name in config.estimators:
-        return _external_chain(config.estimators[name], given | changes)
+        return external_chain(config.estimators[name].steps, given | changes)
     method = METHODS[name]
     steps = [step for earlier in method.after for step in chain(config, experiment, earlier)]
     if method.learner is None:
@@ -100,7 +101,11 @@ def classifiers(
 
 def code_files(config: Config, name: str) -> list[Path]:
     """The user's files that hold the steps of a method."""
-    return list(dict.fromkeys(step.file for step in config.estimators.get(name, []) if step.file))
+    return files_of_steps(config.estimators[name].steps) if name in config.estimators else []
+
+
+def files_of_steps(steps: list[ExternalStep]) -> list[Path]:
+    return list(dict.fromkeys(step.file for step in steps if step.file))
 
 
 def importable(steps: list[Step]) -> list[str]:
@@ -108,7 +113,7 @@ def importable(steps: list[Step]) -> list[str]:
     return [step.path for step in steps if ".py:" not in step.path]
 
 
-def _external_chain(listed: list[ExternalStep], settings: Settings) -> list[Step]:
+def external_chain(listed: list[ExternalStep], settings: Mapping[str, Any] = {}) -> list[Step]:
     """``Class__setting`` goes to that step. A plain name goes to the last that lists it, else to the last."""
     steps: list[Step] = [Step(step.portable, dict(step.settings)) for step in listed]
     for key, value in settings.items():

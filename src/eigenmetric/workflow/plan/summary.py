@@ -5,15 +5,16 @@ from typing import Any
 from eigenmetric.evaluation.candidates import ALIGNED, Candidate, ClassifierInfo, MethodInfo, VariantInfo
 from eigenmetric.evaluation.experiment_info import ExperimentInfo
 from eigenmetric.model.methods import CLASSIFIERS
-from eigenmetric.model.step import Step
 from eigenmetric.workflow.cache.digests import digest
-from eigenmetric.workflow.config.schema import PLACE_KEYS, Config, Experiment
+from eigenmetric.workflow.config.schema import PLACE_KEYS, Config, Experiment, ExternalStep
 from eigenmetric.workflow.plan.compared import Compared
 from eigenmetric.workflow.plan.experiments import ExperimentJobs
 from eigenmetric.workflow.plan.jobs import JobList
 from eigenmetric.workflow.plan.steps import (
     chain,
     code_files,
+    external_chain,
+    files_of_steps,
     importable,
     method_of,
     named_variants,
@@ -62,7 +63,11 @@ def method_infos(config: Config, used: list[str]) -> dict[str, MethodInfo]:
     methods = {name: method_of(config, name) for name in used}
     return {
         name: MethodInfo(
-            config.titles.get(name, one.title), one.learns_metric, name in config.estimators, one.cites
+            config.titles.get(name, one.title),
+            one.learns_metric,
+            name in config.estimators,
+            one.cites,
+            one.input != "matrices",
         )
         for name, one in methods.items()
     }
@@ -84,11 +89,13 @@ def _entry(compared: Compared, n_files: int) -> ExperimentEntry:
         for method, use in compared.uses.items()
         for variant in [*named_variants(config, method, use), *swept_variants(use)]
     ]
-    main = [variant.name for variant in compared.main_variants]
     order = [
         (method, variant)
         for method in compared.uses
-        for variant in (*main, *(one.name for one in variants if one.method == method))
+        for variant in (
+            *(one.name for one in compared.variants_of(method)),
+            *(one.name for one in variants if one.method == method),
+        )
     ]
     baselines = [method for method in compared.uses if method_of(config, method).baseline]
     info = ExperimentInfo(
@@ -148,9 +155,10 @@ def _fingerprints(compared: Compared) -> dict[str, str]:
 
 
 def _external_libraries(jobs: JobList, config: Config, used: list[str]) -> list[str]:
-    libraries: set[str] = set()
+    own = config.descriptor.steps
+    libraries = set(jobs.finder.of(importable(external_chain(own)), files_of_steps(own)).libraries)
     for name in config.estimators.keys() & set(used):
-        classes = importable([Step(step.portable) for step in config.estimators[name]])
+        classes = importable(external_chain(config.estimators[name].steps))
         libraries |= jobs.finder.of(classes, code_files(config, name)).libraries
     return sorted(libraries)
 
@@ -161,10 +169,14 @@ def _shareable(config: Config, experiments: dict[str, Experiment]) -> dict[str, 
     asked = {name: config.experiments[name] for name in config.chosen} | experiments
     shown["experiments"] = {name: experiment.model_dump(mode="json") for name, experiment in asked.items()}
     shown["estimators"] = {
-        name: [{"class": step.portable, "settings": step.settings} for step in steps]
-        for name, steps in config.estimators.items()
+        name: {"input": one.input, "steps": _portable(one.steps)} for name, one in config.estimators.items()
     }
+    shown["descriptor"]["steps"] = _portable(config.descriptor.steps)
     shown["run"] = config.chosen
     shown["data"] = config.data and config.data.name
     shown["reading"]["atlas"] = config.reading.atlas and config.reading.atlas.name
     return shown
+
+
+def _portable(steps: list[ExternalStep]) -> list[dict[str, Any]]:
+    return [{"class": step.portable, "settings": step.settings} for step in steps]

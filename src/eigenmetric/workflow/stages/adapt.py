@@ -1,6 +1,7 @@
 """A study's folds → the labels that a model gives after adapting to some of the held-out domains."""
 
 from collections import defaultdict
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from eigenmetric.model.building import call, make_model, transform
 from eigenmetric.model.step import Step
 from eigenmetric.storage.objects import read_object, write_object
 from eigenmetric.study import ENOUGH_FOR_A_DOMAIN, take
+from eigenmetric.workflow.stages.final_models import unfitted
+from eigenmetric.workflow.stages.settings import MethodSteps
 
 _SIZES = (0, 5, 10, 20)
 _MOST_DOMAINS, _MOST_SAMPLES, _FEWEST_SCORED = 8, 400, 4
@@ -26,10 +29,28 @@ unlabelled."""
 
 
 @serial_blas()
-def run(matrices: Path, splits: Path, trials: Path, *, steps: list[Step]) -> None:
-    """``steps`` end in an ``AdaptiveClassifier``. The domains are those of the first folds."""
+def run(
+    matrices: Path,
+    raw: Path | None,
+    splits: Path,
+    selection: Path | None,
+    trials: Path,
+    *,
+    steps: list[Step],
+    decoders: list[MethodSteps],
+) -> None:
+    """``steps`` end in an ``AdaptiveClassifier``. The domains are those of the first folds.
+
+    One of the ``decoders`` takes the place of the steps if it is the saved model, and can adapt.
+    """
     divided: Splits = read_object(splits, "splits")
     design, task, X = divided.design, divided.tasks[0], read_object(matrices, "matrices").samples
+    start = make_model(steps, None, None, divided.seed)
+    saved = read_object(selection, "selection").saved if selection else None
+    if raw and saved and (method := next((one for one in decoders if one.name == saved.method), None)):
+        samples = read_object(raw, "raw samples")
+        decoder = unfitted(method, saved, divided.seed, samples.known)
+        start, X = (decoder, samples.values) if hasattr(decoder.steps[-1][1], "adapt") else (start, X)
     told, labels = design.fit_params(task.alignment), design.study.labels
     batches = _batches(task.reported_folds, told["domains"], labels) if task.alignment.is_safe else []
     sizes = [size for size in _SIZES if not size or _have_room(design, batches, size)]
@@ -44,7 +65,7 @@ def run(matrices: Path, splits: Path, trials: Path, *, steps: list[Step]) -> Non
         if len(set(labels[rows[is_scored]])) < len(set(labels)):
             continue
         if fold not in models:
-            train, model = task.reported_folds[fold][0], make_model(steps, None, None, divided.seed)
+            train, model = task.reported_folds[fold][0], deepcopy(start)
             models = {fold: call(model, "fit", part(train)[0], labels[train], metadata=part(train)[1])}
         *before, adaptive = (step for _, step in models[fold].steps)
         batch = transform(before, *part(rows))

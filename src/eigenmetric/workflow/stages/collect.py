@@ -13,7 +13,7 @@ from eigenmetric.evaluation.design.domains import domain_noun
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits
 from eigenmetric.evaluation.predictions import SCORE_PREFIX, Fit, Predictions, answer_table
 from eigenmetric.evaluation.problems import Problem
-from eigenmetric.evaluation.results import ROW_KEYS, ExperimentResult, Signals
+from eigenmetric.evaluation.results import ROW_KEYS, ExperimentResult, RecordedChannels
 from eigenmetric.evaluation.scoring.scores import score_row
 from eigenmetric.study import Study
 from eigenmetric.workflow.stages.records import Overview
@@ -74,14 +74,14 @@ def collect(
     )
 
 
-def _signals(study: Study) -> Signals | None:
+def _signals(study: Study) -> RecordedChannels | None:
     layout = study.file_format and study.file_format.layout
     if not layout or study.raw_kind != "series":
         return None
     names, types = (
         [cells[i] for i in layout["kept"] if cells] for cells in (layout["names"], layout["types"])
     )
-    return Signals(
+    return RecordedChannels(
         names, list(dict.fromkeys(types)), study.sampling_rate, "interpolated" in study.quality_names
     )
 

@@ -13,6 +13,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.evaluation.design.tasks import SELECTION
 from eigenmetric.evaluation.predictions import Answers, Fit, Predictions, joined
 from eigenmetric.evaluation.scoring.retrieval import retrieval_scores
+from eigenmetric.features.epochs import RawSamples
 from eigenmetric.geometry.euclidean import squared_distances
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.model.building import (
@@ -37,6 +38,7 @@ from eigenmetric.workflow.stages.settings import Batch, VariantSteps
 @serial_blas()
 def run(
     matrices: list[Path],
+    raw: Path | None,
     splits: list[Path],
     models: Path | None,
     distances: list[Path],
@@ -51,15 +53,23 @@ def run(
     max_test_samples: int | None,
     retrieval: bool,
     seed: int,
+    needs_epochs: bool,
+    is_optional: bool,
 ) -> None:
     """Write the predictions of each task, split and variant. ``code`` has the files of a user's method."""
+    samples: RawSamples | None = read_object(raw, "raw samples") if raw else None
+    if samples and samples.obstacle and (needs_epochs or samples.values is None):
+        if not is_optional:
+            raise InputError(f"{method} cannot run, since {samples.obstacle}")
+        write_object(predictions, "predictions", [])
+        return
     learned = read_object(models, "models") if models else {}
     shared = {
         representation: read_object(path, "distances")
         for representation, path in zip(batch.representations, distances, strict=False)
     }
     evaluator, found = _Evaluator(method, metric, max_test_samples, retrieval, seed, code), []
-    for data in splits_of_batch(matrices, splits, batch):
+    for data in splits_of_batch(matrices, splits, batch, samples):
         for variant in variants:
             if data.folds and (variant.aligns_at is None or data.task.alignment.is_safe):
                 fitted = learned.get((*data.name, variant.learned_as))
@@ -92,7 +102,7 @@ class _Evaluator:
             learners, last = (fitted[number], None) if fitted else self._fit_here(data, train, variant)
             chain, test = learners.steps, _thinned(whole_test, self.max_test_samples)
             fold = _learned(data, train, test, chain, distances)
-            classifiers = self._classifiers(variant, chain, last, distances is not None)
+            classifiers = self._classifiers(data, variant, chain, last, distances is not None)
             answers = classify(fold, classifiers)
             part = _of_fold(data, train, test, answers)
             if variant.aligns_at is not None and data.split != SELECTION:
@@ -123,20 +133,21 @@ class _Evaluator:
 
     def _fit_here(self, data: SplitData, train: Array, variant: VariantSteps) -> tuple[FittedLearners, Any]:
         """The learners, and the classifier in which a user's method may end. That one is not yet fitted."""
-        chain = make_steps(variant.steps, self.seed, self.code)
+        chain = make_steps(variant.steps, self.seed, self.code, data.facts)
         last = chain.pop() if ends_in_classifier(chain) else None
         with measured() as cost:
             fit_learners(chain, data.samples(train), data.labels[train], data.params(train))
         return FittedLearners(chain, cost.seconds, cost.warnings), last
 
     def _classifiers(
-        self, variant: VariantSteps, chain: list[Any], last: Any, on_distances: bool
+        self, data: SplitData, variant: VariantSteps, chain: list[Any], last: Any, on_distances: bool
     ) -> dict[str, Any]:
         """A user's method that ends in a classifier has that one, under the method's name."""
         if last is None:
             metric = "precomputed" if on_distances else self.metric
             return {
-                step.name: make_classifier(step, chain, metric, self.seed) for step in variant.classifiers
+                step.name: make_classifier(step, chain, metric, self.seed, data.facts)
+                for step in variant.classifiers
             }
         if variant.sets_classifiers:
             raise InputError(

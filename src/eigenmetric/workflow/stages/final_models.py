@@ -1,6 +1,7 @@
 """Each candidate of a study as the model that would be saved, with what its held-out predictions say."""
 
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -16,11 +17,14 @@ from eigenmetric.evaluation.candidates import ALIGNED, Candidate
 from eigenmetric.evaluation.design.nesting import group_noun
 from eigenmetric.evaluation.design.subject_splits import subject_column
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits
+from eigenmetric.evaluation.patterns import Pattern, patterns_of
 from eigenmetric.evaluation.planes import Planes, discriminant_plane, fold_to_draw, principal_plane
 from eigenmetric.evaluation.predictions import Predictions
 from eigenmetric.evaluation.reliability import Reliability, held_out_scores, reliability
 from eigenmetric.evaluation.scoring.scorers import SCORERS
 from eigenmetric.evaluation.selection import Ranking, rank
+from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.features.epochs import RawSamples, SignalFacts
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.model.building import call, make_model
 from eigenmetric.model.input_spec import InputSpec
@@ -42,12 +46,14 @@ class FinalModels:
     def __init__(
         self,
         X: Any,
+        raw: RawSamples | None,
         overview: Overview,
         splits: Splits,
         held_out: list[Predictions],
         methods: list[MethodSteps],
     ) -> None:
         self._X, self._overview, self._held_out, self._seed = X, overview, held_out, splits.seed
+        self._raw = raw or RawSamples(None)
         self._methods = {method.name: method for method in methods}
         self.design, self._task = splits.design, splits.tasks[0]
         self._labels = self.design.study.labels
@@ -56,28 +62,35 @@ class FinalModels:
         self.scorer = SCORERS[self.design.problem.choosing_measure]
         self.fit_params = self.design.fit_params(self._task.alignment)
         self.has_given_split = SELECTION in self._task.splits
+        self._raw_range: TrainingRange | None = None
         self._calibrations: dict[Candidate, Calibration | None] = {}
         column = subject_column(self.design.study) if self.design.has_own_models else None
         self._subjects = self.design.study.column(column or "")
         """Where each has a model of its own."""
 
-    def part(self, rows: Array) -> tuple[Any, dict[str, Array]]:
-        """Those samples, and what an estimator may ask about them."""
-        return take(self._X, rows), {name: cells[rows] for name, cells in self.fit_params.items()}
+    def takes_raw(self, candidate: Candidate | None) -> bool:
+        return candidate is not None and self._methods[candidate.method].input != "matrices"
+
+    def part(self, rows: Array, candidate: Candidate | None = None) -> tuple[Any, dict[str, Array]]:
+        """Those samples as the ``candidate`` takes them, and what an estimator may ask about them."""
+        return take(self._raw.values if self.takes_raw(candidate) else self._X, rows), {
+            name: cells[rows] for name, cells in self.fit_params.items()
+        }
 
     def ranked(self, variant: str) -> Ranking:
         return rank(self._predictions(variant, self.has_given_split), self._labels, self.scorer)
 
-    @cached_property
-    def training(self) -> Training:
+    def training(self, candidate: Candidate) -> Training:
         rows = self.rows
         if self._subjects is not None:
             rows = rows[np.isin(self._subjects[rows], list(self._task.splits))]
-        samples, told = self.part(rows)
+        samples, told = self.part(rows, candidate)
         # The name of a domain would tell an aligning step that it knows it.
         told = {name: cells for name, cells in told.items() if name == "covariates"}
         told |= {} if self._subjects is None else {"subjects": self._subjects[rows]}
-        return Training(self.design.study.ids[rows], _values(samples), told)
+        return Training(
+            self.design.study.ids[rows], samples if self.takes_raw(candidate) else _values(samples), told
+        )
 
     def is_storable(self, candidate: Candidate) -> bool:
         return candidate.variant in self._methods[candidate.method].steps
@@ -95,12 +108,27 @@ class FinalModels:
             own = {
                 one: self._finished(candidate, self.rows[self._subjects[self.rows] == one]) for one in scored
             }
-            model = subject_models(own, self.training.digest)
+            model = subject_models(own, self.training(candidate).digest)
         return model if is_storable(model) else None
 
-    def adaptive_model(self, steps: list[Step]) -> Model | None:
+    def add_model_for_matrices(self, model: Model | SubjectModels, candidates: list[Candidate]) -> None:
+        """To one that takes series, the first of these that takes matrices and may be saved."""
+        others = (self.final_model(one) for one in candidates if not self.takes_raw(one))
+        if (other := next((one for one in others if one is not None), None)) is not None:
+            for own, for_matrices in zip(_each(model), _each(other), strict=True):
+                own.for_matrices_ = for_matrices
+
+    def adaptive_model(
+        self, steps: list[Step], saved: Candidate, model: Model | SubjectModels
+    ) -> Model | None:
+        """The ``saved`` method on all the samples, if that adapts; or else these steps."""
         if not steps:
             return None
+        if self.takes_raw(saved) and hasattr(_each(model)[0].steps[-1][1], "adapt"):
+            whole = copy(model if isinstance(model, Model) else self._finished(saved, self.rows))
+            alignment = self.design.alignment([(self.rows, self.rows)])
+            whole.calibration_ = whole.for_matrices_ = None
+            return self._equipped(whole, self.rows, alignment.columns if alignment.is_safe else [], saved)
         samples, told = self.part(self.rows)
         # Each subject's own folds lie within one domain, but the study as a whole may be safe to align.
         alignment = self.design.alignment([(self.rows, self.rows)])
@@ -121,6 +149,19 @@ class FinalModels:
         units = rows if groups is None or len(set(groups[rows])) < 2 else groups[rows]
         return reliability(scores, self._codes[rows], units, calibration if self.has_given_split else None)
 
+    def patterns(self, candidate: Candidate) -> list[Pattern]:
+        """What its held-out answers follow in the channels. Only recordings of the head have a use for it."""
+        study, found = self._overview.study, self._scores(candidate, False)
+        if found is None or study.raw_kind not in ("series", "matrix") or not study.channels:
+            return []
+        epochs = self._raw.epochs(found[0]) if self._raw.values is not None else None
+        # A model on covariances has seen neither the waveform nor single frequencies.
+        epochs = epochs if self.takes_raw(candidate) or not isinstance(self._X, Spectra) else None
+        groups = self.design.study.groups
+        units = np.zeros(len(found[0])) if groups is None else groups[found[0]]
+        classes = self._labels[self._firsts].tolist()
+        return patterns_of(take(self._X, found[0]), study.channels, epochs, found[1], classes, units)
+
     def _calibration(self, candidate: Candidate) -> Calibration | None:
         if candidate not in self._calibrations:
             found = self._scores(candidate, self.has_given_split)
@@ -128,16 +169,21 @@ class FinalModels:
         return self._calibrations[candidate]
 
     def _finished(self, candidate: Candidate, rows: Array) -> Model:
-        samples, told = self.part(rows)
+        samples, told = self.part(rows, candidate)
         model = self._fitted(candidate, samples, self._labels[rows], told)
         model.calibration_ = self._calibration(candidate)
         if candidate.variant == ALIGNED:
             return self._equipped(model, rows, self._task.alignment.columns)
         return self._equipped(
-            model, rows, [] if self._subjects is None else [subject_column(self.design.study) or ""]
+            model,
+            rows,
+            [] if self._subjects is None else [subject_column(self.design.study) or ""],
+            candidate,
         )
 
-    def _equipped(self, model: Model, rows: Array, domain_columns: list[str]) -> Model:
+    def _equipped(
+        self, model: Model, rows: Array, domain_columns: list[str], candidate: Candidate | None = None
+    ) -> Model:
         """With the study's own labels and all that it needs for new files, and without any domain's name."""
         for _, step in model.steps:
             # Renamed after the fit: numbers sort otherwise than text, which would move ties and inner folds.
@@ -156,6 +202,17 @@ class FinalModels:
             study.channels or [],
         )
         model.range_ = self._range
+        if self.takes_raw(candidate):
+            dropping = Descriptor() if self._overview.has_own_descriptor else self._overview.descriptor
+            names = self._raw.channels or [str(row + 1) for row in range(self._raw.known.n_channels or 0)]
+            model.spec = replace(model.spec, descriptor=dropping, channels=names, takes_series=True)
+            self._raw_range = self._raw_range or range_of(
+                model.spec.measured(take(self._raw.values, self.rows))
+            )
+            model.range_ = self._raw_range
+        elif self._overview.has_own_descriptor:
+            # No code is stored, so it takes the matrices that the user's steps give.
+            model.spec = replace(model.spec, kind="matrix", file_format=FileFormat({}), sampling_rate=None)
         return model
 
     @cached_property
@@ -166,19 +223,22 @@ class FinalModels:
         """None where so small a training part is too little for the method."""
         strata = self.design.strata
         train, test = fold_to_draw(self._task.reported_folds, strata)
-        parts = self.part(train), self.part(test)
+        parts = self.part(train, candidate), self.part(test, candidate)
         with suppress(InputError):
             model = self._fitted(candidate, parts[0][0], self._labels[train], parts[0][1])
             learned = [learned_points(model, *part) for part in parts]
-            before = principal_plane(*(_values(X).reshape(len(X), -1) for X, _ in parts))
+            before = principal_plane(
+                *(_values(take(self._X, rows)).reshape(len(rows), -1) for rows in (train, test))
+            )
             after = discriminant_plane(learned[0], strata[train], learned[1])
             return Planes(before, after, self._labels[test])
         return None
 
     def _fitted(self, candidate: Candidate, X: Any, labels: Array, params: dict[str, Array]) -> Model:
         method = self._methods[candidate.method]
-        last = next((step for step in method.classifiers if step.name == candidate.classifier), None)
-        model = make_model(method.steps[candidate.variant], last, method.metric, self._seed)
+        model = unfitted(
+            method, candidate, self._seed, self._raw.known if self.takes_raw(candidate) else None
+        )
         return call(model, "fit", X, labels, metadata=params)
 
     def _predictions(self, variant: str, selecting: bool) -> list[Predictions]:
@@ -196,14 +256,23 @@ class FinalModels:
         return held_out_scores(own, candidate.classifier) if usable else None
 
 
+def unfitted(method: MethodSteps, candidate: Candidate, seed: int, facts: SignalFacts | None) -> Model:
+    last = next((step for step in method.classifiers if step.name == candidate.classifier), None)
+    return make_model(method.steps[candidate.variant], last, method.metric, seed, facts)
+
+
+def _each(model: Model | SubjectModels) -> list[Model]:
+    return list(model.models.values()) if isinstance(model, SubjectModels) else [model]
+
+
 def _shareable(file_format: FileFormat) -> FileFormat:
-    """Without the settings that name subjects, or folders of this machine."""
+    """Without the settings that name subjects or folders of this machine, and the shape of a head."""
     reading: dict[str, Any] = file_format.reading | {"recording_events": {}}
     if Path(reading.get("path_pattern") or "").is_absolute():
         reading["path_pattern"] = None
     if "entities" in reading:
         reading["entities"] = {key: values for key, values in reading["entities"].items() if key != "sub"}
-    return replace(file_format, reading=reading)
+    return replace(file_format, reading=reading, positions={})
 
 
 def _values(X: Any) -> Array:

@@ -9,6 +9,7 @@ from typing import Any
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.tuning.folds import Fold
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits, Task
+from eigenmetric.features.epochs import RawSamples, SignalFacts
 from eigenmetric.storage.objects import read_object
 from eigenmetric.study import take
 from eigenmetric.workflow.stages.settings import Batch
@@ -22,9 +23,10 @@ class SplitData:
     task: Task
     split: str
     X: Any
-    """Spectra, vectors or a list of series."""
+    """Spectra, vectors, a list of series, or raw samples."""
     labels: Array
     fit_params: dict[str, Array]
+    facts: SignalFacts | None = None
 
     @property
     def folds(self) -> list[Fold]:
@@ -41,13 +43,16 @@ class SplitData:
         return {name: column[rows] for name, column in self.fit_params.items()}
 
 
-def splits_of_batch(matrices: list[Path], splits: list[Path], batch: Batch) -> Iterator[SplitData]:
-    """Both lists have a file for each representation, in the same order.
+def splits_of_batch(
+    matrices: list[Path], splits: list[Path], batch: Batch, raw: RawSamples | None = None
+) -> Iterator[SplitData]:
+    """Both lists have a file for each representation, in the same order. ``raw`` stands in for all matrices.
 
     Folds that have work in common are never parted, so batching changes no result.
     """
     divided: dict[Path, Splits] = {
-        file: read_object(path, "splits") for file, path in zip(matrices, splits, strict=True)
+        file: read_object(path, "splits")
+        for file, path in zip(splits if raw else matrices, splits, strict=True)
     }
     every = [
         (file, task, split)
@@ -56,12 +61,21 @@ def splits_of_batch(matrices: list[Path], splits: list[Path], batch: Batch) -> I
         for split in _first_splits(task, batch.max_splits)
     ]
     for file, of_file in groupby(every[batch.number :: batch.n_batches], lambda entry: entry[0]):
-        X, stored = read_object(file, "matrices").samples, divided[file]
+        X, stored = raw.values if raw else read_object(file, "matrices").samples, divided[file]
         for _, task, split in of_file:
             design = stored.design.take(task.rows)
+            assert X is not None
             samples = X if len(task.rows) == len(X) else take(X, task.rows)
             params = design.fit_params(task.alignment)
-            yield SplitData(stored.representation, task, split, samples, design.study.labels, params)
+            yield SplitData(
+                stored.representation,
+                task,
+                split,
+                samples,
+                design.study.labels,
+                params,
+                raw.known if raw else None,
+            )
 
 
 def _first_splits(task: Task, limit: int | None) -> list[str]:

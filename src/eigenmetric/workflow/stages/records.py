@@ -21,6 +21,7 @@ class Overview:
     examples: Study
     """A few raw samples."""
     example_matrices: Study
+    has_own_descriptor: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from eigenmetric.evaluation.scoring.scorers import Scorer
 from eigenmetric.evaluation.selection import Ranking, Selection
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.model.files import ModelFile
+from eigenmetric.model.model import Model
 from eigenmetric.model.step import Step
 from eigenmetric.storage.atomic import all_or_none
 from eigenmetric.storage.objects import dump_object, read_object, write_object
@@ -19,6 +20,7 @@ from eigenmetric.workflow.stages.settings import MethodSteps
 @serial_blas()
 def run(
     matrices: Path,
+    raw: Path | None,
     overview: Path,
     splits: Path,
     predictions: list[Path],
@@ -39,15 +41,21 @@ def run(
     X, held_out = read_object(matrices, "matrices").samples, list[Predictions]()
     for path in predictions:
         held_out += read_object(path, "predictions")
-    pool = FinalModels(X, read_object(overview, "overview"), read_object(splits, "splits"), held_out, methods)
+    samples = read_object(raw, "raw samples") if raw else None
+    pool = FinalModels(
+        X, samples, read_object(overview, "overview"), read_object(splits, "splits"), held_out, methods
+    )
     ranking, passed_over = pool.ranked(UNVARIED), list[Candidate]()
     in_order = [Candidate(one.method, classifier) for one in held_out for classifier in one.answers.predicted]
-    for saved in ranking.scores or dict.fromkeys(in_order):
+    candidates = list(ranking.scores or dict.fromkeys(in_order))
+    for saved in candidates:
         if (plain := pool.final_model(saved)) is not None:
             break
         passed_over.append(saved)
     else:
         raise InputError("No method can be saved without pickle. Add one of ours to comparison.methods.")
+    if pool.takes_raw(saved):
+        pool.add_model_for_matrices(plain, candidates)
     best_aligned, aligned = None, None
     for candidate, score in pool.ranked(ALIGNED).scores.items():
         if pool.scorer.beats(score, ranking.scores[saved]) and (aligned := pool.final_model(candidate)):
@@ -62,10 +70,16 @@ def run(
         on_test_parts=not pool.has_given_split,
         planes=pool.planes(saved),
         reliability=pool.reliability(saved),
+        patterns=pool.patterns(saved),
+        found=getattr(plain.steps[-1][1], "found_", "") if isinstance(plain, Model) else "",
     )
-    training = pool.training
+    training = pool.training(saved)
     content = ModelFile(
-        plain, aligned, training if keep_samples else None, pool.adaptive_model(adaptive), training.digest
+        plain,
+        aligned,
+        training if keep_samples else None,
+        pool.adaptive_model(adaptive, saved, plain),
+        training.digest,
     )
     with all_or_none() as create, create(model) as shared, create(private) as own:
         dump_object(shared, "model", content._asdict())

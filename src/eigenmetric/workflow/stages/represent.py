@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from eigenmetric.features.describe import describe
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.validation import as_spectra, as_vectors
+from eigenmetric.model.step import Step
 from eigenmetric.storage.objects import read_object, write_object
 from eigenmetric.study import Study
 from eigenmetric.workflow.stages.records import Overview
+from eigenmetric.workflow.stages.settings import OWN_DESCRIPTOR
 
 _EXAMPLES = 8
 
@@ -21,6 +24,7 @@ _EXAMPLES = 8
 @serial_blas()
 def run(
     study: Path,
+    code: list[Path],
     matrices: Path,
     overview: Path,
     source: str,
@@ -29,14 +33,19 @@ def run(
     representation: str,
     descriptor: Descriptor,
     matrices_only: bool,
+    steps: list[Step],
 ) -> None:
     """Write the described study, and apart from it the small overview that later stages quote.
 
-    ``source`` is what an error calls the data.
+    ``source`` is what an error calls the data. ``steps`` are a user's own descriptor, from the files in
+    ``code``.
     """
     raw: Study = read_object(study, "study")
-    descriptor = descriptor.resolved(raw.raw_kind or raw.kind)
-    described = describe(raw, descriptor)
+    given = resolve_name(OWN_DESCRIPTOR)(raw, steps, code) if steps else raw
+    descriptor = descriptor.resolved(given.raw_kind or given.kind)
+    described = replace(describe(given, descriptor), raw_series=None)
+    if steps:
+        described = replace(described, raw_kind=raw.kind).with_columns(n_times=raw.column("n_times"))
     X: Any = described.samples
     if described.kind == "matrix":
         X = as_spectra(np.stack(X), name=source, samples=described.ids.tolist())
@@ -46,7 +55,9 @@ def run(
         raise InputError(f"The descriptor makes no matrices of {source}. Choose another in `descriptor`.")
     small = replace(described, samples=[])
     examples = _examples(raw), _examples(described)
-    write_object(overview, "overview", Overview(folder, representation, small, descriptor, *examples))
+    write_object(
+        overview, "overview", Overview(folder, representation, small, descriptor, *examples, bool(steps))
+    )
     write_object(matrices, "matrices", replace(described.table_only(), samples=X))
 
 

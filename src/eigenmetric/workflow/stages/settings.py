@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from eigenmetric.model.step import Step
 
+OWN_DESCRIPTOR = "eigenmetric.model.own_descriptor:described_by"
+"""Named and not imported, so that other matrices do not depend on the code of the models."""
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -42,3 +45,4 @@ class MethodSteps:
     metric: str | None
     savable: list[str]
     """The classifiers with which it keeps no training sample, or all if it may keep them."""
+    input: str = "matrices"

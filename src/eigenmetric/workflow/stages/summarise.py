@@ -74,8 +74,14 @@ def run(
             _predictions([next(files) for _ in range(entry.n_files)]),
         )
         found[result.name] = (
-            replace(result, examination=examined, selection=selected, adaptation=tried)
-            if entry.info.is_examined
+            replace(
+                result,
+                examination=examined,
+                selection=selected,
+                adaptation=tried,
+                notes=result.notes + examined.notes,
+            )
+            if examined and entry.info.is_examined
             else result
         )
         checksums[entry.info.dataset] = own[entry.representations[0]].study.checksum
