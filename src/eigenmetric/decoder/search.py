@@ -107,7 +107,9 @@ class _Judge:
     def _blend(self, scores: Array) -> StackingWeights:
         """Many members are stacked. A few count alike, since weighing them would add more noise than gain."""
         if len(scores) > 3:
-            return stack_classifiers(scores, self._held_out, self._log_sizes)
+            stacked = stack_classifiers(scores, self._held_out, self._log_sizes)
+            if stacked.factors.any():
+                return stacked
         even = 1 / np.maximum(np.sqrt(scores.var(axis=2).mean(axis=1)), 1e-6)
         whole = stack_classifiers(np.tensordot(even, scores, 1)[None], self._held_out, self._log_sizes)
-        return replace(whole, shares=np.ones(len(scores)), factors=even * whole.factors)
+        return replace(whole, shares=np.ones(len(scores)), factors=even * np.maximum(whole.factors, 1e-3))

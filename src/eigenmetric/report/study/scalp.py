@@ -15,6 +15,8 @@ from eigenmetric.io.channel_names import electrode, is_of_scalp
 from eigenmetric.report.canvas import INK, WIDTH, as_svg, label
 
 _FEWEST, _MOST_NAMED, _IN_A_ROW = 3, 21, 4
+_HEADROOM = 1.2
+"""The colour scale reaches so far past the largest value, which keeps the darkest shades apart."""
 _LEAST_SHARE = 0.5
 """Of the channels, that must have a position."""
 _PART = re.compile(r"(.+) \((.+)\)")
@@ -48,8 +50,13 @@ class Scalp:
             maps.append(Map(title, parts[rows, 0].tolist(), whole.values[rows], marks, whole.unit))
         return maps
 
-    def draw(self, axes: Any, shown: Map, most: float) -> Any:
-        """Returns the image, for a colour bar."""
+    @property
+    def is_covered(self) -> bool:
+        """Whether the channels reach over most of the head. If not, a map ends near them."""
+        return bool(np.ptp(list(self.positions.values()), axis=0)[:2].min() > 1.1 * self.sphere[3])
+
+    def draw(self, axes: Any, shown: Map, most: float, is_large: bool) -> Any:
+        """Returns the image, for a colour bar. A large map of few channels names them."""
         import mne
 
         rows = [row for row, name in enumerate(shown.channels) if name in self.positions]
@@ -58,26 +65,27 @@ class Scalp:
             {one: self.positions[one] for one in names}, coord_frame="head"
         )
         marker = {"marker": "o", "markerfacecolor": "white", "markeredgecolor": INK, "markersize": 3.2}
+        is_named = is_large and len(names) <= _MOST_NAMED
         with mne.use_log_level("error"):
             image, _ = mne.viz.plot_topomap(
                 shown.values[rows],
                 mne.create_info(names, 1, "eeg").set_montage(montage),
                 axes=axes,
                 cmap="RdBu_r",
-                vlim=(-most, most),
+                vlim=(-_HEADROOM * most, _HEADROOM * most),
                 sphere=self.sphere,
-                extrapolate="head" if len(names) > _MOST_NAMED else "local",
+                extrapolate="head" if self.is_covered else "local",
                 contours=4 if len(names) > _MOST_NAMED else 0,
                 mask=None if shown.is_marked is None else shown.is_marked[rows],
                 mask_params=marker | {"markeredgewidth": 0.6, "linewidth": 0},
-                names=[label(name.rstrip("."), 6) for name in names] if len(names) <= _MOST_NAMED else None,
+                names=[label(name.rstrip("."), 6) for name in names] if is_named else None,
                 res=128,
                 show=False,
             )
         for text in axes.texts:
-            text.set(
-                fontsize=4.5, verticalalignment="bottom", y=text.get_position()[1] + 0.035 * self.sphere[3]
-            )
+            plate = {"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.7, "linewidth": 0}
+            text.set(fontsize=5, verticalalignment="bottom", bbox=plate)
+            text.set_y(text.get_position()[1] + 0.06 * self.sphere[3])
         axes.set_title(shown.title, loc="center", fontsize=8)
         return image
 
@@ -110,10 +118,12 @@ def maps(scalp: Scalp, shown: list[Map]) -> Figure:
     side = min(2.3, (WIDTH - 0.8) / n_columns)
     figure = Figure(figsize=(WIDTH, n_rows * (side + 0.4)))
     grid = figure.subplots(n_rows, n_columns, squeeze=False).ravel()
+    filled = min(1, (n_columns * side + 0.9) / WIDTH)
+    figure.set_layout_engine("constrained", rect=((1 - filled) / 2, 0, filled, 1))
     for unit in dict.fromkeys(one.unit for one in shown):
         own = [(axes, one) for axes, one in zip(grid, shown, strict=False) if one.unit == unit]
         most = max(float(np.abs(one.values).max()) for _, one in own) or 1.0
-        images = [scalp.draw(axes, one, most) for axes, one in own]
+        images = [scalp.draw(axes, one, most, n_columns < 3) for axes, one in own]
         figure.colorbar(images[0], ax=grid, shrink=0.7 / n_rows, aspect=14, label=unit)
     for axes in grid[len(shown) :]:
         axes.set_visible(False)

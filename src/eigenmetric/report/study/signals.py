@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure as Drawing
 
-from eigenmetric.arrays import Array
 from eigenmetric.evaluation.design.nesting import group_noun
 from eigenmetric.evaluation.statistics.chance import LEVEL
 from eigenmetric.evaluation.statistics.connections import Connections
 from eigenmetric.evaluation.statistics.courses import ClassCourses
+from eigenmetric.io.events.event import runs
 from eigenmetric.report.blocks import Block, Figure
 from eigenmetric.report.canvas import GREY, INK, WIDTH, as_svg, colour, label
 from eigenmetric.report.study.scalp import Map, Scalp, maps, scalp_of
@@ -122,7 +122,7 @@ def _courses(found: ClassCourses, scalp: Scalp | None, unit: str, factor: float)
             where = f"{found.axis[at]:.2f} s" if found.kind == "evoked" else f"{found.axis[at]:.3g} Hz"
             effects, marks = found.effects[contrast, :, at], found.p_adjusted[contrast, :, at] < LEVEL
             shown = Map(f"{label(found.contrasts[contrast], 26)}\nat {where}", found.channels, effects, marks)
-            image = scalp.draw(axes, shown, strength[contrasts].max())
+            image = scalp.draw(axes, shown, strength[contrasts].max(), is_beside)
         panels[1].colorbar(image, ax=grid, shrink=0.6, aspect=14, label=shown.unit)
     return figure
 
@@ -146,7 +146,9 @@ def _curves(axes: Any, found: ClassCourses, channel: int, unit: str, factor: flo
         axes.plot(axis, mean, color=shade, linewidth=1.1, label=label(name))
     halves = np.gradient(axis) / 2 if len(axis) > 1 else np.ones(1)
     bar = {"color": INK, "linewidth": 2.5, "transform": axes.get_xaxis_transform()}
-    axes.hlines(np.full(passed.sum(), 0.025), (axis - halves)[passed], (axis + halves)[passed], **bar)
+    for start, length in zip(*runs(passed), strict=True):
+        if passed[start]:
+            axes.hlines(0.025, (axis - halves)[start], (axis + halves)[start + length - 1], **bar)
     axes.margins(x=0, y=0.1)
     name = found.channels[channel]
     axes.set_title(f"Channel {name}" if name.isdigit() else label(name.rstrip("."), 30))

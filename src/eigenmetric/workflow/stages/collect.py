@@ -10,6 +10,7 @@ import pandas as pd
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation.design.alignment import Alignment
 from eigenmetric.evaluation.design.domains import domain_noun
+from eigenmetric.evaluation.design.nesting import group_noun
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits
 from eigenmetric.evaluation.predictions import SCORE_PREFIX, Fit, Predictions, answer_table
 from eigenmetric.evaluation.problems import Problem
@@ -67,7 +68,9 @@ def collect(
         gallery=first.study if entry.retrieval and first.study.thumbnails is not None else None,
         notes=list(dict.fromkeys(notes)),
         measure=entry.info.measure or design.problem.shown_measure(baselines["label"].to_numpy()),
-        domain=domain_noun(alignment.columns) if alignment.is_safe else "",
+        domain=domain_noun([group_noun(design.study) if one == "group" else one for one in alignment.columns])
+        if alignment.is_safe
+        else "",
         few_samples=pd.concat(few_samples, ignore_index=True) if few_samples else None,
         settled_reading=reading,
         signals=_signals(first.study),
