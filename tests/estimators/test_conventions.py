@@ -32,28 +32,38 @@ WITHOUT_CLASSES = ["Align", "AutoRegressor", "Covariances", "TangentSpace"]
 ALL = [name for name in eigenmetric.__all__ if name[0].isupper() and name not in WITHOUT_CLASSES]
 """Those that learn from classes."""
 OF_VECTORS = [name for name in ALL if hasattr(getattr(eigenmetric, name), "pairwise_distances")]
-OF_MATRICES = [name for name in ALL if name not in OF_VECTORS]
+OF_EPOCHS = ["AutoDecoder"]
+OF_MATRICES = [name for name in ALL if name not in OF_VECTORS + OF_EPOCHS]
 CLASSIFIERS = [name for name in ALL if hasattr(getattr(eigenmetric, name), "predict")]
 TO_MATRICES = [name for name in OF_MATRICES if "output" in getattr(eigenmetric, name)().get_params()]
 SEEDED = [
     name for name in [*ALL, "AutoRegressor"] if "random_state" in getattr(eigenmetric, name)().get_params()
 ]
-SEARCHING = [name for name in SEEDED if name not in ("AutoClassifier", "AutoRegressor", "AdaptiveClassifier")]
+SEARCHING = [
+    name
+    for name in SEEDED
+    if name not in ("AutoClassifier", "AutoRegressor", "AdaptiveClassifier", "AutoDecoder")
+]
 
 MATRICES, Y = wishart_classes(12, d=4, separation=0.5)
 VECTORS = MATRICES[:, *np.triu_indices(4)][:, :5].copy()
+EPOCHS = np.linalg.cholesky(MATRICES) @ np.random.default_rng(0).normal(size=(len(Y), 4, 64))
 GROUPS = np.arange(len(Y)) // 6
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 
 def data(name):
-    return VECTORS if name in OF_VECTORS else MATRICES
+    return VECTORS if name in OF_VECTORS else EPOCHS if name in OF_EPOCHS else MATRICES
+
+
+def usual(name):
+    return getattr(eigenmetric, name)(**{"sampling_rate": 64} if name in OF_EPOCHS else {})
 
 
 def quick(name, **settings):
     """The estimator with two values at most of each setting that it searches, and few steps."""
-    estimator = getattr(eigenmetric, name)()
+    estimator = usual(name)
     short = {key: value[:2] for key, value in estimator.get_params().items() if isinstance(value, tuple)}
     steps = {key: 2 for key in ("max_iter", "n_folds") if key in estimator.get_params()}
     return estimator.set_params(**short | steps | settings)
@@ -96,7 +106,7 @@ def options():
 @pytest.mark.slow
 def test_the_defaults_classify_and_survive_save_and_load(name, tmp_path):
     X, labels = data(name), np.array(["<b>", "=1+1", "é"])[Y]
-    model = before_knn(getattr(eigenmetric, name)()).fit(X[:24], labels[:24])
+    model = before_knn(usual(name)).fit(X[:24], labels[:24])
     assert model.score(X[24:], labels[24:]) > 1 / 3
     save(model, tmp_path / "model.npz")
     loaded = load(tmp_path / "model.npz")
@@ -230,7 +240,7 @@ def test_each_misuse_has_its_own_error(name):
     with pytest.raises(ValueError, match=r"^y .*\(0\)"):
         quick(name).fit(X, 0 * Y)
     with pytest.raises(ValueError, match=r"^X .*\b3\b.*\b[45]\b"):
-        apply(fitted(name), X[:, :3] if X.ndim == 2 else X[:, :3, :3])
+        apply(fitted(name), X[:, :3] if name not in OF_MATRICES else X[:, :3, :3])
     key = next(iter(quick(name).get_params()))
     with pytest.raises(ValueError, match=f"{key}='nonsense'"):
         quick(name, **{key: "nonsense"}).fit(X, Y)
@@ -289,6 +299,8 @@ def test_classes_far_apart_keep_the_unlearned_metric_and_say_why():
 @pytest.mark.parametrize("name", [name for name in CLASSIFIERS if hasattr(quick(name), "predict_proba")])
 def test_predict_is_the_largest_probability_where_classes_overlap(name):
     X, y = wishart_classes(20, d=4, separation=0.05)
+    if name in OF_EPOCHS:
+        X = np.linalg.cholesky(X) @ np.random.default_rng(0).normal(size=(60, 4, 64))
     settings = {"n_neighbors": 4} if "n_neighbors" in quick(name).get_params() else {}
     classifier = quick(name, **settings).fit(X[:30], y[:30])
     np.testing.assert_array_equal(classifier.predict(X[30:]), classifier.predict_proba(X[30:]).argmax(axis=1))
@@ -394,7 +406,7 @@ def test_each_documented_attribute_is_there_after_fit(name):
     [
         (protocols.SummarisesFit, ALL + WITHOUT_CLASSES),
         (protocols.FitsFolds, ["AlphaCML"]),
-        (protocols.Embeds, ["AutoClassifier", "AutoRegressor"]),
+        (protocols.Embeds, ["AutoClassifier", "AutoDecoder", "AutoRegressor"]),
         (protocols.HasMainMetric, ["AutoClassifier", "AutoRegressor"]),
         (protocols.MayGiveDistances, OF_VECTORS),
     ],

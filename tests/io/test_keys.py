@@ -58,7 +58,7 @@ def test_all_code_that_reading_runs_is_in_the_key(tmp_path, digests, name):
     code, ran = code_of(planned(digests, path, settings)), set()
     sys.setprofile(lambda frame, *_: ran.add(frame.f_code.co_filename))
     try:
-        read_for_run(path, settings, None, [])
+        read_for_run(path, settings, None, [], "epochs")
     finally:
         sys.setprofile(None)
     ours = {Path(file).relative_to(PACKAGE).as_posix() for file in ran if Path(file).is_relative_to(PACKAGE)}

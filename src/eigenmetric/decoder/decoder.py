@@ -39,8 +39,8 @@ class AutoDecoder(Adaptable):
 
     Parameters
     ----------
-    sampling_rate : float
-        That of the epochs, in Hz.
+    sampling_rate : float, default=None
+        That of the epochs, in Hz. ``fit`` needs it.
     random_state : int, RandomState instance or None, default=0
         Seeds the inner folds and the random features. An int gives the same result at every fit.
 

@@ -6,20 +6,27 @@ from typing import ClassVar, Self
 
 import numpy as np
 from scipy.fft import rfft
+from scipy.ndimage import uniform_filter1d
+from scipy.special import softmax
 
 from eigenmetric.arrays import Array
 from eigenmetric.decoder.representation import NEAREST_MEAN, Features
 from eigenmetric.decoder.signals import Signals, inverse_roots, moving_mean
 from eigenmetric.estimators.ensemble.members import Member, MemberSpec
 from eigenmetric.estimators.ensemble.metrics import NOISE, MemberMetric, OneView, class_means
+from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.geometry.spectra import unvectorize, vectorize
 
 _LOWEST, _HIGHEST, _NEIGHBOURHOOD = 3.0, 62.0, 4.0
 """In Hz. A frequency's background is the mean of its neighbourhood, to either side."""
 _STEPS = 2
 """The frequencies for each step of the epoch's own resolution, since a line may fall between two."""
+_HARMONICS = (1.0, 1.0, 0.5)
+"""The weights of a comb's fundamental and of its multiples."""
+_CLEAR = 4.5
+"""In standard errors: a comb that rises so far is hardly ever noise."""
 _SHORTEST, _LONGEST = 0.45, 10.5
-_MOST_COMPONENTS, _FEWEST_LINES = 16, 20
+_MOST_COMPONENTS, _FEWEST_LINES, _MOST_SOURCES = 16, 20, 4
 
 
 @dataclass(frozen=True)
@@ -28,17 +35,34 @@ class Peaks(Features):
     """(n, frequencies, components): complex, in units of the epoch's own background at that frequency."""
     powers: Array
     """(n, frequencies): the logarithm of their mean square."""
+    heights: Array
+    """(n, frequencies): the amplitude of the best source, found in that epoch alone."""
     frequencies: tuple[float, ...]
 
 
 @dataclass(frozen=True)
-class LinePowers:
-    """The power at every frequency, weighted by how far the classes differ in it."""
+class Combs:
+    """For each class, the heights at its likeliest frequencies and their harmonics."""
 
     weights: Array
+    """(frequencies, classes)"""
+    clear: list[float]
+    """In Hz: the first line of each comb that stands out."""
 
     def embed(self, peaks: Peaks) -> Array:
-        return peaks.powers * self.weights
+        return peaks.heights @ self.weights
+
+
+@dataclass(frozen=True)
+class CombSources:
+    """The same, in the sources that carry all the lines in the training data."""
+
+    weights: Array
+    filters: Array
+    """(components, sources)"""
+
+    def embed(self, peaks: Peaks) -> Array:
+        return np.linalg.norm(peaks.amplitudes @ self.filters, axis=2) @ self.weights
 
 
 @dataclass(frozen=True)
@@ -49,46 +73,44 @@ class LineSources:
     filters: Array
     """(lines, components, sources)"""
     weights: Array
-    clear: list[float]
-    """In Hz: the lines that stand out."""
 
     def embed(self, peaks: Peaks) -> Array:
         sources = np.einsum("nlc,lcs->nls", peaks.amplitudes[:, self.places], self.filters)
         return np.log1p(np.square(np.abs(sources)).sum(axis=2)) * self.weights
 
 
-@dataclass(frozen=True)
-class LineMatrices:
-    """The tangent matrix at each of the best frequencies, along axes in which the classes differ."""
+def combs(peaks: Peaks, codes: Array) -> Combs:
+    """Each fundamental counts by the likelihood that its comb stands out in the class."""
+    ratios = np.divide.outer(peaks.frequencies, peaks.frequencies)
+    teeth = sum(weight * np.isclose(ratios, number) for number, weight in enumerate(_HARMONICS, 1))
+    teeth /= np.linalg.norm(teeth, axis=0)
+    means, sizes = class_means(peaks.heights, codes), np.bincount(codes)[:, None]
+    errors = ((peaks.heights - means[codes]).std() + NOISE) * np.sqrt((1 - 1 / len(means)) / sizes) + NOISE
+    lines = (means - means.mean(axis=0)) / errors
+    rises = np.maximum(lines @ teeth, 0)
+    best = teeth[:, rises.argmax(axis=1)].T * (lines > _CLEAR / 2)
+    firsts = (best > 0).argmax(axis=1)[rises.max(axis=1) > _CLEAR]
+    return Combs(teeth @ softmax(rises**2 / 2, axis=1).T, sorted({peaks.frequencies[at] for at in firsts}))
 
-    places: Array
-    axes: Array
-    """(lines, components, components)"""
 
-    def embed(self, peaks: Peaks) -> Array:
-        matrices = self.axes.mT @ _logarithms(peaks.amplitudes[:, self.places]) @ self.axes
-        return vectorize(matrices).reshape(len(matrices), -1)
-
-
-def line_powers(peaks: Peaks, codes: Array) -> LinePowers:
-    return LinePowers(_fisher_ratios(peaks.powers, codes))
+def comb_sources(peaks: Peaks, codes: Array) -> CombSources:
+    weights = combs(peaks, codes).weights
+    places = _best(np.arange(len(weights)), weights.max(axis=1), codes)
+    contrast = np.einsum("lk,klcd->cd", weights[places], _contrasts(peaks, places, codes))
+    values, vectors = np.linalg.eigh(contrast)
+    strengths = np.sqrt(np.maximum(values, NOISE) / max(values[-1], NOISE))
+    return CombSources(weights, (vectors * strengths)[:, -_MOST_SOURCES:])
 
 
 def line_sources(peaks: Peaks, codes: Array) -> LineSources:
-    places, ratios, contrasts = _best_lines(peaks, codes)
-    values, vectors = np.linalg.eigh(contrasts)
+    """For lines that have no harmonics, or sources of their own."""
+    ratios = _fisher_ratios(peaks.powers, codes)
+    beside = np.pad(ratios, 1)
+    tops = np.flatnonzero((ratios >= beside[:-2]) & (ratios >= beside[2:]))
+    places = _best(tops, ratios[tops], codes)
+    values, vectors = np.linalg.eigh(_contrasts(peaks, places, codes))
     filters = vectors[values[:, :, -1].argmax(axis=0), np.arange(len(places)), :, -1:]
-    # Without an effect, a Fisher ratio is about (classes - 1) / n.
-    is_clear = ratios > max(ratios[0] / 4, (len(contrasts) + 10) / len(codes))
-    clear = sorted(peaks.frequencies[place] for place in places[is_clear])
-    return LineSources(places, filters, np.sqrt(ratios), clear)
-
-
-def line_matrices(peaks: Peaks, codes: Array) -> LineMatrices:
-    places, ratios, contrasts = _best_lines(peaks, codes)
-    values, vectors = np.linalg.eigh((contrasts @ contrasts).sum(axis=0))
-    values = np.maximum(values, NOISE)
-    return LineMatrices(places, vectors * (ratios[:, None] * values / values[:, -1:])[:, None] ** 0.25)
+    return LineSources(places, filters, np.sqrt(ratios[places]))
 
 
 @dataclass(frozen=True)
@@ -99,9 +121,9 @@ class Lines:
     head_start: ClassVar[float] = 0.0
     plain: ClassVar[MemberMetric] = OneView("powers")
     members: ClassVar[Sequence[MemberSpec]] = (
+        MemberSpec("combs", combs, NEAREST_MEAN),
+        MemberSpec("comb sources", comb_sources, NEAREST_MEAN),
         MemberSpec("sources", line_sources, NEAREST_MEAN),
-        MemberSpec("powers", line_powers, NEAREST_MEAN),
-        MemberSpec("matrices", line_matrices, NEAREST_MEAN),
     )
 
     def suits(self, signals: Signals) -> bool:
@@ -124,10 +146,11 @@ class Lines:
         powers = np.square(np.abs(whitened)).mean(axis=2) + 1e-30
         background = moving_mean(powers, _reach(signals))
         amplitudes = (whitened / np.sqrt(background)[:, :, None]).swapaxes(0, 1)
-        return Peaks(amplitudes, np.log(powers / background).T, tuple(frequencies.tolist()))
+        heights = _heights(spectra, _reach(signals))
+        return Peaks(amplitudes, np.log(powers / background).T, heights, tuple(frequencies.tolist()))
 
     def found(self, members: Sequence[Member]) -> str:
-        clear = next((one.metric.clear for one in members if isinstance(one.metric, LineSources)), [])
+        clear = next((one.metric.clear for one in members if isinstance(one.metric, Combs)), [])
         if not clear:
             return "weak spectral lines"
         *others, last = (f"{round(frequency, 2):g}" for frequency in clear)
@@ -153,18 +176,30 @@ def _fisher_ratios(values: Array, codes: Array) -> Array:
     return means.var(axis=0) / ((values - means[codes]).var(axis=0) + NOISE) + NOISE
 
 
-def _best_lines(peaks: Peaks, codes: Array) -> tuple[Array, Array, Array]:
-    """Their places and Fisher ratios, best first; and each class's contrast, as (classes, lines, d, d)."""
-    ratios = _fisher_ratios(peaks.powers, codes)
-    beside = np.pad(ratios, 1)
-    tops = np.flatnonzero((ratios >= beside[:-2]) & (ratios >= beside[2:]))
-    places = tops[np.argsort(-ratios[tops], kind="stable")][: max(_FEWEST_LINES, 3 * (codes.max() + 1))]
+def _best(places: Array, merits: Array, codes: Array) -> Array:
+    return places[np.argsort(-merits, kind="stable")][: max(_FEWEST_LINES, 3 * (codes.max() + 1))]
+
+
+def _contrasts(peaks: Peaks, places: Array, codes: Array) -> Array:
+    """(classes, lines, d, d): how each class's mean matrix departs from that of all."""
     means = class_means(vectorize(_logarithms(peaks.amplitudes[:, places])).reshape(len(codes), -1), codes)
-    return (
-        places,
-        ratios[places],
-        unvectorize((means - means.mean(axis=0)).reshape(len(means), len(places), -1)),
-    )
+    return unvectorize((means - means.mean(axis=0)).reshape(len(means), len(places), -1))
+
+
+def _heights(spectra: Array, reach: int) -> Array:
+    """Like a canonical correlation with a sine, but against the background at the frequencies nearby."""
+    d = spectra.shape[2]
+
+    def of_block(rows: slice) -> Array:
+        own = spectra[:, rows]
+        own = own / np.sqrt(moving_mean(np.square(np.abs(own)).mean(axis=2), reach) + 1e-30)[:, :, None]
+        parts = np.stack([own.real, own.imag], axis=-1)
+        width = max(5 * reach, 4 * _STEPS * d) | 1
+        background = uniform_filter1d(parts @ parts.mT, width, axis=0) + 0.01 * np.eye(d)
+        powers = np.linalg.eigvalsh(parts.mT @ np.linalg.solve(background, parts))[:, :, 1] + 1e-30
+        return np.sqrt(powers / moving_mean(powers, reach)).T
+
+    return np.concatenate(map_blocks(of_block, spectra.shape[1], 16))
 
 
 def _logarithms(amplitudes: Array) -> Array:

@@ -75,7 +75,8 @@ def raw_samples(study: Study, drop_channels: Sequence[int] = ()) -> RawSamples:
     if samples is None:
         return RawSamples(None, study.sampling_rate)
     if kind == "picture":
-        return RawSamples(stacked(samples))
+        # Whole numbers would overflow in a product, without a word.
+        return RawSamples(stacked([one.astype(np.float32) for one in samples]))
     names = study.raw_channels if study.raw_kind else study.channels
     names = names and [name for number, name in enumerate(names, 1) if number not in drop_channels]
     return RawSamples(channels_first(samples, drop_channels), study.sampling_rate, names, _start(study))

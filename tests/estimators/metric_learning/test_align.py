@@ -77,8 +77,8 @@ def test_four_samples_remove_most_of_a_new_subjects_shift():
 
 
 def test_domains_that_are_forgotten_or_faulty_are_pointed_out():
-    with pytest.warns(UserWarning, match="domains="):
-        np.testing.assert_array_equal(fitted().transform(X[NEW]), fitted().transform(X[NEW], GROUPS[NEW]))
+    with pytest.raises(ValueError, match="domains="):
+        fitted().transform(X[NEW])
     with pytest.raises(ValueError, match=r"^domains .*3.*40"):
         fitted().transform(X[NEW], [1, 2, 3])
     with pytest.raises(ValueError, match=r"^domains .*sample 1"):
