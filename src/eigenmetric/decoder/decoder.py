@@ -74,7 +74,7 @@ class AutoDecoder(Adaptable):
     >>> phases = 2 * np.pi * (np.where(y, 17, 13)[:, None] * seconds + random.random((80, 1)))
     >>> epochs = random.normal(size=(80, 4, 256)) + 0.3 * np.sin(phases)[:, None]  # sample × channel × time
     >>> model = AutoDecoder(sampling_rate=128).fit(epochs[:60], y[:60])
-    >>> model.found_
+    >>> model.found_.split(";")[0]
     'lines at 13 and 17 Hz'
     >>> model.score(epochs[60:], y[60:])
     1.0
