@@ -59,8 +59,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     add(
         "--data",
+        action="append",
         metavar="FILE",
-        help="your own samples: a sample sheet, .npz, .mat, a recording or a BIDS folder",
+        help="your own samples: a sample sheet, .npz, .mat, a recording, a BIDS folder or moabb:NAME. Repeat "
+        "it for several studies",
     )
     add("--data-dir", metavar="DIR", help=data_dir)
     add("--out", metavar="DIR", help="folder for the results and all the state of the run (default: results)")
@@ -120,8 +122,10 @@ def _run(arguments: argparse.Namespace) -> int:
     from eigenmetric.workflow.launch import launch
 
     flags = {name: getattr(arguments, name) for name in ("data", "data_dir", "out", "offline")}
+    if len(arguments.data or []) == 1:
+        (flags["data"],) = arguments.data
     for name, value in flags.items():
-        if value == "":
+        if "" in (value if isinstance(value, list) else [value]):
             raise InputError(f"--{name.replace('_', '-')} is empty. Give it a path, or leave it out.")
     given = {name: value for name, value in flags.items() if value}
     return launch(arguments.config, arguments.set, given, arguments.profile, arguments.snakemake)
@@ -129,6 +133,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _inspect(arguments: argparse.Namespace) -> int:
     from eigenmetric.io.inspection import inspect
+    from eigenmetric.io.moabb_settings import moabb_name
     from eigenmetric.workflow.config.resolve import anchored, resolve
     from eigenmetric.workflow.config.yaml_files import read_assignment, read_file
 
@@ -138,9 +143,17 @@ def _inspect(arguments: argparse.Namespace) -> int:
         anchored(read_file(file), file.parent) if is_config else anchored({"data": arguments.file}, Path())
     )
     config = resolve([first, *(anchored(read_assignment(one), Path()) for one in arguments.set)])
-    if config.data is None:
+    if not (studies := config.own_studies):
         raise InputError(f"{file} has no key data. Add it, or inspect the data's own file.")
-    text = inspect(config.data, config.reading, config.descriptor)
+    texts = []
+    for name, study in studies.items():
+        found = (
+            "MOABB reads it during the run.\n"
+            if moabb_name(study.data)
+            else inspect(study.data, study.reading, study.descriptor)
+        )
+        texts.append(f"== {name} ==\n{found}" if config.studies else found)
+    text = "\n".join(texts)
     sys.stdout.write(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
     return 0
 

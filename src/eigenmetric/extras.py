@@ -7,7 +7,12 @@ from importlib.util import find_spec
 
 from eigenmetric.errors import InputError
 
-MODULES = {"eeg": ("mne", "pymatreader"), "matlab": ("h5py", "pymatreader"), "xdf": ("pyxdf",)}
+MODULES = {
+    "eeg": ("mne", "pymatreader"),
+    "matlab": ("h5py", "pymatreader"),
+    "xdf": ("pyxdf",),
+    "moabb": ("moabb",),
+}
 """What each extra of ``pyproject.toml`` brings."""
 INSTALLER = "EIGENMETRIC_INSTALLER"
 """The variable in which ``bin/eigenmetric`` names the script that installs an extra."""

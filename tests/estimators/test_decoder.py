@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.signal import butter, sosfilt
 
-from eigenmetric import AutoDecoder
+from eigenmetric import AutoDecoder, load, save
 
 RATE, N = 128, 120
 Y, SECONDS = np.arange(N) % 2, np.arange(256) / RATE
@@ -33,10 +33,21 @@ def epochs(kind, seed=0):
         ("rhythm", "power from 30 to 60 Hz"),
     ],
 )
-def test_it_finds_and_names_the_planted_effect(kind, found):
+def test_it_finds_and_names_the_planted_effect(kind, found, tmp_path):
     model = AutoDecoder(RATE).fit(epochs(kind), Y)
     assert model.found_.startswith(found)
     assert model.score(epochs(kind, 1), Y) > 0.9
+    for one in model, model.adapt(epochs(kind, 2), Y):
+        save(one, tmp_path / "model.npz")
+        assert load(tmp_path / "model.npz").score(epochs(kind, 1), Y) == one.score(epochs(kind, 1), Y)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_subharmonic_is_named(seed):
+    random = np.random.default_rng(seed)
+    phases = 2 * np.pi * (np.where(Y, 12, 8.57)[:, None] * SECONDS + random.random((N, 1)))
+    model = AutoDecoder(RATE).fit(random.normal(size=(N, 6, 256)) + np.sin(phases)[:, None], Y)
+    assert "lines at 8.5 and 12 Hz" in model.found_
 
 
 def test_in_noise_it_claims_nothing_and_is_unsure():

@@ -7,6 +7,7 @@ import mne
 import numpy as np
 import pandas as pd
 import pytest
+from made_up_runs import stored_results
 from nilearn.connectome import ConnectivityMeasure
 from PIL import Image
 from pyriemann.classification import MDM
@@ -130,6 +131,26 @@ def test_an_effect_that_no_covariance_holds_is_shown_and_drawn(decoded):
     assert "the evoked response" in (decoded / "report.html").read_text("utf-8")
     (figure,) = decoded.glob("**/*evoked.svg")
     assert "Pz" in figure.read_text("utf-8")
+
+
+def test_the_pattern_and_the_spectrum_are_the_planted_ones(decoded):
+    experiment = stored_results(decoded).experiments["own"]
+    (pattern,) = experiment.selection.patterns
+    assert CHANNELS[pattern.values.argmax()] == "Pz"
+    assert float(pattern.what.removeprefix("amplitude at ").removesuffix(" s")) == pytest.approx(
+        0.3, abs=0.05
+    )
+    (spectrum,) = (one for one in experiment.examination.courses if one.kind == "spectrum")
+    assert spectrum.means[:, 0, 2:].mean() == pytest.approx(10 * np.log10(2 / RATE), abs=0.3)
+
+
+def test_a_winner_that_cannot_be_saved_still_bears_the_effect_out(tmp_path):
+    waveform = {"input": "series", "steps": ["mne.decoding:Vectorizer", "sklearn.naive_bayes:GaussianNB"]}
+    keys = {"estimators": {"waveform": waveform}, "comparison": {"permutations": 100}}
+    run(tmp_path, {"waveform": {}, "mdm": {}}, keys=keys, report=True, **arrays(epochs()))
+    finding = json.loads((tmp_path / "own/finding.json").read_text())
+    assert finding["effect"] == "shown" and finding["low"] < 0.5
+    assert "but only with waveform" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_saved_decoder_answers_as_the_command_does(decoded):

@@ -2,7 +2,7 @@
 
 EVALUATE = Stage(RUN, "evaluate")
 ADAPT = Stage(RUN, "adapt")
-REFIT = Stage(RUN, "refit")
+SELECTIONS = []
 
 
 rule evaluate:
@@ -33,11 +33,15 @@ rule evaluate:
         "{params.command} --log {log:q}"
 
 
-if REFIT.jobs:
-    STUDY, KEY = REFIT.only.wildcards["experiment"], REFIT.only.key
+# The name of a model holds no key, so each study has a rule of its own. That of the key `data` is `refit`.
+for JOB in [job for job in RUN.jobs.values() if job.stage == "refit"]:
+    REFIT, STUDY, KEY = Stage(RUN, JOB.rule), JOB.wildcards["experiment"], JOB.key
+    SELECTIONS.append(OUT / f"{STUDY}/selection/selection.{KEY}.npz")
 
-    rule refit:
+    rule:
         """Fit the best method on all of a study's samples, and save it."""
+        name:
+            JOB.rule
         input:
             REFIT.outdated,
             matrices=REFIT.reads(rules.represent.output.matrices),
@@ -46,10 +50,10 @@ if REFIT.jobs:
             splits=REFIT.reads(rules.split.output.splits),
             predictions=REFIT.reads(rules.evaluate.output.predictions),
         output:
-            selection=OUT / f"{STUDY}/selection/selection.{KEY}.npz",
-            model=update(OUT / "model.npz"),
+            selection=SELECTIONS[-1],
+            model=update(OUT / JOB.context.get("folder", "") / "model.npz"),
             # The training samples and their ids, which model.npz does not hold.
-            private=update(OUT / "model.private.npz"),
+            private=update(OUT / JOB.context.get("folder", "") / "model.private.npz"),
         log:
             OUT / f"{STUDY}/logs/refit.{KEY}.log",
         params:
@@ -71,7 +75,7 @@ rule adapt:
         matrices=ADAPT.reads(rules.represent.output.matrices),
         raw=ADAPT.reads(rules.raw.output.samples),
         splits=ADAPT.reads(rules.split.output.splits),
-        selection=ADAPT.reads(rules.refit.output.selection) if REFIT.jobs else [],
+        selection=ADAPT.reads(*SELECTIONS),
     output:
         trials=OUT / "{experiment}/adaptation/adaptation.{key}.npz",
     log:

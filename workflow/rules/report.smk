@@ -5,7 +5,7 @@ Files with a fixed name are marked `update`, so that those of an earlier run sta
 
 SUMMARISE = Stage(RUN, "summarise")
 REPORT = Stage(RUN, "report")
-# The experiment on the researcher's own data, if there is one.
+# The experiments on the researcher's own data.
 STUDIES = [job.wildcards["experiment"] for job in EXAMINE.jobs]
 
 
@@ -16,15 +16,17 @@ rule summarise:
         splits=SUMMARISE.reads(rules.split.output.splits),
         overviews=SUMMARISE.reads(rules.represent.output.overview),
         predictions=SUMMARISE.reads(rules.evaluate.output.predictions),
-        selection=SUMMARISE.reads(rules.refit.output.selection) if REFIT.jobs else [],
+        selections=SUMMARISE.reads(*SELECTIONS),
         trials=SUMMARISE.reads(rules.adapt.output.trials),
-        examination=SUMMARISE.reads(rules.examine.output.examination),
+        examinations=SUMMARISE.reads(rules.examine.output.examination),
     output:
         # All the tables in one file.
         summary=OUT / f".state/summary.{SUMMARISE.only.key}.npz",
         scores=update(report(OUT / "scores.csv", category="Tables")),
         claims=update(report(OUT / "claims.csv", category="Tables")),
         provenance=update(report(OUT / "provenance.json", category="Tables")),
+        benchmark_table=[update(report(OUT / "benchmark.csv", category="Tables"))] if RUN.is_benchmark else [],
+        curve_tables=[update(report(OUT / name / "learning-curve.csv", category="Tables")) for name in RUN.with_curves],
         prediction_tables=[update(OUT / name / "predictions.csv") for name in RUN.experiments],
         timing_tables=[update(OUT / name / "timings.csv") for name in RUN.experiments],
         chance=[update(report(OUT / name / "chance.csv", category="Tables")) for name in STUDIES],

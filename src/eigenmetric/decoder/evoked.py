@@ -133,7 +133,7 @@ class Evoked:
 
     def found(self, members: Sequence[Member]) -> str:
         peaks = [one.metric.peak for one in members if isinstance(one.metric, MatchedFilters)]
-        return self.name + "".join(f", clearest {peak:.2f} s into the epoch" for peak in peaks)
+        return self.name + "".join(f", clearest {peak:.2f} s after the epoch's start" for peak in peaks)
 
 
 def _cosines(signals: Signals) -> Array:

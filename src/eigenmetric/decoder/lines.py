@@ -88,8 +88,11 @@ def combs(peaks: Peaks, codes: Array) -> Combs:
     errors = ((peaks.heights - means[codes]).std() + NOISE) * np.sqrt((1 - 1 / len(means)) / sizes) + NOISE
     lines = (means - means.mean(axis=0)) / errors
     rises = np.maximum(lines @ teeth, 0)
-    best = teeth[:, rises.argmax(axis=1)].T * (lines > _CLEAR / 2)
-    firsts = (best > 0).argmax(axis=1)[rises.max(axis=1) > _CLEAR]
+    # A strong line lowers the heights around it, which lifts all others a little.
+    own = np.minimum(lines, (means - np.median(means, axis=1, keepdims=True)) / errors)
+    is_line = own > np.maximum(_CLEAR / 2, own.max(axis=1, keepdims=True) / 4)
+    best = teeth[:, rises.argmax(axis=1)].T * is_line
+    firsts = (best > 0).argmax(axis=1)[(rises.max(axis=1) > _CLEAR) & best.any(axis=1)]
     return Combs(teeth @ softmax(rises**2 / 2, axis=1).T, sorted({peaks.frequencies[at] for at in firsts}))
 
 

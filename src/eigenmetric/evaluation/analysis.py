@@ -9,6 +9,7 @@ from eigenmetric.evaluation.candidates import ALIGNED, NEAREST, UNVARIED, Candid
 from eigenmetric.evaluation.estimate import WithinLevels
 from eigenmetric.evaluation.results import Results
 from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY, Score
+from eigenmetric.evaluation.statistics.benchmarks import benchmarks
 from eigenmetric.evaluation.statistics.estimates import within_levels
 from eigenmetric.evaluation.statistics.learning_effect import learning_effect
 from eigenmetric.evaluation.statistics.paired import ROW_MEANS, PairedPredictions, pair_predictions
@@ -19,18 +20,21 @@ _MOST_FEW_SAMPLE_CURVES = 3
 
 
 def analyse(results: Results) -> Results:
-    """The same results, with their ``summaries``."""
-    return replace(results, summaries=summaries(results, pair_predictions(results)))
+    """The same results, with their ``summaries`` and any ``benchmarks``."""
+    return summarised(results, pair_predictions(results))
 
 
-def summaries(results: Results, experiments: dict[str, PairedPredictions]) -> dict[str, ExperimentSummary]:
-    """Their scoreboards also keep whatever has been asked of the ``experiments`` before."""
+def summarised(results: Results, experiments: dict[str, PairedPredictions]) -> Results:
+    """The scoreboards also keep whatever has been asked of the ``experiments`` before."""
     found = {}
     for name, paired in experiments.items():
         tasks = {task: _summarise_task(results, paired, task) for task in paired.reported_tasks}
         study = summarise_study(paired) if paired.experiment.examination else None
         found[name] = ExperimentSummary(paired.scoreboard(), tasks, study)
-    return found
+    is_benchmark = results.benchmarks is not None
+    return replace(
+        results, summaries=found, benchmarks=benchmarks(experiments, found) if is_benchmark else None
+    )
 
 
 def score_candidates(paired: PairedPredictions, task: str | None) -> None:
@@ -55,6 +59,7 @@ def _summarise_task(results: Results, paired: PairedPredictions, task: str | Non
         {one: _by_seed(paired, task, one) for one in main if len(paired.seeds) > 1},
         _few_samples(paired, task),
         {one: _split_means(paired, one) for one in main if is_study},
+        _learning_curves(paired, task),
     )
 
 
@@ -90,6 +95,26 @@ def _few_samples(paired: PairedPredictions, task: str | None) -> dict[Candidate,
         }
         for one in list(paired.ranked(task, ALIGNED))[:_MOST_FEW_SAMPLE_CURVES]
     }
+
+
+def _learning_curves(paired: PairedPredictions, task: str | None) -> dict[Candidate, dict[int, Score]]:
+    experiment = paired.experiment
+    if not experiment.info.train_sizes:
+        return {}
+    tests = experiment.baselines
+    n_classes = tests.groupby("task")["label"].nunique().max() if experiment.design.problem.has_classes else 1
+    whole = round(tests["n_train"].mean() / n_classes)
+    smaller = None
+    if experiment.less_training is not None:
+        smaller = PairedPredictions(replace(experiment, predictions=experiment.less_training), {})
+    curves = {}
+    for one in paired.main_candidates(task):
+        sizes = experiment.info.train_sizes
+        scores = {size: smaller and smaller.score(one._replace(variant=str(size)), task) for size in sizes}
+        curves[one] = {size: score for size, score in scores.items() if score}
+        if score := paired.score(one, task):
+            curves[one].setdefault(whole, score)
+    return curves
 
 
 def _split_means(paired: PairedPredictions, candidate: Candidate) -> dict[str, float]:

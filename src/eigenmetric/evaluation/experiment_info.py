@@ -25,3 +25,10 @@ class ExperimentInfo:
     """Whether it is tested for an effect, and its best model is saved."""
     reading: dict[str, Any] = field(default_factory=dict)
     """For a user's files, the settings by which they are read."""
+    own_descriptor: list[str] = field(default_factory=list)
+    """The classes of the user's that made the matrices."""
+    origin: str = ""
+    """The same for experiments on the same samples, which are not independent."""
+    model_file: str = "model.npz"
+    """Within the results."""
+    train_sizes: list[int] = field(default_factory=list)

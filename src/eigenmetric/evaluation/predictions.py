@@ -57,6 +57,8 @@ class Predictions:
     """(rows, 5): in a similarity search, the nearest training samples."""
     few_samples: dict[int, Answers] = field(default_factory=dict)
     """Where a new domain was aligned by a few of its other samples: the answers, by their number."""
+    train_size: int | None = None
+    """For a point of the learning curve, the training samples of each class."""
 
 
 def joined(parts: list[Answers]) -> Answers:

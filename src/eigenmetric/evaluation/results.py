@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from eigenmetric.evaluation.adaptation import AdaptationTrials
+from eigenmetric.evaluation.benchmark import Benchmark
 from eigenmetric.evaluation.candidates import Candidate, ClassifierInfo, MethodInfo
 from eigenmetric.evaluation.design.design import Design
 from eigenmetric.evaluation.experiment_info import ExperimentInfo
@@ -69,6 +70,8 @@ class ExperimentResult:
     few_samples: pd.DataFrame | None = None
     """As ``predictions``, where a new domain was aligned by a few of its other samples. The ``variant`` is
     their number."""
+    less_training: pd.DataFrame | None = None
+    """As ``predictions``, for the learning curve. The ``variant`` is the number of samples of each class."""
     examination: Examination | None = None
     """Its confounds and its tests, if it was examined for an effect."""
     selection: Selection | None = None
@@ -115,6 +118,10 @@ class Results:
     """By experiment and method: why a user's method was left out."""
     summaries: dict[str, ExperimentSummary] = field(default_factory=dict)
     """The statistics and verdicts of each experiment that has predictions."""
+    failed_studies: dict[str, str] = field(default_factory=dict)
+    """Why each of the user's studies was left out."""
+    benchmarks: list[Benchmark] | None = None
+    """The comparisons across the experiments, if the run is a benchmark."""
 
     @property
     def has_public_experiments(self) -> bool:
@@ -124,6 +131,18 @@ class Results:
     def claim_table(self) -> pd.DataFrame:
         """``claims.csv``. Only a run of the papers' experiments has rows in it."""
         return pd.DataFrame(columns=CLAIM_COLUMNS)
+
+    def short_name(self, candidate: Candidate) -> str:
+        """As a CSV file names it: the method, with the classifier if it ran with several."""
+        boards = [summary.scoreboard for summary in self.summaries.values()]
+        classifiers = {
+            one.classifier
+            for board in boards
+            for task in board.reported_tasks
+            for one in board.main_candidates(task)
+            if one.method == candidate.method
+        }
+        return f"{candidate.method}/{candidate.classifier}" if len(classifiers) > 1 else candidate.method
 
     def method_title(self, name: str) -> str:
         return self.methods.get(name, MethodInfo(name)).title

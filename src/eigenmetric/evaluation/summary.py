@@ -84,6 +84,8 @@ class StudySummary:
     """The counts of those classes: (true, predicted)."""
     r2: float
     by_subject: "SubjectScores | None" = None
+    unsaved_score: Estimate | None = None
+    """Of the best candidate, if that could not be saved. It is corrected like that of the finding."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,8 @@ class TaskSummary:
     that align a new domain, then aligned by all."""
     split_means: dict[Candidate, dict[str, float]]
     """In a study, the mean over the splits of each further measure."""
+    learning_curves: dict[Candidate, dict[int, Score]]
+    """By the training samples of each class. The last is the whole training part, at its mean size."""
 
 
 @dataclass(frozen=True)

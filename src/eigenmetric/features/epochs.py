@@ -64,9 +64,8 @@ class RawSamples:
             return None
         values = np.asarray(self.values)
         names = self.channels or [str(number + 1) for number in range(values.shape[1])]
-        return Epochs(
-            values if len(rows) == len(values) else values[rows], self.sampling_rate, names, self.start
-        )
+        is_all = np.array_equal(rows, np.arange(len(values)))
+        return Epochs(values if is_all else values[rows], self.sampling_rate, names, self.start)
 
 
 def raw_samples(study: Study, drop_channels: Sequence[int] = ()) -> RawSamples:

@@ -1,5 +1,6 @@
 """Fit several classifiers on one fold, with the work that they have in common done once."""
 
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -49,6 +50,8 @@ class Answer:
     """(test samples, sorted training labels), higher for the likelier class. None if it gives none."""
     summary: dict[str, Any]
     cost: Cost
+    fit_seconds: float
+    """The part of that cost before it saw a test sample."""
 
 
 def classify(fold: LearnedFold, classifiers: dict[str, Any]) -> dict[str, Answer]:
@@ -59,6 +62,7 @@ def classify(fold: LearnedFold, classifiers: dict[str, Any]) -> dict[str, Answer
     for name, classifier in classifiers.items():
         train, test = fold.samples_for(classifier)
         scores: Array | None
+        start, fit_seconds = time.process_time(), 0.0
         with measured() as cost:
             if classifier in voters:
                 if classifier.metric not in neighbours:
@@ -66,13 +70,14 @@ def classify(fold: LearnedFold, classifiers: dict[str, Any]) -> dict[str, Answer
                 scores = vote_shares(neighbours[classifier.metric][:, : classifier.n_neighbors], len(classes))
             else:
                 call(classifier, "fit", train, fold.labels, metadata=fold.train_metadata)
+                fit_seconds = time.process_time() - start
                 scores = decision_scores(classifier, test, fold.test_metadata, len(classes))
             # Our classifiers predict their best score, so asking them would repeat the work.
             if scores is None or isinstance(classifier, External):
                 predicted = call(classifier, "predict", test, metadata=fold.test_metadata)
             else:
                 predicted = classes[scores.argmax(axis=1)]
-        answers[name] = Answer(predicted, scores, classifier.fit_summary(), cost)
+        answers[name] = Answer(predicted, scores, classifier.fit_summary(), cost, fit_seconds)
     return answers
 
 

@@ -99,7 +99,7 @@ class TrainingRange:
         if is_far[_PATTERN] or is_far[_STRENGTH]:
             return (
                 f"their channels correlate in another pattern. Check {place}, and that they hold signal and "
-                "not noise."
+                "not noise. A bad channel that is filled in from the others can cause this too."
             )
         return (
             f"they lie far from its mean. Check {place}, and that they were cleaned and made into matrices "

@@ -1,10 +1,8 @@
 """Every statistic and verdict of a run with public experiments: the general ones, and the papers' own."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from eigenmetric.evaluation.analysis import score_candidates, summaries
+from eigenmetric.evaluation.analysis import score_candidates, summarised
 from eigenmetric.evaluation.candidates import UNVARIED, Candidate
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.results import ExperimentResult, Results
@@ -36,7 +34,7 @@ def analyse(results: Results) -> PaperResults:
     claims, textures = judge(results, public), public.get(TEXTURES)
     courses = {one: _courses(textures.experiment, one) for one in experiments.SOLVERS.values() if textures}
     return PaperResults(
-        **vars(replace(results, summaries=summaries(results, paired))),
+        **vars(summarised(results, paired)),
         public=list(public),
         claims=claims,
         answer=overall_answer(claims),

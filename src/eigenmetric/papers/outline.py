@@ -38,7 +38,8 @@ def outline(results: PaperResults) -> Report:
     excerpt = pruned([_with_one_table(section) for section in pruned([cause, *others])])
     page = [*general.with_alerts(opening, results, status), *excerpt]
     headline = pruned([Text(answer.headline(results)), Text(our_learners.finding(results))])
-    return replace(report, files={RESULTS_PAGE: to_markdown(page), HEADLINE: to_markdown(headline)})
+    files = {RESULTS_PAGE: to_markdown(page), HEADLINE: to_markdown(headline)}
+    return replace(report, files=report.files | files)
 
 
 def _with_one_table(finding: Block) -> Block:

@@ -2,6 +2,7 @@
 
 from eigenmetric.evaluation.results import Results
 from eigenmetric.notes import printable
+from eigenmetric.report.sections import benchmark
 from eigenmetric.report.study import connections, headline
 from eigenmetric.report.tasks import ReportedStudy, studies_of
 
@@ -11,6 +12,8 @@ def closing_lines(results: Results, status: list[str]) -> list[str]:
     lines = []
     if results.gaps:
         lines.append(f"Left out for lack of data: {', '.join(results.gaps)}.")
+    if results.failed_studies:
+        lines.append(f"Left out, having failed: {', '.join(results.failed_studies)}.")
     for name, failed in results.failures.items():
         lines.append(f"Left out of {name}, having failed: {', '.join(failed)}.")
     for experiment in results.experiments.values():
@@ -21,7 +24,9 @@ def closing_lines(results: Results, status: list[str]) -> list[str]:
             ]
     lines += status
     for study in studies_of(results):
-        lines += ["", *map(printable, _result(study))]
+        lines += ["", *([f"{study.folder}:"] if results.benchmarks else []), *map(printable, _result(study))]
+    if results.benchmarks is not None:
+        lines += ["", *map(printable, benchmark.statements(results)), "Pairs of methods: {out}/benchmark.csv"]
     return [*lines, "Report: {out}/report.html"]
 
 
@@ -37,5 +42,5 @@ def _result(study: ReportedStudy) -> list[str]:
     return [
         *lines,
         *([study.selection.reason] if study.selection.passed_over else []),
-        "Model: {out}/model.npz",
+        f"Model: {{out}}/{study.experiment.info.model_file}",
     ]

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 
 from eigenmetric.evaluation.results import Results
 from eigenmetric.report.blocks import Block, Report, Section, Text, pruned
-from eigenmetric.report.sections import aligned, details, metric_learning, provenance, seeds, subjects, sweeps
+from eigenmetric.report.sections import (
+    aligned,
+    benchmark,
+    details,
+    learning_curves,
+    metric_learning,
+    provenance,
+    seeds,
+    subjects,
+    sweeps,
+)
 from eigenmetric.report.study import (
     adapting,
     connections,
@@ -52,11 +62,19 @@ def outline(
     ``answered`` names the experiments that the ``answers`` cover. Any other gets a first screen of its own.
     """
     studies, tasks = studies_of(results), tasks_of(results)
-    opening = [*map(headline.section, studies), *answers]
     covered = [*answered, *(study.folder for study in studies)]
-    opening += [metric_learning.of_experiment(task) for task in tasks if task.folder not in covered]
+    others = [metric_learning.of_experiment(task) for task in tasks if task.folder not in covered]
+    opening: list[Block] = [*map(headline.section, studies), *answers, *others]
+    own: list[Block] = [section(study) for section in _OF_A_STUDY for study in studies]
+    written_up = list(map(methods.section, studies))
+    if results.benchmarks is not None:
+        # The comparison leads, and each study has one chapter.
+        parts = [headline.section, *_OF_A_STUDY, methods.section]
+        own = [Section(study.title, [part(study) for part in parts]) for study in studies]
+        opening, own, written_up = benchmark.sections(results), [*own, *answers, *others], []
     body = [
-        *(section(study) for section in _OF_A_STUDY for study in studies),
+        *own,
+        learning_curves.section(tasks),
         *map(aligned.section, tasks),
         subjects.section(tasks),
         metric_learning.external_methods([task for task in tasks if task.folder in answered]),
@@ -68,10 +86,11 @@ def outline(
         Section("How to read this", [Text(_INTERVALS), Text(_EDGES)]),
         *verdicts,
         provenance.section(results),
-        *map(methods.section, studies),
+        *written_up,
     ]
     names = [*results.experiments, *results.gaps]
-    return Report(names, with_alerts(pruned(opening), results, status), pruned(body), list(status))
+    opening = with_alerts(pruned(opening), results, status)
+    return Report(names, opening, pruned(body), list(status), benchmark.markdown(results))
 
 
 def with_alerts(opening: list[Block], results: Results, status: Sequence[str]) -> list[Block]:
@@ -79,6 +98,10 @@ def with_alerts(opening: list[Block], results: Results, status: Sequence[str]) -
     alerts: list[Block] = [
         Text(f"{results.experiment_title(name)} could not run. {sentence(reason)}", "warning")
         for name, reason in results.gaps.items()
+    ]
+    alerts += [
+        Text(f"The study {name} failed, and is left out. {sentence(cause)}", "warning")
+        for name, cause in results.failed_studies.items()
     ]
     for name, failed in results.failures.items():
         alerts += [

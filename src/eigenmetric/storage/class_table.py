@@ -85,10 +85,10 @@ CLASSES = SCIKIT_LEARN | {
     "WithoutPower": f"{_ENSEMBLE}.metrics:WithoutPower",
     # The parts of a decoder
     "Band": "eigenmetric.decoder.rhythms:Band",
+    "Combs": "eigenmetric.decoder.lines:Combs",
+    "CombSources": "eigenmetric.decoder.lines:CombSources",
     "Evoked": "eigenmetric.decoder.evoked:Evoked",
     "JoinedMetric": "eigenmetric.decoder.parts:JoinedMetric",
-    "LineMatrices": "eigenmetric.decoder.lines:LineMatrices",
-    "LinePowers": "eigenmetric.decoder.lines:LinePowers",
     "LineSources": "eigenmetric.decoder.lines:LineSources",
     "Lines": "eigenmetric.decoder.lines:Lines",
     "MatchedFilters": "eigenmetric.decoder.evoked:MatchedFilters",
@@ -141,6 +141,9 @@ CLASSES = SCIKIT_LEARN | {
     "VariantInfo": "eigenmetric.evaluation.candidates:VariantInfo",
     # Statistics and verdicts
     "AdaptationCurve": "eigenmetric.evaluation.adaptation:AdaptationCurve",
+    "Benchmark": "eigenmetric.evaluation.benchmark:Benchmark",
+    "Difference": "eigenmetric.evaluation.benchmark:Difference",
+    "StudyScore": "eigenmetric.evaluation.benchmark:StudyScore",
     "ClassScores": "eigenmetric.evaluation.summary:ClassScores",
     "Estimate": "eigenmetric.evaluation.estimate:Estimate",
     "ExperimentSummary": "eigenmetric.evaluation.summary:ExperimentSummary",

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,8 +20,8 @@ from eigenmetric.workflow.clusters.schedulers import variable_of
 from eigenmetric.workflow.config.resolve import anchored, home_expanded, resolve
 from eigenmetric.workflow.config.yaml_files import read_assignment, read_file
 from eigenmetric.workflow.locations import STATE, WORKFLOW
+from eigenmetric.workflow.plan.job import with_followers
 from eigenmetric.workflow.plan.plan import Setbacks
-from eigenmetric.workflow.plan.sources import experiment_name
 from eigenmetric.workflow.run import LAYERS, SETBACKS
 
 _PLUGINS = {"slurm": "slurm", "pbs": "cluster-generic", "sge": "cluster-generic", "lsf": "cluster-generic"}
@@ -37,8 +38,8 @@ def launch(
     out = resolved.out.absolute()
     if out.exists() and not out.is_dir():
         raise InputError(f"--out is {out}, which is a file. Give a folder.")
-    if resolved.data:
-        refuse_overlap([resolved.data, file], out, [experiment_name(resolved.data, resolved)])
+    if studies := resolved.own_studies:
+        refuse_overlap([*(study.data for study in studies.values()), file], out, studies)
     # Snakemake works in `out`, where a relative path would mean something else.
     layers.append({"out": str(out), "data_dir": resolved.data_dir and str(resolved.data_dir)})
     if cache := os.environ.get("EIGENMETRIC_CACHE"):
@@ -53,12 +54,18 @@ def launch(
     _ensure_cache_folder(out)
     arguments = [*extra, *_scheduling(profile, extra)]
     status = _snakemake(out, {LAYERS: layers}, arguments)
-    setbacks = _setbacks(out) if status == 1 else None
-    if setbacks is None:
-        return status
-    print("\nGoing on without what failed.", file=sys.stderr)
-    second_status = _snakemake(out, {LAYERS: layers, SETBACKS: vars(setbacks)}, arguments)
-    return status if setbacks.methods else second_status
+    if status == 1 and (setbacks := _setbacks(out, resolved.studies)):
+        print("\nGoing on without what failed.", file=sys.stderr)
+        status = _snakemake(out, {LAYERS: layers, SETBACKS: vars(setbacks)}, arguments)
+    return status or int(_lacks_own_work(out))
+
+
+def _lacks_own_work(out: Path) -> bool:
+    """Whether this run has left out a study or a method of the user's."""
+    state = State(out)
+    jobs = state.read_plan().jobs.values() if state.was_ours() else []
+    left_out = [job.settings["left_out"] for job in jobs if job.stage == "summarise"]
+    return any(one["studies"] or one["methods"] for one in left_out)
 
 
 def _config_file(name: str) -> Path:
@@ -130,27 +137,36 @@ def _snakemake(out: Path, keys: dict[str, Any], arguments: list[str]) -> int:
     return 0
 
 
-def _setbacks(out: Path) -> Setbacks | None:
-    """What to leave out, if nothing failed but downloads and a user's methods; else None.
+def _setbacks(out: Path, studies: Collection[str]) -> Setbacks | None:
+    """What to leave out, if nothing failed but downloads, ``studies`` and a user's methods; else None.
 
-    A report that lacks a method never replaces an earlier one.
+    Without ``studies``, a report that lacks a method never replaces an earlier one.
     """
     state, setbacks = State(out), Setbacks()
     if not state.was_ours():
         return None
-    jobs = state.read_plan().jobs.values()
-    for job in jobs:
+    jobs, may_lack_methods = state.read_plan().jobs, studies or not (out / "report.html").exists()
+    for job in jobs.values():
         match state.failure(job), job.context.get("spare"):
             case None, _:
                 pass
             case cause, ["data", dataset]:
                 setbacks.downloads[dataset] = str(cause)
-            case cause, ["method", experiment, method] if not (out / "report.html").exists():
+            case cause, ["method", experiment, method] if may_lack_methods:
                 setbacks.methods.setdefault(experiment, {})[method] = str(cause)
-            case _:
-                return None
-    for experiment, failed in setbacks.methods.items():
-        evaluations = [job.settings for job in jobs if job.stage == "evaluate"]
+            case cause, _:
+                followers = [jobs[key] for key in with_followers(jobs.values(), [job.key])]
+                owners = {one.wildcards["experiment"] for one in followers if "experiment" in one.wildcards}
+                if not owners or not owners <= set(studies):
+                    return None
+                setbacks.studies.update(dict.fromkeys(owners - setbacks.studies.keys(), str(cause)))
+    evaluations = [job.settings for job in jobs.values() if job.stage == "evaluate"]
+    for experiment, failed in list(setbacks.methods.items()):
         if all(one["method"] in failed for one in evaluations if one["experiment"] == experiment):
-            return None
-    return setbacks if setbacks.downloads or setbacks.methods else None
+            if experiment not in studies:
+                return None
+            setbacks.studies.setdefault(experiment, next(iter(failed.values())))
+        if experiment in setbacks.studies:
+            del setbacks.methods[experiment]
+    is_any_left = {one["experiment"] for one in evaluations} - setbacks.studies.keys()
+    return setbacks if is_any_left and any(vars(setbacks).values()) else None

@@ -21,7 +21,7 @@ class Stage:
 
     def __init__(self, run: "Run", name: str) -> None:
         self._run = run
-        self.jobs = [job for job in run.jobs.values() if job.stage == name]
+        self.jobs = [job for job in run.jobs.values() if job.rule == name]
 
     @property
     def only(self) -> Job:
@@ -29,17 +29,19 @@ class Stage:
         (job,) = self.jobs
         return job
 
-    def reads(self, output: str) -> Callable[[Any], list[str]]:
-        """An input: this output of another rule, from each of its jobs that ours follows.
+    def reads(self, *outputs: str) -> Callable[[Any], list[str]]:
+        """An input: these outputs of other rules, from each of their jobs that ours follows.
 
         Its name holds its key, so its date says nothing, and it is ``ancient`` unless it may be made again.
         """
 
         def files(wildcards: Any) -> list[str]:
             self._run.begin()
-            stage = self._run.stage_that_writes(output)
+            patterns = {self._run.rule_that_writes(output): output for output in outputs}
             earlier = [self._run.jobs[key] for key in self._job(wildcards).upstream]
-            paths = {self._run.filled(output, job): job for job in earlier if job.stage == stage}
+            paths = {
+                self._run.filled(patterns[job.rule], job): job for job in earlier if job.rule in patterns
+            }
             return [path if self._run.may_run(job) else ancient(path) for path, job in paths.items()]
 
         return files

@@ -60,6 +60,7 @@ class Run:
         out = config.out.resolve()
         self.folder = workarounds.nameable(out)
         self.factors = config.resources
+        self._offline = config.offline
         self._workflow = workflow
         self._by_command = LAYERS in keys
         self._state = State(self.folder)
@@ -90,6 +91,16 @@ class Run:
         """The names of those that run."""
         return [entry["info"]["name"] for entry in self._last("summarise").settings["experiments"]]
 
+    @property
+    def is_benchmark(self) -> bool:
+        return self._last("summarise").settings["is_benchmark"]
+
+    @property
+    def with_curves(self) -> list[str]:
+        """The experiments that have a learning curve."""
+        infos = [entry["info"] for entry in self._last("summarise").settings["experiments"]]
+        return [info["name"] for info in infos if info["train_sizes"]]
+
     def use(self, rules: Any) -> None:
         """Take the names of the files from Snakemake's ``rules``."""
         self._rules = rules
@@ -101,6 +112,8 @@ class Run:
         words = [python, "-P", "-m", "eigenmetric.workflow.runner", f"--out={self.folder}"]
         if self._by_command:
             words.append(f"--directory={Path.cwd()}")
+        if self._offline:
+            words.append("--offline")
         if not (IN_CHECKOUT or self._conda):
             return shlex.join(words)
         home = PACKAGE.parent if IN_CHECKOUT else self._state.package_home.absolute()
@@ -131,9 +144,9 @@ class Run:
         """A rule's pattern, for one of its jobs."""
         return str(pattern).format(key=job.key, **job.wildcards)
 
-    def stage_that_writes(self, pattern: str) -> str | None:
-        """Of the stages that have jobs, the one with this output."""
-        return self._stages_by_output.get(str(pattern))
+    def rule_that_writes(self, pattern: str) -> str | None:
+        """Of the rules that have jobs, the one with this output."""
+        return self._rules_by_output.get(str(pattern))
 
     def may_run(self, job: Job) -> bool:
         """Whether its files are missing or out of date, or the user forces jobs to run."""
@@ -172,7 +185,8 @@ class Run:
             fixed.set_aside_edited()
             self._announce_set_aside("they are edited, or no record shows that a run left them so")
         self._waiting = self._pending()
-        for name, reason in self._last("summarise").settings["left_out"]["experiments"].items():
+        left_out = self._last("summarise").settings["left_out"]
+        for name, reason in (left_out["experiments"] | left_out["studies"]).items():
             _say(f"{name} cannot run. {reason}")
         if purpose == "dry run":
             _say(explanation(self.jobs, self._with_forced(), self._state))
@@ -252,7 +266,7 @@ class Run:
         reasons = self._waiting | {
             key: "it is forced"
             for key, job in self.jobs.items()
-            if workarounds.is_forced(self._workflow, getattr(self._rules, job.stage), self._outputs(job))
+            if workarounds.is_forced(self._workflow, getattr(self._rules, job.rule), self._outputs(job))
         }
         return {key: reasons.get(key) for key in with_followers(self.jobs.values(), reasons)}
 
@@ -270,7 +284,7 @@ class Run:
         return next(job for job in reversed(self.jobs.values()) if job.stage == stage)
 
     def _outputs(self, job: Job) -> list[str]:
-        return [self.filled(pattern, job) for pattern in getattr(self._rules, job.stage).output]
+        return [self.filled(pattern, job) for pattern in getattr(self._rules, job.rule).output]
 
     @cached_property
     def _libraries(self) -> dict[str, str]:
@@ -288,9 +302,9 @@ class Run:
         return {key: paths for key, paths in found.items() if paths}
 
     @cached_property
-    def _stages_by_output(self) -> dict[str, str]:
-        stages = {job.stage for job in self.jobs.values()}
-        return {str(pattern): stage for stage in stages for pattern in getattr(self._rules, stage).output}
+    def _rules_by_output(self) -> dict[str, str]:
+        rules = {job.rule for job in self.jobs.values()}
+        return {str(pattern): rule for rule in rules for pattern in getattr(self._rules, rule).output}
 
     @cached_property
     def _downloads(self) -> dict[str, str]:

@@ -46,6 +46,7 @@ def parse(words: list[str]) -> tuple[argparse.Namespace, Callable[[], list[Path]
     parser = argparse.ArgumentParser(f"python -m {__spec__.name}", add_help=False, allow_abbrev=False)
     parser.add_argument("--directory", type=Path, default=Path(), help="where relative paths start")
     parser.add_argument("--out", type=Path, help="the folder of the run")
+    parser.add_argument("--offline", action="store_true", help="never download")
     parser.add_argument("stage", help="a module of stages")
     parser.add_argument("--key", help="the job's key")
     parser.add_argument("--log", type=Path, help="takes what the stage prints")
@@ -73,6 +74,7 @@ def main(words: list[str]) -> int:
     os.environ.pop("MPLBACKEND", None)
     options, work = parse(words)
     os.chdir(options.directory)
+    os.environ["EIGENMETRIC_OFFLINE"] = str(int(options.offline))
     if LAUNCHER in os.environ:
         _end_with_launcher(int(os.environ[LAUNCHER]))
         return _run_with_books(work, State(options.out), options.key, options.log)

@@ -44,6 +44,7 @@ class Protocol(BaseModel):
     n_splits: Annotated[int, Field(ge=1)] = 5
     train_share: Annotated[float, Field(gt=0, lt=1)] = 0.5
     train_size: Annotated[int, Field(ge=1)] = 1
+    train_sizes: list[Annotated[int, Field(ge=1)]] = []
     train_groups: list[str] = []
     prefer_given: bool = False
     pooled: bool = False

@@ -99,13 +99,21 @@ def class_courses(
     effects, p_adjusted = np.zeros((len(found.contrasts), *shape)), np.ones((len(found.contrasts), *shape))
     effects[:, *found.pairs.T], p_adjusted[:, *found.pairs.T] = found.effects, found.p_adjusted
     classes, table, n_groups = np.unique(labels), pd.DataFrame(entries, labels), 0
+    is_power = courses.kind == "spectrum"
+    if is_power:
+        # Powers are averaged, and not their decibels, whose mean is 2.5 too low.
+        table = 10 ** (table / 10)
     if groups is not None and min(len(set(groups[labels == name])) for name in classes) >= _FEWEST_GROUPS:
         table, n_groups = table.groupby([labels, groups]).mean(), len(set(groups))
+        table = 10 * np.log10(table) if is_power else table
         if len(table) == n_groups * len(classes):
             # What sets a group apart in all classes is no error of their difference (Cousineau, 2005).
             table += table.mean() - table.groupby(level=1).transform("mean")
             spread = np.sqrt(len(classes) / (len(classes) - 1))
             table += (spread - 1) * (table - table.groupby(level=0).transform("mean"))
+    elif is_power:
+        mean = table.groupby(level=0).transform("mean")
+        table = 10 * np.log10(mean) + 10 / np.log(10) * (table / mean - 1)
     by_class = table.groupby(level=0)
     means, errors = (
         one.fillna(0).to_numpy().reshape(-1, *shape) for one in (by_class.mean(), by_class.sem())

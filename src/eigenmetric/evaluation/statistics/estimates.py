@@ -57,15 +57,21 @@ def within_levels(
         return WithinLevels(_correlation(rows, levels, units, n_free), 0.0)
     labels = pd.factorize(rows["label"])[0]
     n_classes = pd.Series(labels).groupby(levels).transform("nunique").to_numpy()
-    shares = 1 / n_classes / pd.Series(labels).groupby([levels, labels]).transform("size").to_numpy()
-    weights = shares / np.bincount(levels, shares**2)[levels]
-    weights /= weights.sum()
+    weights = balancing_within(labels, levels)
     hits = (rows["label"].to_numpy(object) == rows["predicted"].to_numpy(object)).astype(float)
     value = float(weights @ hits)
     estimate = _clustered(value, weights * (hits - value), units)
     return WithinLevels(
         _share(widest(estimate, wilson(value, rows["sample"].nunique()))), weights @ (1 / n_classes)
     )
+
+
+def balancing_within(labels: Array, levels: Array) -> Array:
+    """Weights with the sum 1, under which the classes of each level count alike. Both are codes."""
+    n_classes = pd.Series(labels).groupby(levels).transform("nunique").to_numpy()
+    shares = 1 / n_classes / pd.Series(labels).groupby([levels, labels]).transform("size").to_numpy()
+    weights = shares / np.bincount(levels, shares**2)[levels]
+    return weights / weights.sum()
 
 
 def share_of(hits: Array, samples: Array, units: Array) -> Estimate:

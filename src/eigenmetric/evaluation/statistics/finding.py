@@ -1,5 +1,6 @@
 """From the tests of a study and the score of its model to one finding that cannot contradict itself."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import nan
 
@@ -29,12 +30,12 @@ def conclude(
     overall: Estimate,
     chance: float,
     optimism: float = 0.0,
-    aligned: Estimate | None = None,
+    others: Sequence[Estimate] = (),
 ) -> Finding:
     """``rows`` are the model's held-out predictions with their ``fold``, and ``units`` the independent ones.
 
-    ``optimism`` is what its ``overall`` score gained by its being picked. ``aligned`` is the best score after
-    alignment, which can bear an effect out that the subjects' differences hide from this model.
+    ``optimism`` is what its ``overall`` score gained by its being picked. ``others`` can bear an effect out
+    that this model misses: the best score after alignment, and that of a better method that is not saved.
     """
     confounds, (within, levels) = [one.name for one in found.confounds], _joint_levels(found, rows)
     score, obstacle = corrected(overall, optimism), found.obstacle
@@ -65,7 +66,7 @@ def conclude(
     return (
         finding
         if obstacle or not found.chance
-        else _judged(finding, found.chance.p_value, None if confounds else aligned)
+        else _judged(finding, found.chance.p_value, () if confounds else others)
     )
 
 
@@ -75,14 +76,14 @@ def corrected(score: Estimate, optimism: float) -> Estimate:
     return Estimate(value, float(np.minimum(low, score.low)), float(np.maximum(high, score.high)))
 
 
-def _judged(finding: Finding, p: float, aligned: Estimate | None) -> Finding:
+def _judged(finding: Finding, p: float, others: Sequence[Estimate]) -> Finding:
     """An effect needs the permutation test to pass, and the model to be clearly better than chance.
 
     The interval of an error is mostly that of the labels' spread, so an error need only be lower. A score
     within a confound need only be higher: the model has learned the confound, and may have missed the rest.
     """
     is_error = finding.measure in SCORERS and SCORERS[finding.measure].lower_is_better
-    scores = filter(None, [Estimate(finding.score, finding.low, finding.high), aligned])
+    scores = [Estimate(finding.score, finding.low, finding.high), *others]
     is_better = any(one.value < finding.chance if is_error else one.low > finding.chance for one in scores)
     if p < LEVEL and (is_better or (finding.confounds and finding.score > finding.chance)):
         return replace(finding, effect="shown", reason="test passed", p=p)

@@ -20,7 +20,7 @@ LOPSIDED = 2.0
 """The ratio of test to training samples beyond which splits share mostly their test part."""
 
 
-def student(value: float, variance: float, n_units: int) -> Estimate:
+def student(value: float, variance: float, n_units: float) -> Estimate:
     """The interval and test of Student's t with ``n_units`` − 1 degrees of freedom."""
     if n_units < 2 or not np.isfinite(variance):
         return Estimate(value)

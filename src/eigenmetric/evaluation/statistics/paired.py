@@ -87,6 +87,10 @@ class PairedPredictions(Scoreboard):
         strata = self._label[rows] if ROW_MEANS[self.measure].by_class else np.zeros(len(rows), int)
         return values[:, rows], strata, self._independent_units(rows)[1]
 
+    def of_rows(self, candidate: Candidate, task: str | None) -> Array:
+        """The measure of each row of ``baselines``. NaN where it did not run, and in other tasks."""
+        return np.where(self._rows_of(task), self._column(candidate, self.measure), np.nan)
+
     def units_of(self, samples: pd.Series) -> Array:
         """The independent unit of each of these samples, as a code."""
         by_sample = dict(zip(self.experiment.baselines["sample"], self._unit, strict=True))

@@ -39,8 +39,11 @@ def summarise_study(paired: PairedPredictions) -> StudySummary:
     chance = paired.score(MAJORITY, task, on=model)
     assert chance is not None
     score, gained = _score_and_optimism(paired, model, task)
+    unsaved = next(iter(selection.passed_over), None) if selection else None
+    unsaved_score = corrected(*_score_and_optimism(paired, unsaved, task)) if unsaved else None
+    others = list(filter(None, [aligned_score, unsaved_score]))
     finding = conclude(
-        examination, rows, units, experiment.measure, score, chance.estimate.value, gained, aligned_score
+        examination, rows, units, experiment.measure, score, chance.estimate.value, gained, others
     )
     curve = adaptation_curve(experiment.adaptation, rows) if experiment.adaptation else None
     only_aligns = not experiment.design.problem.has_classes and selection and selection.aligned
@@ -64,6 +67,7 @@ def summarise_study(paired: PairedPredictions) -> StudySummary:
         *_confusion(of_classes),
         float(SCORERS["r2"].function(rows)),
         _by_subject(paired, task),
+        unsaved_score,
     )
 
 
@@ -102,7 +106,7 @@ def _rivals(paired: PairedPredictions, picked: Candidate) -> list[Candidate]:
     selection = paired.experiment.selection
     if selection and not selection.on_test_parts:
         return [picked]
-    unsaved = selection.passed_over if selection else []
+    unsaved = selection.passed_over if selection and picked not in selection.passed_over else []
     return [
         one for one in paired.candidates if one.variant in (UNVARIED, picked.variant) and one not in unsaved
     ]

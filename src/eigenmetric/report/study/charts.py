@@ -129,11 +129,11 @@ def paired_points(scores: dict[str, Array], chance: float, axis: str) -> Figure:
     figure = Figure(figsize=(WIDTH, 3.1))
     axes = figure.subplots()
     # A subject keeps its offset, so its line stays level where its score does.
-    offsets = np.linspace(-0.13, 0.05, values.shape[1])
+    offsets = np.linspace(-0.18, 0.0, values.shape[1])
     shade: Any = {"color": GREY, "alpha": float(np.clip(12 / values.shape[1], 0.15, 0.7))}
     axes.plot(places[:, None] + offsets, values, "o-", markersize=3, linewidth=0.6, **shade)
     spread: Any = {"fmt": "s", "color": BLUE, "markersize": 5, "linewidth": 1.4, "capsize": 3, "zorder": 3}
-    axes.errorbar(places + 0.17, values.mean(axis=1), values.std(axis=1, ddof=1), **spread)
+    axes.errorbar(places + 0.1, values.mean(axis=1), values.std(axis=1, ddof=1), **spread)
     if np.isfinite(chance):
         axes.axhline(chance, color=GREY, linestyle=":", linewidth=1)
     axes.set_xticks(

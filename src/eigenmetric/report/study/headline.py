@@ -56,6 +56,8 @@ def _effect(study: ReportedStudy) -> str:
     ending = f", and {given_away}." if confounds else "."
     data = "signals" if examination.chance and examination.chance.n_views else "matrices"
     units = " or ".join(examination.unit_nouns).replace("whole ", "")
+    best = next(iter(study.selection.passed_over if study.selection else []), study.statistics.model)
+    unsaved = study.statistics.unsaved_score
     match found.reason:
         case "no test":
             return f"The labels were not tested against chance{ending}"
@@ -77,6 +79,12 @@ def _effect(study: ReportedStudy) -> str:
             names = examination.inseparable or found.within
             return f"No effect can be tested: the label cannot be told from {in_words(names)}."
         case "test failed":
+            if data == "matrices" and study.results.methods[best.method].takes_raw:
+                return (
+                    f"No effect is shown in the matrices (permutation test, {p}){ending} That test does not "
+                    f"cover the raw samples, on which {study.results.phrase(best)} scores "
+                    f"{score_phrase(study.score(best))}."
+                )
             return f"No effect is shown (permutation test, {p}){ending}"
         case "model at chance":
             return f"No effect is shown: the best model is not clearly better than chance ({p}){ending}"
@@ -88,6 +96,11 @@ def _effect(study: ReportedStudy) -> str:
                 )
             if confounds:
                 return f"Although {given_away}, the {data} predict it beyond that (permutation test, {p})."
+            if study.scorer.is_share and unsaved and found.low <= found.chance < unsaved.low:
+                return (
+                    f"The {data} predict the label (permutation test, {p}), but only with "
+                    f"{study.results.phrase(best)} ({unsaved.value:.1%}), which is not saved."
+                )
             if study.scorer.is_share and not found.low > found.chance:
                 return (
                     f"The {data} predict the label (permutation test, {p}), but only once each "
@@ -197,7 +210,9 @@ def _model(study: ReportedStudy) -> list[Block]:
     fitted = (
         "one for each subject" if study.experiment.design.has_own_models else "refitted on all the samples"
     )
-    sentences.append(f"Saved as model.npz, {fitted}: {study.results.title(statistics.model)}.")
+    sentences.append(
+        f"Saved as {study.experiment.info.model_file}, {fitted}: {study.results.title(statistics.model)}."
+    )
     sentences += filter(None, [decoded(study)])
     return [Text(" ".join(sentences)), Text(selection.reason if selection.passed_over else "", "warning")]
 

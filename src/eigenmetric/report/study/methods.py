@@ -75,8 +75,8 @@ def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
         )
         yield f"Samples were rejected at a peak-to-peak amplitude above {limit}, in the signal's unit."
     descriptor = next(iter(study.experiment.descriptors.values()))
-    if own := study.results.config.get("descriptor", {}).get("steps"):
-        yield f"Each sample alone was turned into a matrix by {joined(step['class'] for step in own)}."
+    if own := study.experiment.info.own_descriptor:
+        yield f"Each sample alone was turned into a matrix by {joined(own)}."
     if descriptor.representation == "none":
         recipe = descriptor.sentence().replace("The samples", "the matrices", 1).removesuffix(".")
         yield f"We took {recipe}."

@@ -83,7 +83,7 @@ class Scalp:
                 show=False,
             )
         for text in axes.texts:
-            plate = {"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.7, "linewidth": 0}
+            plate = {"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.9, "linewidth": 0}
             text.set(fontsize=5, verticalalignment="bottom", bbox=plate)
             text.set_y(text.get_position()[1] + 0.06 * self.sphere[3])
         axes.set_title(shown.title, loc="center", fontsize=8)

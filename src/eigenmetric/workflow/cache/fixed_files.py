@@ -14,6 +14,8 @@ from dataclasses import asdict, dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
+from filelock import FileLock
+
 from eigenmetric.errors import InputError, raise_errors
 from eigenmetric.notes import listing
 from eigenmetric.storage.atomic import write_text
@@ -26,6 +28,7 @@ FIXED_NAMES = (
     *(
         "scores.csv",
         "claims.csv",
+        "benchmark.csv",
         "provenance.json",
         REPORT,
         "model.npz",
@@ -34,7 +37,14 @@ FIXED_NAMES = (
         "figures/*",
     ),
     *("*/predictions.csv", "*/timings.csv", "*/chance.csv", "*/connections.csv", "*/networks.csv"),
-    *("*/finding.json", "*/tables/*", "*/figures/*"),
+    *(
+        "*/model.npz",
+        "*/model.private.npz",
+        "*/learning-curve.csv",
+        "*/finding.json",
+        "*/tables/*",
+        "*/figures/*",
+    ),
 )
 """A leading star stands for an experiment."""
 _EXPORTS = "tables/index.txt"
@@ -59,10 +69,7 @@ class FixedFiles:
     def __init__(self, folder: Path, digests: Digests, aside: str) -> None:
         self._folder, self._digests, self._aside = folder.absolute(), digests, aside
         self._path = self._folder / STATE / "written.json"
-        try:
-            self._ledger = _Ledger(**json.loads(self._path.read_text("utf-8")))
-        except (OSError, ValueError):
-            self._ledger = _Ledger(dict.fromkeys(_left_by_a_run(self._folder), ""))
+        self._ledger = self._read()
 
     def refuse_foreign(self, outputs: Iterable[Path]) -> None:
         """Raise if one of these files exists though no run has written it."""
@@ -85,11 +92,16 @@ class FixedFiles:
 
         The files of all jobs but the ``still_valid`` ones leave, so that no two runs are ever mixed.
         """
-        ledger = self._ledger
         named = {self._name(target): file for target, file in new.items() if key not in target.name}
         contents = {name: file for name, file in named.items() if not name.startswith(f"{STATE}/")}
-        if not contents:
-            return
+        if contents:
+            # The models of several studies are written side by side.
+            with FileLock(self._path.with_suffix(".lock")):
+                self._ledger = self._read()
+                self._replace(key, still_valid, contents)
+
+    def _replace(self, key: str, still_valid: Collection[str], contents: Mapping[str, Path]) -> None:
+        ledger = self._ledger
         outdated = [name for name in ledger.digests if ledger.writers.get(name) not in still_valid]
         kept = {name for name, _ in ledger.replaceable.values()}
         for name in self._present({*outdated, *contents}):
@@ -136,6 +148,12 @@ class FixedFiles:
 
     def _name(self, path: Path) -> str:
         return path.absolute().relative_to(self._folder).as_posix()
+
+    def _read(self) -> _Ledger:
+        try:
+            return _Ledger(**json.loads(self._path.read_text("utf-8")))
+        except (OSError, ValueError):
+            return _Ledger(dict.fromkeys(_left_by_a_run(self._folder), ""))
 
     def _save(self) -> None:
         write_text(self._path, json.dumps(asdict(self._ledger)))

@@ -11,8 +11,10 @@ from pydantic import BaseModel, ValidationError
 
 from eigenmetric.datasets.catalog import DATASETS
 from eigenmetric.errors import raise_errors, suggest
+from eigenmetric.io.moabb_settings import moabb_name
 from eigenmetric.model.methods import CLASSIFIERS, METHODS, SELECTED
-from eigenmetric.workflow.config.schema import Comparison, Config, as_method, as_steps
+from eigenmetric.workflow.config.schema import Comparison, Config, StudyEntry, as_method, as_steps
+from eigenmetric.workflow.config.study_names import name_errors, study_names
 from eigenmetric.workflow.config.yaml_files import read_file, with_exponents
 from eigenmetric.workflow.locations import WORKFLOW
 from eigenmetric.workflow.plan.steps import DEFAULT, printed
@@ -60,15 +62,26 @@ def anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
     """``layer`` with each of its paths made absolute, from ``folder``."""
     for *parents, key in PATH_KEYS:
         section = layer.get(parents[0]) if parents else layer
-        if isinstance(section, dict) and isinstance(section.get(key), str):
-            change: dict[str, Any] = {key: str(folder.absolute() / home_expanded(section[key]))}
-            layer = merge(layer, {parents[0]: change} if parents else change)
+        if isinstance(section, dict) and isinstance(section.get(key), str | list):
+            change = section | {key: _anchored_path(section[key], folder)}
+            layer = layer | ({parents[0]: change} if parents else change)
+    if studies := _mapping(layer, "studies"):
+        entries = {name: {"data": one} if isinstance(one, str) else one for name, one in studies.items()}
+        entries |= {name: anchored(one, folder) for name, one in entries.items() if isinstance(one, dict)}
+        layer = layer | {"studies": entries}
     if estimators := _mapping(layer, "estimators"):
         methods = {name: _anchored_steps(as_method(one), folder) for name, one in estimators.items()}
         layer = layer | {"estimators": methods}
     if descriptor := _mapping(layer, "descriptor"):
         layer = layer | {"descriptor": _anchored_steps(descriptor, folder)}
     return layer
+
+
+def _anchored_path(path: Any, folder: Path) -> Any:
+    if isinstance(path, list):
+        return [_anchored_path(one, folder) for one in path]
+    is_file = isinstance(path, str) and moabb_name(path) is None
+    return str(folder.absolute() / home_expanded(path)) if is_file else path
 
 
 def _anchored_steps(section: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -93,19 +106,50 @@ def resolve(layers: Iterable[dict[str, Any]]) -> Config:
     merged = merge(defaults(), anchored(environment, Path()))
     for layer in layers:
         merged = merge(_overruled(merged, layer), with_exponents(layer))
+    # The studies repeat what they inherit, so that is checked first, and alone.
+    listed = merged["data"] if isinstance(merged.get("data"), list) else None
+    common = merged | {"studies": {}} | ({} if listed is None else {"data": None})
+    config = _validated(common)
+    if listed == [] or not all(isinstance(one, str) for one in listed or []):
+        raise_errors([f"data is {listed!r}. Give a path, or a list of paths."], "The config")
+    if studies := merged.get("studies") or {}:
+        config = _validated(common | {"studies": _inheriting(studies, merged)})
+    if listed:
+        names = study_names(list(map(Path, listed)), config.experiments)
+        raise_errors(list(name_errors(names, config.studies)), "The config")
+        studies = {name: {"data": path} for name, path in zip(names, listed, strict=True)} | studies
+        config = _validated(common | {"studies": _inheriting(studies, merged)})
+    raise_errors(list(dict.fromkeys(_name_errors(config))), "The config")
+    return config
+
+
+def _validated(keys: dict[str, Any]) -> Config:
     try:
-        config = Config.model_validate(merged)
+        return Config.model_validate(keys)
     except ValidationError as error:
         raise_errors(list(dict.fromkeys(map(_type_error, error.errors()))), "The config")
         raise
-    raise_errors(list(_name_errors(config)), "The config")
-    return config
+
+
+def _inheriting(studies: Any, top: dict[str, Any]) -> Any:
+    """Each study starts from the top level's settings. Its ``protocol`` is that of its ``comparison``."""
+    if not isinstance(studies, dict):
+        return studies
+    inherited = {key: top[key] for key in StudyEntry.model_fields.keys() & top.keys() - {"data"}}
+    entries = {name: one for name, one in studies.items() if one is not False}
+    for name, one in entries.items():
+        if isinstance(one, dict):
+            entries[name] = merge(inherited, {key: one[key] for key in one if key != "protocol"})
+            if "protocol" in one:
+                entries[name] = merge(entries[name], {"comparison": {"protocol": one["protocol"]}})
+    return entries
 
 
 def _overruled(earlier: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
     """``earlier`` without the settings of single experiments that ``layer`` gives for the whole method."""
     earlier = deepcopy(earlier)
-    for experiment in [*_mapping(earlier, "experiments").values(), earlier.get("comparison")]:
+    comparisons = [_mapping(one, "comparison") for one in (earlier, *_mapping(earlier, "studies").values())]
+    for experiment in [*_mapping(earlier, "experiments").values(), *comparisons]:
         for name, use in _mapping(experiment, "methods").items():
             later = _mapping(layer.get("methods"), name)
             if settings := _mapping(use, "settings"):
@@ -153,11 +197,17 @@ def _name_errors(config: Config) -> Iterator[str]:
     yield from _unknown("variants", config.variants, [*METHODS, *config.estimators])
     yield from _unknown("classifiers", config.classifiers, CLASSIFIERS)
     yield from _unknown("representations", config.representations, DATASETS)
-    if not config.chosen and not config.data:
+    yield from name_errors(
+        config.studies, [*config.chosen, *config.model_copy(update={"studies": {}}).own_studies]
+    )
+    if not config.chosen and not config.own_studies:
         yield "run is empty. Name an experiment there, or give your own samples with --data."
     if config.data_dir and config.data_dir.exists() and not config.data_dir.is_dir():
         yield f"data_dir is {config.data_dir}, which is a file. Give the folder that holds the data sets."
     yield from _use_errors("comparison", config.comparison, ["default"], config)
+    for name, study in config.studies.items():
+        if study.comparison != config.comparison:
+            yield from _use_errors(f"studies.{name}.comparison", study.comparison, ["default"], config)
     for name, experiment in config.experiments.items():
         key = f"experiments.{name}"
         yield from _unknown(f"{key}.dataset", [experiment.dataset], DATASETS)
@@ -169,10 +219,13 @@ def _name_errors(config: Config) -> Iterator[str]:
 def _estimator_errors(config: Config) -> Iterator[str]:
     for name in config.estimators.keys() & {*METHODS, *CLASSIFIERS}:
         yield f"estimators.{name} has the name of a built-in method or classifier. Give it another."
-    if config.descriptor.input and not config.descriptor.steps:
-        yield "descriptor.input applies only to descriptor.steps. Leave it out."
+    descriptors = {f"studies.{name}.descriptor": one.descriptor for name, one in config.studies.items()}
     listed = {f"estimators.{name}": one.steps for name, one in config.estimators.items()}
-    for key, steps in (listed | {"descriptor": config.descriptor.steps}).items():
+    for key, descriptor in ({"descriptor": config.descriptor} | descriptors).items():
+        listed[key] = descriptor.steps
+        if descriptor.input and not descriptor.steps:
+            yield f"{key}.input applies only to {key}.steps. Leave it out."
+    for key, steps in listed.items():
         files = {step.file for step in steps if step.file}
         if len({file.name for file in files}) < len(files):
             yield f"{key} takes classes from two files of the same name. Rename one."

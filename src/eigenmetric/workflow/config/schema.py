@@ -7,7 +7,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, f
 
 from eigenmetric.evaluation.design.protocol import Protocol
 from eigenmetric.features.descriptor import Descriptor
+from eigenmetric.io.moabb_settings import Moabb
 from eigenmetric.io.settings import Reading
+from eigenmetric.workflow.config.study_names import study_name
 
 Count = Annotated[int, Field(ge=1)]
 Factor = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -120,7 +122,17 @@ class Experiment(Comparison):
 
 
 class StudyExperiment(Experiment, StudyComparison):
-    """The experiment on the key ``data``."""
+    """The experiment on a user's own data."""
+
+
+class StudyEntry(Keys):
+    """A user's own data set: an entry of ``studies``, with all that it inherits; or the key ``data``."""
+
+    data: Path
+    moabb: Moabb = Moabb()
+    reading: Reading = Reading()
+    descriptor: StudyDescriptor = StudyDescriptor()
+    comparison: StudyComparison
 
 
 class Resources(Keys):
@@ -137,9 +149,11 @@ class Config(Keys):
     resources: Resources = Resources()
 
     data: Path | None = None
+    moabb: Moabb = Moabb()
     reading: Reading = Reading()
     descriptor: StudyDescriptor = StudyDescriptor()
     comparison: StudyComparison
+    studies: dict[Name, StudyEntry] = {}
 
     estimators: dict[Name, Annotated[ExternalMethod, BeforeValidator(as_method)]] = {}
     methods: dict[str, Settings]
@@ -165,10 +179,18 @@ class Config(Keys):
 
     @property
     def chosen(self) -> list[str]:
-        """The experiments to run, besides the one on ``data``. With neither given, the first of all."""
+        """The experiments to run, besides the user's studies. With neither given, the first of all."""
         if self.run is None:
-            return [] if self.data else [next(iter(self.experiments))]
+            return [] if self.data or self.studies else [next(iter(self.experiments))]
         return list(dict.fromkeys(self.run))
+
+    @property
+    def own_studies(self) -> dict[str, StudyEntry]:
+        """That of ``data``, and those of ``studies``."""
+        if self.data is None:
+            return self.studies
+        entry = StudyEntry.model_construct(**{key: getattr(self, key) for key in StudyEntry.model_fields})
+        return {study_name(self.data, self.experiments): entry} | self.studies
 
 
 PLACE_KEYS = {"out", "data_dir", "offline", "resources"}

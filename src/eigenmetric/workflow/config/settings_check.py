@@ -65,7 +65,8 @@ def _values(config: Config, errors: list[str]) -> Iterator[_Given]:
         for variant, settings in variants.items():
             yield from _of_method(f"variants.{name}.{variant}", name, settings)
     experiments = {f"experiments.{name}": experiment for name, experiment in config.experiments.items()}
-    for key, experiment in {"comparison": config.comparison, **experiments}.items():
+    studies = {f"studies.{name}.comparison": study.comparison for name, study in config.studies.items()}
+    for key, experiment in {"comparison": config.comparison, **experiments, **studies}.items():
         for name, use in experiment.methods.items():
             yield from _of_method(f"{key}.methods.{name}.settings", name, use.settings)
             yield from _of_sweep(f"{key}.methods.{name}.sweep", name, use, config, errors)

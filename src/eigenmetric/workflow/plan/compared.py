@@ -1,6 +1,6 @@
 """What one experiment compares: its methods, their variants, and the steps of each."""
 
-from collections.abc import Container
+from collections.abc import Iterable
 
 from eigenmetric.errors import InputError
 from eigenmetric.evaluation.candidates import ALIGNED
@@ -27,14 +27,14 @@ class Compared:
     """An experiment of the config, on its data. What has ``failed`` is left out."""
 
     def __init__(
-        self, config: Config, name: str, experiment: Experiment, data: Data, failed: Container[str]
+        self, config: Config, name: str, experiment: Experiment, data: Data, failed: Iterable[str]
     ) -> None:
         self.config, self.name, self.experiment, self.data, self.failed = (
             config,
             name,
             experiment,
             data,
-            failed,
+            set(failed),
         )
         # A fixed order, so that the order of the config's keys has no effect.
         known = [method for method in (*METHODS, *sorted(config.estimators)) if method not in failed]
@@ -60,6 +60,17 @@ class Compared:
         self.representations = list(
             dict.fromkeys(one for one in [*experiment.representations, *wanted] if one in wanted)
         )
+
+    @property
+    def study(self) -> StudyComparison:
+        """The settings of one that is examined."""
+        assert isinstance(self.experiment, StudyComparison)
+        return self.experiment
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is one of the key ``studies``, whose model lies in its own folder."""
+        return self.name in self.config.studies
 
     def takes_raw(self, method: str) -> bool:
         """Whether it gets the series or the pictures, in place of their matrices."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 from eigenmetric.model.methods import METHODS
@@ -9,7 +10,7 @@ from eigenmetric.model.step import Step
 from eigenmetric.workflow.plan.compared import Compared
 from eigenmetric.workflow.plan.job import Job
 from eigenmetric.workflow.plan.jobs import JobList
-from eigenmetric.workflow.plan.sources import add_raw_samples, add_representation, covariates_named, file_name
+from eigenmetric.workflow.plan.sources import add_raw_samples, add_representation, file_name
 from eigenmetric.workflow.plan.steps import (
     DEFAULT,
     Variant,
@@ -19,6 +20,7 @@ from eigenmetric.workflow.plan.steps import (
     named_variants,
     swept_variants,
 )
+from eigenmetric.workflow.plan.studies import covariates_named
 from eigenmetric.workflow.stages.settings import Batch, MethodSteps, VariantSteps
 
 _COSTLY = ("affine-invariant", "stein", "bures-wasserstein")
@@ -37,6 +39,8 @@ class _Work:
     """Tells it from the other seeds and batches."""
     seed: int
     batch: Batch
+    train_size: int | None = None
+    """For a point of the learning curve, the training samples of each class."""
 
     @property
     def name(self) -> str:
@@ -46,7 +50,10 @@ class _Work:
     def part(self) -> str:
         """The method, with its variants unless it is the default."""
         names = "; ".join(variant.name for variant in self.variants)
-        return self.method if self.variants == [DEFAULT] else f"{self.method} ({names})"
+        names = f"{self.train_size} training samples" if self.train_size else names
+        return (
+            self.method if self.variants == [DEFAULT] and not self.train_size else f"{self.method} ({names})"
+        )
 
 
 class ExperimentJobs:
@@ -66,7 +73,12 @@ class ExperimentJobs:
         self._raw = [add_raw_samples(jobs, self._data)] if needs_raw else []
         self._work = [work for work in self._all_work() if work.part not in compared.failed]
         self.evaluations = [self._add_evaluation(work) for work in self._work]
-        self.upstream = [*self._splits.values(), *self._matrices.values(), *self.evaluations]
+        self.curves = [
+            self._add_evaluation(work)
+            for work in self._curve_work()
+            if compared.failed.isdisjoint([work.method, work.part])
+        ]
+        self.upstream = [*self._splits.values(), *self._matrices.values(), *self.evaluations, *self.curves]
         refit = (
             [self._add_refit()] if compared.is_examined and any(map(compared.savable, compared.uses)) else []
         )
@@ -89,12 +101,12 @@ class ExperimentJobs:
         settings = {
             "experiment": self._name,
             "representation": representation,
-            "protocol": experiment.protocol,
+            "protocol": experiment.protocol.model_copy(update={"train_sizes": []}),
             "seed": seed,
             "salt": self._data.salt,
             "selects": self.compared.is_examined,
-            "remove": covariates_named(experiment.remove, self._data, self._config),
-            "finds_relatives": self.compared.is_examined and self._config.reading.group_column != "none",
+            "remove": covariates_named(experiment.remove, self._data),
+            "finds_relatives": self.compared.is_examined and self._data.reading["group_column"] != "none",
         }
         name = representation + self._of_seed(seed)
         return self._add("split", name, settings, [self._matrices[representation]])
@@ -114,6 +126,13 @@ class ExperimentJobs:
                     limits = [limit for limit in (use.max_splits, use.max_variant_splits) if limit]
                     batch = replace(whole, max_splits=min(limits, default=None))
                     yield _Work(method, variants, ".variants", self._of_seed(seed), seed, batch)
+
+    def _curve_work(self) -> Iterator[_Work]:
+        """Each size has jobs of its own, so that adding one leaves all else alone."""
+        sizes = sorted(set(self.compared.experiment.protocol.train_sizes))
+        for (method, use), seed, size in product(self.compared.uses.items(), self._config.seeds, sizes):
+            batch = Batch(self.compared.representations_of(method), use.max_splits)
+            yield _Work(method, [DEFAULT], f".train-{size}", self._of_seed(seed), seed, batch, size)
 
     def _inputs(self, work: _Work) -> list[Job]:
         representations = work.batch.representations
@@ -137,9 +156,10 @@ class ExperimentJobs:
         shares = first.swept and compared.steps(name, first) == compared.steps(name)
         # Aligned learners are fitted where they are scored, which spares a job that may have nothing to do.
         aligned, upstream = compared.is_aligned(first), self._inputs(work)
+        fits_here = is_external or aligned or bool(work.train_size)
         if compared.takes_raw(name):
             upstream = [*self._raw, *(self._splits[one, work.seed] for one in work.batch.representations)]
-        elif compared.steps(name) and not (is_external or aligned):
+        elif compared.steps(name) and not fits_here:
             upstream.append(
                 self._add_learning(replace(work, variants=[DEFAULT], title="") if shares else work)
             )
@@ -150,7 +170,7 @@ class ExperimentJobs:
                 variant.name,
                 compared.classifiers(name, variant),
                 learned_as=DEFAULT.name if shares else variant.name,
-                steps=compared.steps(name, variant) if is_external or aligned else [],
+                steps=compared.steps(name, variant) if fits_here else [],
                 aligns_at=len(compared.first_steps(name)) if aligned else None,
                 sets_classifiers=bool(use.classifiers or variant.classifiers),
             )
@@ -165,9 +185,11 @@ class ExperimentJobs:
             "max_test_samples": use.max_test_samples,
             "retrieval": compared.experiment.retrieval,
             "seed": work.seed,
+            "train_size": work.train_size,
             "needs_epochs": method.input == "epochs",
             "is_optional": use.optional and len(compared.uses) > 1,
         }
+        is_spare = is_external or work.train_size
         steps = [step for variant in work.variants for step in compared.steps(name, variant)]
         return self._add(
             "evaluate",
@@ -176,7 +198,7 @@ class ExperimentJobs:
             upstream,
             classes=importable([*steps, *compared.classifiers(name)]),
             code_files=code_files(config, name),
-            context=self._size | ({"spare": ["method", self._name, work.part]} if is_external else {}),
+            context=self._size | ({"spare": ["method", self._name, work.part]} if is_spare else {}),
         )
 
     def _add_distances(self, metric: str, representation: str) -> Job:
@@ -191,11 +213,11 @@ class ExperimentJobs:
         )
 
     def _add_examination(self) -> Job:
-        config = self._config
+        study = self.compared.study
         settings = {
             "aligns": self.compared.aligns,
-            "not_confounds": covariates_named(config.comparison.not_confounds, self._data, config),
-            "permutations": config.comparison.permutations,
+            "not_confounds": covariates_named(study.not_confounds, self._data),
+            "permutations": study.permutations,
         }
         return self._add_once("examine", settings, self._raw if self._data.may_be_epochs else [])
 
@@ -233,12 +255,21 @@ class ExperimentJobs:
         settings = {
             "methods": methods,
             "adaptive": adaptive,
-            "keep_samples": self._config.comparison.keep_samples,
+            "keep_samples": compared.study.keep_samples,
         }
         classes = importable([*_steps_of(methods), *adaptive])
-        return self._add_once("refit", settings, [*self._raw, *evaluations], classes=classes)
+        # The name of a model holds no key, so each study has a rule of its own.
+        place = {"rule": f"refit_{self._name}", "folder": self._name} if compared.is_listed else {}
+        return self._add_once("refit", settings, [*self._raw, *evaluations], classes=classes, context=place)
 
-    def _add_once(self, stage: str, settings: dict[str, Any], upstream: list[Job], **more: Any) -> Job:
+    def _add_once(
+        self,
+        stage: str,
+        settings: dict[str, Any],
+        upstream: list[Job],
+        context: dict[str, str] | None = None,
+        **more: Any,
+    ) -> Job:
         """A job on the whole study, under the first seed."""
         study = [self._matrices["default"], self._splits["default", self._config.seeds[0]]]
         return self._jobs.add(
@@ -247,7 +278,7 @@ class ExperimentJobs:
             settings,
             [*study, *upstream],
             label=self._name,
-            context=self._size,
+            context=self._size | (context or {}),
             **more,
         )
 

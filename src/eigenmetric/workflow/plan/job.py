@@ -11,7 +11,7 @@ from eigenmetric.workflow.locations import PACKAGE
 @dataclass(frozen=True)
 class Job:
     stage: str
-    """The rule that runs it, and the module of ``eigenmetric.workflow.stages`` that does the work."""
+    """The module of ``eigenmetric.workflow.stages`` that does the work."""
     label: str
     """What names it across runs, whatever its key."""
     key: str
@@ -36,6 +36,11 @@ class Job:
     @property
     def settings(self) -> dict[str, Any]:
         return self.recipe["settings"]
+
+    @property
+    def rule(self) -> str:
+        """The name of its rule, which is that of its stage unless it has one to itself."""
+        return self.context.get("rule", self.stage)
 
     @property
     def code(self) -> dict[Path, str]:

@@ -1,6 +1,7 @@
 """Give each job its key."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ class JobList:
         job = Job(
             stage,
             label=f"{stage} {label}".strip(),
-            key=digest([stage, wildcards, recipe]),
+            key=digest([stage, wildcards, recipe, *filter(None, [(context or {}).get("rule")])]),
             wildcards=wildcards,
             recipe=recipe,
             upstream=list(dict.fromkeys(job.key for job in upstream)),
@@ -70,6 +71,16 @@ class JobList:
             context=context or {},
         )
         return self.jobs.setdefault(job.key, job)
+
+    @contextmanager
+    def all_or_none(self) -> Iterator[None]:
+        """If the block fails, the jobs that it added are taken back."""
+        before = dict(self.jobs)
+        try:
+            yield
+        except Exception:
+            self.jobs = before
+            raise
 
     def code_digest(self) -> str:
         """One digest of all the code that the jobs so far run."""

@@ -11,7 +11,8 @@ from eigenmetric.workflow.config.schema import Config, Experiment, StudyExperime
 from eigenmetric.workflow.plan.compared import Compared
 from eigenmetric.workflow.plan.experiments import ExperimentJobs
 from eigenmetric.workflow.plan.jobs import JobList
-from eigenmetric.workflow.plan.sources import Data, public_data, users_data
+from eigenmetric.workflow.plan.sources import Data, public_data
+from eigenmetric.workflow.plan.studies import users_data
 from eigenmetric.workflow.plan.summary import add_summary
 from eigenmetric.workflow.stages.summary_settings import LeftOut
 
@@ -24,37 +25,43 @@ class Setbacks:
     """The cause, by data set."""
     methods: dict[str, dict[str, str]] = field(default_factory=dict)
     """The cause, by experiment and a user's method, or one of its variants."""
+    studies: dict[str, str] = field(default_factory=dict)
+    """The cause, by the name under the key ``studies``."""
 
 
 def add_jobs(jobs: JobList, config: Config, setbacks: Setbacks) -> None:
     """Add every job of the run. The last two are the summary and the report."""
-    chosen, gaps = _experiments(jobs, config, setbacks)
-    planned = [
-        ExperimentJobs(jobs, Compared(config, name, experiment, data, setbacks.methods.get(name, {})))
-        for name, (experiment, data) in chosen.items()
-    ]
-    add_summary(jobs, config, planned, LeftOut(gaps, setbacks.methods))
+    planned, left_out = [], LeftOut(methods=setbacks.methods, studies=dict(setbacks.studies))
 
+    def add(name: str, experiment: Experiment, data: Data) -> None:
+        suited, failed = _suited(name, experiment, data.problem), setbacks.methods.get(name, {})
+        planned.append(ExperimentJobs(jobs, Compared(config, name, suited, data, failed)))
 
-def _experiments(
-    jobs: JobList, config: Config, setbacks: Setbacks
-) -> tuple[dict[str, tuple[Experiment, Data]], dict[str, str]]:
-    """Those that can run, with their data; and for the others, why not and the remedy."""
-    chosen: dict[str, tuple[Experiment, Data]] = {}
-    if config.data:
-        data = users_data(jobs, config, config.data)
-        chosen[data.name] = StudyExperiment(dataset=data.dataset, **dict(config.comparison)), data
-    gaps = {}
+    for name, entry in config.own_studies.items():
+        if name in setbacks.studies:
+            continue
+        try:
+            with jobs.all_or_none():
+                data = users_data(jobs, config, name, entry)
+                add(name, StudyExperiment(dataset=data.dataset, **dict(entry.comparison)), data)
+        except InputError as error:
+            if name not in config.studies:
+                raise
+            left_out.studies[name] = str(error)
     for name in config.chosen:
         experiment = config.experiments[name]
         try:
             failure = setbacks.downloads.get(experiment.dataset)
-            chosen[name] = experiment, public_data(jobs, config, experiment.dataset, failure)
+            add(name, experiment, public_data(jobs, config, experiment.dataset, failure))
         except Unavailable as error:
-            gaps[name] = str(error)
-    if not chosen:
-        raise InputError("\n".join(["No experiment can run.", *dict.fromkeys(gaps.values())]))
-    return {name: (_suited(name, one, data.problem), data) for name, (one, data) in chosen.items()}, gaps
+            left_out.experiments[name] = str(error)
+    if not planned:
+        causes = [
+            *(f"{name}: {why}" for name, why in left_out.studies.items()),
+            *left_out.experiments.values(),
+        ]
+        raise InputError("\n".join(["No experiment can run.", *dict.fromkeys(causes)]))
+    add_summary(jobs, config, planned, left_out)
 
 
 def _suited(name: str, experiment: Experiment, problem: str) -> Experiment:

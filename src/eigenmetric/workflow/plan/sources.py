@@ -1,35 +1,24 @@
 """Plan the jobs that lead from raw files to described samples."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from eigenmetric.datasets.catalog import DATASETS
 from eigenmetric.datasets.locate import download_path, find, seal_of, unavailable
 from eigenmetric.datasets.sources import SOURCES
 from eigenmetric.errors import InputError
 from eigenmetric.features.descriptor import Descriptor
-from eigenmetric.io.settings import Reading
 from eigenmetric.workflow.cache.digests import digest
 from eigenmetric.workflow.config.schema import Config, ExternalStep
 from eigenmetric.workflow.plan.job import Job
 from eigenmetric.workflow.plan.jobs import JobList
-from eigenmetric.workflow.plan.steps import external_chain, files_of_steps, importable, method_of
+from eigenmetric.workflow.plan.steps import external_chain, files_of_steps, importable
 from eigenmetric.workflow.stages.settings import OWN_DESCRIPTOR
 
-if TYPE_CHECKING:
-    from eigenmetric.io.file_data import SampleFile
-
-_TAKEN = {"datasets", "logs", "tables", "figures"}
-"""Folders of a run that are no experiment's."""
-_OF_ONE_SCAN = {"repetition_time", "sampling_rate"}
-"""The settings of ``reading`` that the extraction of a scan is given."""
 _RAW_KINDS = {"series": ("series", "skeleton"), "epochs": ("series",), "pictures": ("picture",)}
-_SCANS_A_JOB = 16
-"""Starting a job takes about as long as reading a scan, and far longer on a cluster."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +58,13 @@ class Data:
     reading: dict[str, Any] = field(default_factory=dict)
     """For a user's files, those settings, with any that the data itself has settled."""
 
+    @property
+    def origin(self) -> str:
+        """The same for all that rest on the same samples."""
+        return self.record.get("sha256") or self.record.get("all_files") or self.record["title"]
 
-def _add_reading(
+
+def add_reading(
     jobs: JobList,
     name: str,
     folder: str,
@@ -139,7 +133,7 @@ def public_data(jobs: JobList, config: Config, name: str, failed_download: str |
     # A download is checked against a pinned copy, so its key is known before it is there.
     pinned = {name: SOURCES[name].commit} if path and _is_download(jobs, path) else {}
     folder = f"datasets/{name}"
-    read = _add_reading(
+    read = add_reading(
         jobs,
         name,
         folder,
@@ -171,122 +165,6 @@ def _is_download(jobs: JobList, path: Path) -> bool:
     """Whether it is still to be downloaded, or is as its download left it."""
     seal = seal_of(path)
     return not path.exists() or (seal.is_file() and seal.read_text() == jobs.digests.file(path))
-
-
-def users_data(jobs: JobList, config: Config, path: Path) -> Data:
-    """The file of ``--data``, after a quick check of it."""
-    # This imports NumPy, which a run on the public data sets plans without.
-    from eigenmetric.io.survey import survey
-
-    found = survey(path, config.reading)
-    steps = config.descriptor.steps
-    if steps:
-        wanted = config.descriptor.input or ("pictures" if found.kind == "picture" else "series")
-        check_input("descriptor.steps", wanted, found.kind, path.name)
-    descriptors = {"default": config.descriptor.built_in.resolved("matrix" if steps else found.kind)}
-    takes_raw = any(
-        method_of(config, name).input != "matrices" and not use.optional
-        for name, use in config.comparison.methods.items()
-    )
-    describes = found.source.holds_recordings and not steps
-    name = experiment_name(path, config)
-    atlas = {"atlas": config.reading.atlas} if config.reading.atlas else {}
-    source, scans = found.source, list(found.source.scans.items())
-    regions = [
-        _add_extraction(jobs, dict(scans[start : start + _SCANS_A_JOB]), source.reading, atlas)
-        for start in range(0, len(scans), _SCANS_A_JOB)
-    ]
-    folder = path if path.is_dir() else path.parent
-    listed = {os.path.relpath(file, folder): file for file in found.files if file != path}
-    read = _add_reading(
-        jobs,
-        name,
-        name,
-        "eigenmetric.io.for_run:read_for_run",
-        {
-            "reading": config.reading.model_dump(mode="json", exclude={"atlas"}),
-            "descriptor": descriptors["default"].model_dump(mode="json") if describes else None,
-            "keeps": "all" if describes and takes_raw and not found.may_be_epochs else "epochs",
-            "train_groups": config.comparison.protocol.train_groups,
-        },
-        regions,
-        found.readers,
-        raw={"data": {path.name: path}, "listed": listed, "atlas": atlas},
-        # A folder of derivatives is huge, and only the files that are listed count.
-        stand_ins={path.name: "folder"} if path.is_dir() else {},
-        context={"megabytes": found.size.raw_bytes / 1e6},
-    )
-    digests = read.recipe["files"]
-    return Data(
-        name,
-        path.name,
-        name,
-        read,
-        descriptors,
-        record={
-            "title": path.name,
-            "sha256": None if path.is_dir() else digests[path.name],
-            "all_files": digest(digests),
-        },
-        context={
-            "source": str(path),
-            "samples": found.size.n,
-            "megabytes": found.size.n * found.size.d**2 * 8e-6,
-        },
-        kind=found.kind,
-        may_be_epochs=found.may_be_epochs,
-        steps=steps,
-        measure=None if source.reading.target == "numbers" else "balanced_accuracy",
-        problem="regression" if source.reading.target == "numbers" else "classification",
-        matrices_only=True,
-        covariates=list(source.covariates),
-        may_have_domains=found.may_have_domains,
-        reading=source.reading.model_dump(mode="json") | {"atlas": atlas["atlas"].name if atlas else None},
-    )
-
-
-def _add_extraction(
-    jobs: JobList, scans: dict[str, "SampleFile"], reading: Reading, atlas: dict[str, Path]
-) -> Job:
-    """The job of some scans, by their ids. Nothing in it names the sheet, so renaming that reruns none."""
-    from eigenmetric.io.bids.inheritance import descriptions
-
-    settings = {
-        "samples": list(scans),
-        "reading": reading.model_dump(mode="json", include=_OF_ONE_SCAN),
-    }
-    raw = {
-        "scans": {f"scan {name}": scan.path for name, scan in scans.items()},
-        "atlas": atlas,
-        "sidecars": {
-            f"sidecar {place + 1} of {name}": file
-            for name, scan in scans.items()
-            for place, file in enumerate(descriptions(scan.path))
-        },
-    }
-    first = next(iter(scans))
-    return jobs.add("extract", {"sample": file_name(first)}, settings, label=f"from {first}", raw=raw)
-
-
-def covariates_named(titles: list[str], data: Data, config: Config) -> list[str]:
-    """The columns of the study's table that a config lists, however it spells their titles."""
-    if not titles:
-        return []
-    # This imports NumPy, which most runs plan without.
-    from eigenmetric.io.metadata.covariates import find_covariate
-    from eigenmetric.study import COVARIATE_COLUMNS, QUALITY_COLUMNS
-
-    roles = {(getattr(config.reading, f"{role}_column") or "").casefold(): role for role in COVARIATE_COLUMNS}
-    names = [*data.covariates, *COVARIATE_COLUMNS, *QUALITY_COLUMNS]
-    found = [roles.get(title.casefold()) or find_covariate(title, names) or title for title in titles]
-    return list(dict.fromkeys(found))
-
-
-def experiment_name(path: Path, config: Config) -> str:
-    """The file's stem, as far as a folder can bear it."""
-    stem = re.sub(r"[^\w.+-]+", "-", path.stem).strip(".+-")[:80] or "data"
-    outputs = stem.endswith((".csv", ".json", ".html", ".npz"))
-    return f"{stem}-data" if outputs or stem.lower() in {*_TAKEN, *config.experiments} else stem
 
 
 def file_name(text: str) -> str:

@@ -6,7 +6,7 @@ from eigenmetric.evaluation.candidates import ALIGNED, Candidate, ClassifierInfo
 from eigenmetric.evaluation.experiment_info import ExperimentInfo
 from eigenmetric.model.methods import CLASSIFIERS
 from eigenmetric.workflow.cache.digests import digest
-from eigenmetric.workflow.config.schema import PLACE_KEYS, Config, Experiment, ExternalStep
+from eigenmetric.workflow.config.schema import PLACE_KEYS, Config, Experiment, ExternalStep, StudyEntry
 from eigenmetric.workflow.plan.compared import Compared
 from eigenmetric.workflow.plan.experiments import ExperimentJobs
 from eigenmetric.workflow.plan.jobs import JobList
@@ -38,10 +38,11 @@ def add_summary(jobs: JobList, config: Config, planned: list[ExperimentJobs], le
     used = sorted({method for one in compared for method in one.experiment.methods})
     settings = {
         "config": _shareable(config, {one.name: one.experiment for one in compared}),
-        "experiments": [_entry(one.compared, len(one.evaluations)) for one in planned],
+        "experiments": [_entry(one) for one in planned],
         "methods": method_infos(config, used),
         "classifiers": classifier_infos(config),
         "left_out": left_out,
+        "is_benchmark": bool(config.studies or (config.data and config.chosen)),
         "origins": Origins(
             jobs.code_digest(),
             {one.data.dataset: one.data.record for one in compared},
@@ -82,7 +83,8 @@ def classifier_infos(config: Config) -> dict[str, ClassifierInfo]:
     return infos
 
 
-def _entry(compared: Compared, n_files: int) -> ExperimentEntry:
+def _entry(planned: ExperimentJobs) -> ExperimentEntry:
+    compared = planned.compared
     config, data, name = compared.config, compared.data, compared.name
     variants = [
         VariantInfo(method, variant.name, variant.changes, variant.swept, variant.classifiers)
@@ -109,6 +111,10 @@ def _entry(compared: Compared, n_files: int) -> ExperimentEntry:
         data.free_to_share,
         compared.is_examined,
         data.reading,
+        [step.portable for step in data.steps],
+        data.origin,
+        f"{name}/model.npz" if compared.is_listed else "model.npz",
+        sorted(set(compared.experiment.protocol.train_sizes)),
     )
     notes = [_NAME_TAKEN] if compared.could_align and not compared.aligns else []
     notes += [
@@ -120,11 +126,12 @@ def _entry(compared: Compared, n_files: int) -> ExperimentEntry:
         info,
         data.folder,
         compared.representations,
-        n_files,
+        len(planned.evaluations) + len(planned.curves),
         order,
         compared.aligns,
         compared.experiment.retrieval,
         notes,
+        sorted({job.stage for job in planned.upstream}),
     )
 
 
@@ -141,7 +148,7 @@ def _fingerprints(compared: Compared) -> dict[str, str]:
     descriptors = compared.data.descriptors
     common = [
         config.seed,
-        experiment.protocol.model_dump(exclude_defaults=True),
+        experiment.protocol.model_dump(exclude_defaults=True, exclude={"train_sizes"}),
         {name: one.model_dump(mode="json", exclude_defaults=True) for name, one in descriptors.items()},
         config.classifiers,
         *(["balanced"] if experiment.balance_classes else []),
@@ -155,7 +162,7 @@ def _fingerprints(compared: Compared) -> dict[str, str]:
 
 
 def _external_libraries(jobs: JobList, config: Config, used: list[str]) -> list[str]:
-    own = config.descriptor.steps
+    own = [step for study in config.own_studies.values() for step in study.descriptor.steps]
     libraries = set(jobs.finder.of(importable(external_chain(own)), files_of_steps(own)).libraries)
     for name in config.estimators.keys() & set(used):
         classes = importable(external_chain(config.estimators[name].steps))
@@ -171,10 +178,14 @@ def _shareable(config: Config, experiments: dict[str, Experiment]) -> dict[str, 
     shown["estimators"] = {
         name: {"input": one.input, "steps": _portable(one.steps)} for name, one in config.estimators.items()
     }
-    shown["descriptor"]["steps"] = _portable(config.descriptor.steps)
     shown["run"] = config.chosen
-    shown["data"] = config.data and config.data.name
-    shown["reading"]["atlas"] = config.reading.atlas and config.reading.atlas.name
+    parts: list[tuple[Any, Config | StudyEntry]] = [
+        (shown["studies"][name], one) for name, one in config.studies.items()
+    ]
+    for keys, study in (shown, config), *parts:
+        keys["descriptor"]["steps"] = _portable(study.descriptor.steps)
+        keys["data"] = study.data and study.data.name
+        keys["reading"]["atlas"] = study.reading.atlas and study.reading.atlas.name
     return shown
 
 

@@ -12,10 +12,12 @@ from eigenmetric.evaluation.design.alignment import Alignment
 from eigenmetric.evaluation.design.domains import domain_noun
 from eigenmetric.evaluation.design.nesting import group_noun
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits
+from eigenmetric.evaluation.design.train_sizes import largest_size
 from eigenmetric.evaluation.predictions import SCORE_PREFIX, Fit, Predictions, answer_table
 from eigenmetric.evaluation.problems import Problem
 from eigenmetric.evaluation.results import ROW_KEYS, ExperimentResult, RecordedChannels
 from eigenmetric.evaluation.scoring.scores import score_row
+from eigenmetric.notes import listing
 from eigenmetric.study import Study
 from eigenmetric.workflow.stages.records import Overview
 from eigenmetric.workflow.stages.summary_settings import ExperimentEntry
@@ -38,12 +40,16 @@ def collect(
     split_rank = {name: rank for rank, name in enumerate(in_order)}
     method_rank = {name: rank for rank, name in enumerate(entry.order)}
     wide = baselines["label"].nunique() <= MOST_SCORE_COLUMNS
-    parts, with_few = {}, {}
+    parts, with_few, with_less = {}, {}, {}
     for one in predictions:
         if one.split != SELECTION:
             one = replace(one, split=_split_name(one.split, one.seed, several_seeds))
             # Their ranks give an order that does not depend on the batches.
             place = split_rank[one.task, one.split], method_rank[one.method, one.variant]
+            if one.train_size:
+                tables = _tables(replace(one, variant=str(one.train_size)), known[one.task], False)[0]
+                with_less[one.train_size, *place] = pd.concat(tables)
+                continue
             parts[place] = _tables(one, known[one.task], wide)
             if one.few_samples:
                 with_few[place] = _few_samples(one, known[one.task])
@@ -53,6 +59,8 @@ def collect(
     notes = [note for overview in overviews.values() for note in overview.study.notes]
     notes += [note for stored in splits for task in stored.tasks for note in task.notes]
     notes += filter(None, [alignment.note, *entry.notes])
+    if entry.info.train_sizes:
+        notes += _curve_notes(entry.info.train_sizes, splits)
     reading = first.study.file_format.reading if first.study.file_format else {}
     few_samples = [with_few[place] for place in sorted(with_few)]
     return ExperimentResult(
@@ -72,9 +80,23 @@ def collect(
         if alignment.is_safe
         else "",
         few_samples=pd.concat(few_samples, ignore_index=True) if few_samples else None,
+        less_training=pd.concat(map(with_less.get, sorted(with_less)), ignore_index=True)
+        if with_less
+        else None,
         settled_reading=reading,
         signals=_signals(first.study),
     )
+
+
+def _curve_notes(sizes: list[int], splits: list[Splits]) -> list[str]:
+    most = min(
+        largest_size(stored.design.study.labels, task.reported_folds)
+        for stored in splits
+        for task in stored.tasks
+    )
+    too_many = [size for size in sizes if size > most]
+    note = f"The learning curve lacks {listing(too_many)}, since a training part has only {most} samples"
+    return [note + (" of one class." if splits[0].design.problem.has_classes else ".")] if too_many else []
 
 
 def _signals(study: Study) -> RecordedChannels | None:

@@ -10,7 +10,9 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
+from eigenmetric.evaluation.design.splits import named_random
 from eigenmetric.evaluation.design.tasks import SELECTION
+from eigenmetric.evaluation.design.train_sizes import cut_to, largest_size
 from eigenmetric.evaluation.predictions import Answers, Fit, Predictions, joined
 from eigenmetric.evaluation.scoring.retrieval import retrieval_scores
 from eigenmetric.features.epochs import RawSamples
@@ -53,6 +55,7 @@ def run(
     max_test_samples: int | None,
     retrieval: bool,
     seed: int,
+    train_size: int | None,
     needs_epochs: bool,
     is_optional: bool,
 ) -> None:
@@ -70,10 +73,13 @@ def run(
     }
     evaluator, found = _Evaluator(method, metric, max_test_samples, retrieval, seed, code), []
     for data in splits_of_batch(matrices, splits, batch, samples):
+        if train_size and not (data := _with_less_training(data, train_size, seed)).folds:
+            continue
         for variant in variants:
             if data.folds and (variant.aligns_at is None or data.task.alignment.is_safe):
                 fitted = learned.get((*data.name, variant.learned_as))
-                found.append(evaluator.predict(data, variant, fitted, shared.get(data.representation)))
+                one = evaluator.predict(data, variant, fitted, shared.get(data.representation))
+                found.append(replace(one, train_size=train_size))
                 print(experiment, *data.name, variant.name, flush=True)
     write_object(predictions, "predictions", found, compress=True)
 
@@ -157,6 +163,16 @@ class _Evaluator:
         return {self.method: last}
 
 
+def _with_less_training(data: SplitData, size: int, seed: int) -> SplitData:
+    """It has no folds unless all of the task's can give so many, so a point never rests on some subjects."""
+    splits = {name: folds for name, folds in data.task.splits.items() if name != SELECTION}
+    every = [fold for folds in splits.values() for fold in folds]
+    is_possible = data.split in splits and size <= largest_size(data.labels, every)
+    random = named_random(seed, "train_sizes", data.split)
+    folds = cut_to(size, data.labels, data.folds, random) if is_possible else []
+    return replace(data, task=replace(data.task, splits={data.split: folds}))
+
+
 def _thinned(test: Array, limit: int | None) -> Array:
     return test if limit is None or len(test) <= limit else test[np.arange(limit) * len(test) // limit]
 
@@ -194,7 +210,8 @@ def _fit(
 ) -> Fit:
     steps = {type(unwrapped(step)).__name__: step.fit_summary() for step in learners.steps}
     classifiers = {
-        name: answer.summary | {"seconds": answer.cost.seconds} for name, answer in answers.items()
+        name: answer.summary | {"seconds": answer.cost.seconds, "fit_seconds": answer.fit_seconds}
+        for name, answer in answers.items()
     }
     warned = [*learners.warnings, *(text for answer in answers.values() for text in answer.cost.warnings)]
     # As plain lists and numbers, whatever the estimators gave.

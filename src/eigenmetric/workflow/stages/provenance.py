@@ -50,7 +50,7 @@ def provenance_of(
         "data": {name: about | {"checksum": checksums[name]} for name, about in origins.data.items()},
         "seeds": {"seed": config["seed"]},
         "machine": _machine(),
-        "gaps": sorted(left_out.experiments),
+        "gaps": sorted(left_out.experiments | left_out.studies),
         "failed_methods": {name: sorted(methods) for name, methods in left_out.methods.items()},
         "fingerprints": origins.fingerprints,
         "config": config,

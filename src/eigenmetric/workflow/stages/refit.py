@@ -61,7 +61,7 @@ def run(
         if pool.scorer.beats(score, ranking.scores[saved]) and (aligned := pool.final_model(candidate)):
             best_aligned = candidate
             break
-    keeps_samples = bool(passed_over) and pool.is_storable(passed_over[0])
+    keeps_samples = bool(passed_over) and not keep_samples and pool.is_storable(passed_over[0])
     chosen = Selection(
         saved,
         _reason(saved, passed_over, keeps_samples, ranking, pool.scorer, pool.has_given_split),

@@ -14,6 +14,7 @@ from eigenmetric.evaluation.design.tasks import Splits
 from eigenmetric.evaluation.predictions import Predictions
 from eigenmetric.evaluation.results import ExperimentResult, Results
 from eigenmetric.evaluation.scoring.scores import score_table
+from eigenmetric.evaluation.scoring.tables import curve_table, difference_table
 from eigenmetric.storage.atomic import all_or_none
 from eigenmetric.storage.objects import read_object, write_object
 from eigenmetric.storage.tables import write_csv
@@ -27,39 +28,40 @@ def run(
     splits: list[Path],
     overviews: list[Path],
     predictions: list[Path],
-    selection: Path | None,
-    trials: Path | None,
-    examination: Path | None,
+    selections: list[Path],
+    trials: list[Path],
+    examinations: list[Path],
     summary: Path,
     scores: Path,
     claims: Path,
     provenance: Path,
+    benchmark_table: Path | None,
+    curve_tables: list[Path],
     prediction_tables: list[Path],
     timing_tables: list[Path],
-    chance: Path | None,
-    connections: Path | None,
-    networks: Path | None,
-    finding: Path | None,
+    chance: list[Path],
+    connections: list[Path],
+    networks: list[Path],
+    finding: list[Path],
     *,
     config: dict[str, Any],
     experiments: list[ExperimentEntry],
     methods: dict[str, MethodInfo],
     classifiers: dict[str, ClassifierInfo],
     left_out: LeftOut,
+    is_benchmark: bool,
     origins: Origins,
     analysis: str,
 ) -> None:
     """Write all the tables, or none. ``summary`` holds them too, for the report.
 
-    ``predictions`` has the files of each of ``experiments`` in turn, and the lists of tables one for each.
-    The paths that may be None belong to the experiment that is examined. ``analysis`` is the function, as
-    ``module:name``, that adds the statistics and verdicts to the results.
+    Each list has the files of the ``experiments`` in turn, as far as they have any. ``analysis`` is the
+    function, as ``module:name``, that adds the statistics and verdicts to the results.
     """
     divided: list[Splits] = [read_object(path, "splits") for path in splits]
     described: list[Overview] = [read_object(path, "overview") for path in overviews]
-    examined = read_object(examination, "examination") if examination else None
-    selected = read_object(selection, "selection") if selection else None
-    tried = read_object(trials, "trials") if trials else None
+    kinds = {"examine": "examination", "refit": "selection", "adapt": "trials"}
+    waiting = dict(zip(kinds, map(iter, (examinations, selections, trials)), strict=True))
     files, found, checksums = iter(predictions), {}, {}
     for entry in experiments:
         own = {
@@ -73,31 +75,34 @@ def run(
             own,
             _predictions([next(files) for _ in range(entry.n_files)]),
         )
-        found[result.name] = (
-            replace(
-                result,
-                examination=examined,
-                selection=selected,
-                adaptation=tried,
-                notes=result.notes + examined.notes,
-            )
-            if examined and entry.info.is_examined
-            else result
+        examined, selected, tried = (
+            read_object(next(waiting[stage]), kind) if stage in entry.stages else None
+            for stage, kind in kinds.items()
+        )
+        notes = result.notes + (examined.notes if examined else [])
+        found[result.name] = replace(
+            result, examination=examined, selection=selected, adaptation=tried, notes=notes
         )
         checksums[entry.info.dataset] = own[entry.representations[0]].study.checksum
     record = provenance_of(config, origins, checksums, left_out)
     results = Results(config, found, left_out.experiments, methods, classifiers, record, left_out.methods)
+    results = replace(results, failed_studies=left_out.studies, benchmarks=[] if is_benchmark else None)
     results = resolve_name(analysis)(results)
     tables = {scores: score_table(results), claims: results.claim_table()}
     for experiment, rows, times in zip(found.values(), prediction_tables, timing_tables, strict=True):
         tables[rows] = _printed(experiment.predictions)
         tables[times] = _timings(experiment)
     texts = {provenance: json.dumps(record, indent=1, ensure_ascii=False) + "\n"}
-    if examined and chance and connections and networks and finding:
-        tables |= {chance: examined.chance_table(), connections: examined.connection_table()}
-        tables[networks] = examined.network_table()
-        (study,) = (one.study for one in results.summaries.values() if one.study)
-        texts[finding] = study.finding.as_json()
+    studies = [(found[name].examination, one.study) for name, one in results.summaries.items() if one.study]
+    for (examined, study), *paths in zip(studies, chance, connections, networks, finding, strict=True):
+        assert examined is not None
+        own_tables = examined.chance_table(), examined.connection_table(), examined.network_table()
+        tables |= dict(zip(paths, own_tables, strict=False))
+        texts[paths[-1]] = study.finding.as_json()
+    with_curves = [name for name, one in found.items() if one.info.train_sizes]
+    tables |= {path: curve_table(results, name) for name, path in zip(with_curves, curve_tables, strict=True)}
+    if benchmark_table:
+        tables[benchmark_table] = difference_table(results)
     with all_or_none() as create:
         for path, table in tables.items():
             with create(path) as file:

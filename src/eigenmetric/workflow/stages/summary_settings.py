@@ -28,6 +28,8 @@ class ExperimentEntry:
     aligns: bool
     retrieval: bool
     notes: list[str]
+    stages: list[str]
+    """Those that it has jobs of."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class LeftOut:
     experiments: dict[str, str] = field(default_factory=dict)
     methods: dict[str, dict[str, str]] = field(default_factory=dict)
     """By experiment, and then by a user's method."""
+    studies: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

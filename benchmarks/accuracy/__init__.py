@@ -1,0 +1,1 @@
+"""Accuracy of covariance classifiers on real data sets."""

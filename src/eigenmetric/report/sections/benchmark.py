@@ -1,0 +1,171 @@
+"""The methods across all the studies of a run: the first screen of a benchmark."""
+
+from math import isnan
+from statistics import fmean
+
+from eigenmetric.evaluation.benchmark import Benchmark, Difference, StudyScore
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.estimate import Estimate
+from eigenmetric.evaluation.results import Results
+from eigenmetric.evaluation.scoring.scorers import SCORERS
+from eigenmetric.evaluation.statistics.chance import LEVEL
+from eigenmetric.notes import counted
+from eigenmetric.report import benchmark_charts as charts
+from eigenmetric.report import wording
+from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
+from eigenmetric.report.export import to_markdown
+from eigenmetric.report.study.headline import in_words
+from eigenmetric.report.wording import ABSENT, joined
+
+MARKDOWN = "tables/benchmark.md"
+_MOST_PANELS, _MOST_NAMED = 9, 4
+_METHOD = (
+    "Each difference is paired, and is the plain mean over the studies on which both methods ran. It holds "
+    "for these studies, and not for every other. Its p-value is corrected for the number of pairs (Holm); "
+    "its 95% interval is not."
+)
+
+
+def sections(results: Results) -> list[Block]:
+    """The aligned methods are folded away: they see each test subject's other samples."""
+    found = [_View(results, one) for one in results.benchmarks or []]
+    plain = [block for view in found if view.is_plain for block in view.blocks()]
+    aligned = [block for view in found if not view.is_plain for block in view.blocks()]
+    lead = Text("Here each subject, session or site is first aligned by all of its unlabelled samples.")
+    return [
+        Section("Which method is best?", [*plain, Section("Aligned", aligned and [lead, *aligned], True)])
+    ]
+
+
+def statements(results: Results) -> list[str]:
+    views = [_View(results, one) for one in results.benchmarks or []]
+    return [text for view in views if view.is_plain for text in (view.statement(), view.warning()) if text]
+
+
+def markdown(results: Results) -> dict[str, str]:
+    """The sentence and the table of scores, to be pasted into a page."""
+    views = [_View(results, one) for one in results.benchmarks or [] if one.scores]
+    blocks: list[Block] = [block for view in views for block in (Text(view.statement()), view.score_table())]
+    return {MARKDOWN: to_markdown(blocks)} if blocks else {}
+
+
+class _View:
+    def __init__(self, results: Results, benchmark: Benchmark) -> None:
+        self._results, self._found, self.is_plain = results, benchmark, benchmark.variant == UNVARIED
+        self._suffix = ("" if benchmark.has_classes else "-numbers") + ("" if self.is_plain else "-aligned")
+        self._unit = "points" if benchmark.has_classes else "per cent of the error of guessing"
+        self._leads = [one for one in benchmark.differences if one.first == benchmark.methods[0]]
+
+    def blocks(self) -> list[Block]:
+        opening: list[Block] = [Text(self.statement(), "answer"), Text(self.warning(), "warning")]
+        if not self._found.scores:
+            return opening
+        pairs = Section("Each pair of methods", [Text(_METHOD), self._pair_table()], folded=True)
+        return [*opening, self.score_table(), *self._figures(), *([pairs] if self._found.differences else [])]
+
+    def statement(self) -> str:
+        found, phrase = self._found, self._results.phrase
+        if len(found.mean_ranks) < 2:
+            return "No two methods ran on all of the studies, so there is no ranking." if found.scores else ""
+        best = [one for one, rank in found.mean_ranks.items() if rank == min(found.mean_ranks.values())]
+        studies = counted(len(found.scores), "study", "studies") + (
+            "" if found.has_classes else " of numbers"
+        )
+        shared = f", shared with {self._named(best[1:])}" if best[1:] else ""
+        sentences = [f"On {studies}, {phrase(best[0])} has the best mean rank{shared}."]
+        wordings = {
+            1: "is clearly better than",
+            0: "does not clearly differ from",
+            -1: "is clearly worse than",
+        }
+        for sign, words in wordings.items():
+            if rivals := [one.second for one in self._leads if _sign(one) == sign]:
+                sentences.append(f"It {words} {self._named(rivals)}.")
+        return " ".join(sentences)
+
+    def warning(self) -> str:
+        if not self._found.inflated:
+            return ""
+        return (
+            f"Not counted, since a method can score there without any effect: {joined(self._found.inflated)}."
+        )
+
+    def score_table(self) -> Table:
+        found, results = self._found, self._results
+        rows: list[Row] = [
+            [results.experiment_title(name), *(self._cell(scores.get(one)) for one in found.methods)]
+            for name, scores in found.scores.items()
+        ]
+        ran = {
+            one: [scores[one] for scores in found.scores.values() if one in scores] for one in found.methods
+        }
+        means = {one: 100 * fmean(score.mean for score in ran[one]) for one in found.mean_ranks}
+        seconds = {one: fmean(score.fit_seconds for score in ran[one]) for one in found.mean_ranks}
+        lines = [("Mean", means, 1)] if found.has_classes else []
+        for title, figures, digits in (
+            *lines,
+            ("Mean rank", found.mean_ranks, 2),
+            ("Seconds for a fit", seconds, 3),
+        ):
+            cells = [
+                wording.number_cell(figures.get(one, float("nan")), digits=digits) for one in found.methods
+            ]
+            rows.append([title, *cells])
+        measures = dict.fromkeys(SCORERS[results.experiments[name].measure].title for name in found.scores)
+        caption = " or ".join(measures).capitalize() + (" in per cent" if found.has_classes else "")
+        caption += ("" if self.is_plain else ", aligned") + ": mean ± SD over the splits"
+        notes = [
+            f"{name} is scored within the levels of {in_words(one)}." for name, one in found.within.items()
+        ]
+        notes.append("The time is processor time, as a mean over the studies.")
+        header = ["Study", *map(results.title, found.methods)]
+        return Table("", f"benchmark{self._suffix}", caption, header, rows, " ".join(notes))
+
+    def _cell(self, score: StudyScore | None) -> Cell:
+        if score is None:
+            return Cell(ABSENT)
+        scale = 100 if self._found.has_classes else 1
+        figures = [scale * one for one in (score.mean, score.deviation) if not isnan(one)]
+        text = " ± ".join(f"{one:.1f}" if self._found.has_classes else f"{one:.3g}" for one in figures)
+        return Cell(text + " †" * score.partial, figure=Estimate(figures[0]), partial=score.partial)
+
+    def _figures(self) -> list[Block]:
+        found, results, figures = self._found, self._results, list[Block]()
+        if self._leads:
+            panels = {
+                results.title(one.second): (
+                    {name: each.in_points() for name, each in one.by_study.items()},
+                    one.combined.in_points(),
+                )
+                for one in self._leads[:_MOST_PANELS]
+            }
+            caption = f"The lead of {results.phrase(found.methods[0])} on each study, with 95% intervals."
+            drawing = charts.forest(panels, list(found.scores), f"Lead, in {self._unit}")
+            figures.append(Figure("", f"forest{self._suffix}", caption, drawing))
+        if len(found.mean_ranks) > 1:
+            drawing = charts.mean_ranks({results.title(one): rank for one, rank in found.mean_ranks.items()})
+            caption = "The mean rank of each method that ran on all the studies."
+            figures.append(Figure("", f"ranks{self._suffix}", caption, drawing))
+        return figures
+
+    def _pair_table(self) -> Table:
+        rows: list[Row] = [
+            [
+                *map(self._results.title, (one.first, one.second)),
+                wording.count_cell(len(one.by_study)),
+                wording.estimate_cell(one.combined.in_points(), signed=True),
+                Cell(wording.p_value(one.p_adjusted), figure=Estimate(one.p_adjusted)),
+            ]
+            for one in self._found.differences
+        ]
+        header = ["Method", "Over", "Studies", "Lead", "Corrected p"]
+        return Table("", f"benchmark-pairs{self._suffix}", f"Each lead, in {self._unit}", header, rows)
+
+    def _named(self, methods: list[Candidate]) -> str:
+        if len(methods) > _MOST_NAMED:
+            return counted(len(methods), "other method")
+        return joined(map(self._results.phrase, methods))
+
+
+def _sign(difference: Difference) -> int:
+    return difference.combined.sign if difference.p_adjusted < LEVEL else 0
