@@ -7,8 +7,7 @@ from pyriemann.classification import MDM, FgMDM
 from pyriemann.preprocessing import Whitening
 from pyriemann.tangentspace import TangentSpace
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
@@ -28,15 +27,6 @@ def classifiers(n_classes: int) -> dict[str, Any]:
         "TS, LDA": make_pipeline(TangentSpace(), lda),
         "TS, RBF SVM": make_pipeline(TangentSpace(), SVC(class_weight="balanced")),
     }
-
-
-def ridge(groups: Array) -> Any:
-    """Its penalty is searched on folds of whole groups, by the error that is reported."""
-    folds = list(GroupKFold(min(5, len(np.unique(groups)))).split(groups, groups=groups))
-    search = GridSearchCV(
-        Ridge(), {"alpha": np.logspace(-2, 5, 15)}, cv=folds, scoring="neg_mean_absolute_error"
-    )
-    return make_pipeline(TangentSpace(), search)
 
 
 def recentred(X: Array, groups: Array) -> Array:

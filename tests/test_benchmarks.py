@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 from subjects import subjects
 
+from eigenmetric.workflow.config.resolve import anchored, resolve
+from eigenmetric.workflow.config.yaml_files import read_assignment, read_file
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -72,14 +75,25 @@ def test_the_page_shows_the_stored_results(command):
     )
 
 
+@pytest.mark.parametrize(("part", "n_studies"), [("fresh", 6), ("development", 9)])
+def test_each_part_of_the_accuracy_config_has_its_own_sets(command, tmp_path, part, n_studies):
+    accuracy = import_module("benchmarks.accuracy.__main__")
+    changes = map(read_assignment, accuracy.settings_of(part, tmp_path)[1::2])
+    config = resolve([anchored(read_file(accuracy.CONFIG), accuracy.CONFIG.parent), *changes])
+    assert len(config.studies) == n_studies and bool(config.chosen) == (part == "development")
+    assert {study.data.parent for study in config.studies.values()} == {tmp_path}
+
+
 @pytest.mark.slow
-def test_the_accuracy_table_scores_any_folder_beside_pyriemann(command, tmp_path, capsys):
-    accuracy = import_module("benchmarks.accuracy")
-    X, y, groups = subjects(3, 30, effect=2.0)
-    np.savez(tmp_path / "made_up.npz", X=X, y=y, groups=groups, target=np.log(X[:, 0, 0]))
-    assert accuracy.main([str(tmp_path)]) == 0
-    rows = [
-        line.split(" | ") for line in capsys.readouterr().out.splitlines() if line.startswith("| made_up")
-    ]
-    assert [len(row) for row in rows] == [8, 8, 4]
-    assert min(float(cell) for cell in rows[1][1:7]) > 85  # aligned, every method finds so strong an effect
+@pytest.mark.parametrize("name", ["TunedMDM", "TunedFgMDM", "TunedLogistic", "TunedLDA", "TunedSVM"])
+def test_each_tuned_peer_finds_a_strong_effect(command, name):
+    X, y, _ = subjects(1, 90, effect=2.0)
+    peer = getattr(import_module("benchmarks.accuracy.tuned_peers"), name)().fit(X[:60], y[:60])
+    assert np.mean(peer.predict(X[60:]) == y[60:]) > 0.85
+
+
+@pytest.mark.slow
+def test_the_simulation_of_equal_methods_tells_them_from_unequal_ones(command):
+    simulation = import_module("benchmarks.equal_methods")
+    assert np.mean([simulation.differs("group-folds", 3, seed, 0.0) for seed in range(20)]) <= 0.1
+    assert np.mean([simulation.differs("group-folds", 3, seed, 1.5) for seed in range(5)]) >= 0.8

@@ -114,4 +114,6 @@ def with_alerts(opening: list[Block], results: Results, status: Sequence[str]) -
     alerts += [Text(text, "status") for text in status]
     first, *rest = opening or [Section("Nothing was measured", [Text("No experiment gave a prediction.")])]
     assert isinstance(first, Section)
-    return [Section(first.title, [*first.blocks, *alerts]), *rest]
+    # A benchmark's first section is long, so they follow its answer.
+    place = 1 if results.benchmarks else len(first.blocks)
+    return [Section(first.title, [*first.blocks[:place], *alerts, *first.blocks[place:]]), *rest]

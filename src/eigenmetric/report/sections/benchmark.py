@@ -12,7 +12,7 @@ from eigenmetric.evaluation.statistics.chance import LEVEL
 from eigenmetric.notes import counted
 from eigenmetric.report import benchmark_charts as charts
 from eigenmetric.report import wording
-from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
+from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text, pruned
 from eigenmetric.report.export import to_markdown
 from eigenmetric.report.study.headline import in_words
 from eigenmetric.report.wording import ABSENT, joined
@@ -43,9 +43,9 @@ def statements(results: Results) -> list[str]:
 
 
 def markdown(results: Results) -> dict[str, str]:
-    """The sentence and the table of scores, to be pasted into a page."""
+    """The answer, the scores and the best method's leads, to be pasted into a page."""
     views = [_View(results, one) for one in results.benchmarks or [] if one.scores]
-    blocks: list[Block] = [block for view in views for block in (Text(view.statement()), view.score_table())]
+    blocks: list[Block] = [block for view in views for block in view.excerpt()]
     return {MARKDOWN: to_markdown(blocks)} if blocks else {}
 
 
@@ -60,8 +60,14 @@ class _View:
         opening: list[Block] = [Text(self.statement(), "answer"), Text(self.warning(), "warning")]
         if not self._found.scores:
             return opening
-        pairs = Section("Each pair of methods", [Text(_METHOD), self._pair_table()], folded=True)
+        pairs = Section(
+            "Each pair of methods", [Text(_METHOD), self._pair_table(self._found.differences)], folded=True
+        )
         return [*opening, self.score_table(), *self._figures(), *([pairs] if self._found.differences else [])]
+
+    def excerpt(self) -> list[Block]:
+        leads = self._pair_table(self._leads)
+        return pruned([Text(self.statement()), Text(self.warning()), self.score_table(), leads])
 
     def statement(self) -> str:
         found, phrase = self._found, self._results.phrase
@@ -148,7 +154,7 @@ class _View:
             figures.append(Figure("", f"ranks{self._suffix}", caption, drawing))
         return figures
 
-    def _pair_table(self) -> Table:
+    def _pair_table(self, differences: list[Difference]) -> Table:
         rows: list[Row] = [
             [
                 *map(self._results.title, (one.first, one.second)),
@@ -156,7 +162,7 @@ class _View:
                 wording.estimate_cell(one.combined.in_points(), signed=True),
                 Cell(wording.p_value(one.p_adjusted), figure=Estimate(one.p_adjusted)),
             ]
-            for one in self._found.differences
+            for one in differences
         ]
         header = ["Method", "Over", "Studies", "Lead", "Corrected p"]
         return Table("", f"benchmark-pairs{self._suffix}", f"Each lead, in {self._unit}", header, rows)

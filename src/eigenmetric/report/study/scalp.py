@@ -62,7 +62,7 @@ class Scalp:
         rows = [row for row, name in enumerate(shown.channels) if name in self.positions]
         names = [shown.channels[row] for row in rows]
         montage = mne.channels.make_dig_montage(
-            {one: self.positions[one] for one in names}, coord_frame="head"
+            {one: self.positions[one] - np.array(self.sphere[:3]) for one in names}, coord_frame="head"
         )
         marker = {"marker": "o", "markerfacecolor": "white", "markeredgecolor": INK, "markersize": 3.2}
         is_named = is_large and len(names) <= _MOST_NAMED
@@ -73,7 +73,8 @@ class Scalp:
                 axes=axes,
                 cmap="RdBu_r",
                 vlim=(-_HEADROOM * most, _HEADROOM * most),
-                sphere=self.sphere,
+                # MNE colours a disc around the origin, wherever the head is.
+                sphere=(0, 0, 0, self.sphere[3]),
                 extrapolate="head" if self.is_covered else "local",
                 contours=4 if len(names) > _MOST_NAMED else 0,
                 mask=None if shown.is_marked is None else shown.is_marked[rows],
