@@ -13,7 +13,8 @@ from eigenmetric.workflow.config.resolve import resolve
 from eigenmetric.workflow.locations import PACKAGE
 from eigenmetric.workflow.plan.jobs import JobList
 from eigenmetric.workflow.plan.plan import Setbacks, add_jobs
-from eigenmetric.workflow.plan.sources import public_data, users_data
+from eigenmetric.workflow.plan.sources import public_data
+from eigenmetric.workflow.plan.studies import users_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -42,7 +43,8 @@ def code_of(jobs):
 
 def planned(digests, path, settings):
     jobs = JobList(digests, None)
-    users_data(jobs, resolve([{"data": str(path), "reading": settings}]), path)
+    config = resolve([{"data": str(path), "reading": settings}])
+    users_data(jobs, config, *config.own_studies.popitem())
     return jobs
 
 

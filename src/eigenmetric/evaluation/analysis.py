@@ -103,7 +103,7 @@ def _learning_curves(paired: PairedPredictions, task: str | None) -> dict[Candid
         return {}
     tests = experiment.baselines
     n_classes = tests.groupby("task")["label"].nunique().max() if experiment.design.problem.has_classes else 1
-    whole = round(tests["n_train"].mean() / n_classes)
+    whole = round(tests.groupby(["task", "split", "fold"])["n_train"].first().mean() / n_classes)
     smaller = None
     if experiment.less_training is not None:
         smaller = PairedPredictions(replace(experiment, predictions=experiment.less_training), {})

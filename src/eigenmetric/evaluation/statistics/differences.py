@@ -29,17 +29,20 @@ def difference_in_study(
 ) -> Measured:
     """The weighted mean of the rows' differences, with the largest variance that any clustering gives.
 
-    The ``units`` show the luck of the test samples, and the ``folds`` also that of the training. Where folds
-    share training samples, ``overlap`` is the correction of Nadeau and Bengio (2003). A few rows can agree by
+    The ``units`` show the luck of the test samples, and the ``folds`` also that of the training. Where
+    folds share training samples, ``overlap`` is the correction of Nadeau and Bengio (2003). A single fold
+    cannot show the luck of its training, so there the units get that correction. A few rows can agree by
     chance, so no variance is below ``floor``.
     """
     found = [(floor, max(len(values) - 1, 1))]
-    for clusters, shared in *((one, 0.0) for one in units), (folds, overlap):
+    n_folds = len(set(folds))
+    unseen = overlap if n_folds == 1 else 0.0
+    for clusters, shared in *((one, unseen) for one in units), (folds, n_folds * overlap):
         codes = pd.factorize(clusters)[0]
         if n_others := int(codes.max()):
             sums, sizes = np.bincount(codes, weights * values), np.bincount(codes, weights)
             without = (sums.sum() - sums) / (sizes.sum() - sizes)
-            found.append((n_others * float(without.var()) * (1 + (n_others + 1) * shared), n_others))
+            found.append((n_others * float(without.var()) * (1 + shared), n_others))
     return Measured(float(np.average(values, weights=weights)), *max(found))
 
 

@@ -66,7 +66,7 @@ def anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
             change = section | {key: _anchored_path(section[key], folder)}
             layer = layer | ({parents[0]: change} if parents else change)
     if studies := _mapping(layer, "studies"):
-        entries = {name: {"data": one} if isinstance(one, str) else one for name, one in studies.items()}
+        entries = _as_entries(studies)
         entries |= {name: anchored(one, folder) for name, one in entries.items() if isinstance(one, dict)}
         layer = layer | {"studies": entries}
     if estimators := _mapping(layer, "estimators"):
@@ -75,6 +75,11 @@ def anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
     if descriptor := _mapping(layer, "descriptor"):
         layer = layer | {"descriptor": _anchored_steps(descriptor, folder)}
     return layer
+
+
+def _as_entries(studies: dict[str, Any]) -> dict[str, Any]:
+    """A plain path stands for a study's ``data``."""
+    return {name: {"data": one} if isinstance(one, str) else one for name, one in studies.items()}
 
 
 def _anchored_path(path: Any, folder: Path) -> Any:
@@ -136,7 +141,7 @@ def _inheriting(studies: Any, top: dict[str, Any]) -> Any:
     if not isinstance(studies, dict):
         return studies
     inherited = {key: top[key] for key in StudyEntry.model_fields.keys() & top.keys() - {"data"}}
-    entries = {name: one for name, one in studies.items() if one is not False}
+    entries = {name: one for name, one in _as_entries(studies).items() if one is not False}
     for name, one in entries.items():
         if isinstance(one, dict):
             entries[name] = merge(inherited, {key: one[key] for key in one if key != "protocol"})
