@@ -107,6 +107,12 @@ def _parser() -> argparse.ArgumentParser:
             help="read otherwise than in training",
         )
 
+    clean = verbs.add_parser("clean", help="delete the cached files that the current results do not rest on")
+    clean.set_defaults(verb=_clean)
+    clean.add_argument("--out", default="results", metavar="DIR", help="the run's folder (default: results)")
+    clean.add_argument("--all", action="store_true", help="also those that they do rest on; the results stay")
+    clean.add_argument("--dry-run", action="store_true", help="list the files, and delete nothing")
+
     data = verbs.add_parser("data", help="show which data sets are present, and how to get the rest")
     data.set_defaults(verb=_data)
     data.add_argument("--data-dir", metavar="DIR", default=os.environ.get("EIGENMETRIC_DATA"), help=data_dir)
@@ -190,6 +196,14 @@ def _reading(assignments: list[str]) -> dict[str, Any]:
             are_mappings = isinstance(value, dict) and isinstance(settings.get(key), dict)
             settings[key] = settings[key] | value if are_mappings else value
     return settings
+
+
+def _clean(arguments: argparse.Namespace) -> int:
+    from eigenmetric.workflow.cache.clean import clean
+    from eigenmetric.workflow.config.resolve import home_expanded
+
+    print(clean(home_expanded(arguments.out), arguments.all, arguments.dry_run))
+    return 0
 
 
 def _data(arguments: argparse.Namespace) -> int:

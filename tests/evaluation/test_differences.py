@@ -42,3 +42,14 @@ def test_smaller_training_parts_are_nested_and_keep_the_test_part():
     ((small, test),), ((large, _),) = (cut_to(n, labels, folds, np.random.default_rng(0)) for n in (2, 5))
     assert sorted(labels[small]) == list("aabb") and set(small) < set(large) < set(range(21))
     assert test is folds[0][1] and largest_size(labels, folds) == 7
+
+
+def test_two_folds_give_no_jump_in_the_interval():
+    noise, folds, reaches = np.random.default_rng(0).normal(size=60), np.arange(60) // 30, []
+    noise -= np.bincount(folds, noise)[folds] / 30
+    for gap in np.linspace(0, 0.5, 51):
+        found = difference_in_study(
+            noise + gap * folds, np.ones(60), [np.arange(60)], folds, 1.0, 0.0
+        ).estimate
+        reaches.append(found.high - found.value)
+    assert np.diff(reaches).min() >= 0 and np.diff(reaches).max() < 0.12

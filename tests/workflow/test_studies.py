@@ -14,6 +14,7 @@ from checkout import Outcome
 from subjects import subjects
 
 from eigenmetric import load
+from eigenmetric.cli import main
 from eigenmetric.errors import InputError
 from eigenmetric.workflow.config.resolve import anchored, resolve
 
@@ -90,6 +91,27 @@ def test_new_studies_run_only_their_own_jobs_and_failed_ones_are_named(folder):
     assert set(re.findall(r"The study (\w+) failed", page)) == {"broken", "typo"}
     assert pd.read_csv(folder / "results/benchmark.csv")["studies"].tolist() == [3]
     assert not (folder / "results/set-aside").exists()
+
+
+@pytest.mark.slow
+def test_clean_frees_what_is_no_longer_needed_and_nothing_else(folder, capsys):
+    out = folder / "results"
+    assert run(folder, "studies.b=false").status == 0
+    (edited,), (stale,) = out.glob("b/splits/*.npz"), out.glob("b/matrices/*.npz")
+    edited.write_bytes(b"mine now")
+    copy = stale.with_name(f"copy of {stale.name}")
+    copy.write_bytes(stale.read_bytes())
+    before = {path for path in out.rglob("*") if path.is_file()}
+    assert main(["clean", "--out", str(out), "--dry-run"]) == 0
+    listed = {Path(line) for line in capsys.readouterr().out.splitlines()} & before
+    assert stale in listed and all(path.exists() for path in before)
+    assert main(["clean", "--out", str(out)]) == 0
+    assert {path for path in before if not path.exists() and "receipts" not in path.parts} == listed
+    assert set(out.glob("b/*/*.npz")) == {edited, copy} and list(out.glob("set-aside/*/b/model.npz"))
+    assert "Nothing to be done" in run(folder, "studies.b=false").text
+    assert main(["clean", "--out", str(out), "--all"]) == 0
+    assert not list(out.glob("a/*/*.npz")) and load(out / "a/model.npz") and (out / "report.html").exists()
+    assert main(["clean", "--out", str(folder / "a")]) == 2 and not (folder / "a/.state").exists()
 
 
 def test_a_study_inherits_what_it_does_not_set():

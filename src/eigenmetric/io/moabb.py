@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -55,7 +56,11 @@ def read_moabb(
         study = read_for_run(file, reading | {"time_axis": "rows"}, None, train_groups, "epochs")
     kept = table.set_index("id").loc[study.ids]
     recordings, duration = kept["recording"].to_numpy(str), np.full(len(kept), X.shape[1] / rate)
-    return study.with_columns(
+    ((low, high),) = paradigm.filters
+    note = (
+        f"MOABB's paradigm {type(paradigm).__name__} cut the epochs, after a filter from {low} to {high} Hz."
+    )
+    return replace(study, notes=[note, *study.notes]).with_columns(
         recording=recordings, origin=recordings, onset=kept["onset"].to_numpy(float), duration=duration
     )
 
@@ -72,7 +77,7 @@ def _dataset_and_paradigm(name: str, settings: Moabb) -> tuple[Any, Any]:
     paradigm = _made([paradigms], chosen, settings.paradigm_settings, "paradigm")
     if not paradigm.is_valid(dataset):
         raise InputError(f"The paradigm {chosen} does not suit {name}. Choose another in moabb.paradigm.")
-    if chosen.startswith("FilterBank"):
+    if chosen.startswith("FilterBank") or len(paradigm.filters) > 1:
         raise InputError(f"{chosen} gives several bands. Take the plain paradigm, and set descriptor.bands.")
     return dataset, paradigm
 

@@ -136,7 +136,7 @@ def _processing_notes(source: Source) -> list[str]:
         ),
     }
     done = [step for step, used in steps.items() if used]
-    notes = [f"The series were {', '.join(done) or 'neither detrended nor filtered'}."]
+    notes = [f"The series were {', '.join(done) or 'neither detrended nor filtered here'}."]
     if reading.epoch:
         notes.append(f"An epoch runs from {reading.epoch[0]:g} to {reading.epoch[1]:g} s after its event.")
     if reading.window:

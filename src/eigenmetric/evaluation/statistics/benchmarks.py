@@ -1,6 +1,7 @@
 """From the predictions of several experiments to the comparison of their methods."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 from math import isnan
 
@@ -11,6 +12,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.evaluation.benchmark import Benchmark, Difference, StudyScore
 from eigenmetric.evaluation.candidates import ALIGNED, UNVARIED, Candidate
 from eigenmetric.evaluation.design.nesting import codes_of, is_mixed
+from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.scoreboard import MAJORITY
 from eigenmetric.evaluation.statistics.differences import Measured, difference_in_study, holm, over_studies
 from eigenmetric.evaluation.statistics.estimates import balancing_within
@@ -43,11 +45,12 @@ class _Study:
     def score(self, candidate: Candidate) -> StudyScore:
         column = self.paired.of_rows(candidate, self.task)
         rows = np.flatnonzero(self._counts & ~np.isnan(column))
-        weights, splits = self._weights(rows), codes_of(self._splits[rows])
-        by_split = np.bincount(splits, weights * column[rows]) / np.bincount(splits, weights)
+        parts = [rows[self._splits[rows] == split] for split in np.unique(self._splits[rows])]
+        parts = [one[is_mixed(self._levels[one], self._labels[one])] if self.within else one for one in parts]
+        by_split = [self._weights(one) @ column[one] for one in parts if len(one)]
         fits, overall = self.experiment.fits_of(candidate, self.task), self.paired.score(candidate, self.task)
         return StudyScore(
-            float(weights @ column[rows]),
+            float(self._weights(rows) @ column[rows]),
             float(pd.Series(by_split).std()),
             float(
                 np.mean([fit.seconds + fit.classifiers[candidate.classifier]["fit_seconds"] for fit in fits])
@@ -82,7 +85,8 @@ class _Study:
         """Folds of their own subjects share nothing. Small training parts share little."""
         if self.experiment.design.has_own_models or self.paired.is_pairs:
             return 0.0
-        ratio = len(rows) / len(set(self._folds[rows])) / self._tests["n_train"][rows].mean()
+        n_tested = self._tests["sample"][rows].groupby(self._folds[rows]).nunique().mean()
+        ratio = n_tested / self._tests["n_train"][rows].mean()
         return float(min(ratio, 1 / ratio))
 
 
@@ -125,7 +129,7 @@ def _benchmark(studies: dict[str, _Study], has_classes: bool, variant: str) -> B
 def _ranking(
     scores: dict[str, dict[Candidate, StudyScore]], has_classes: bool
 ) -> tuple[list[Candidate], dict[Candidate, float]]:
-    """The methods that ran on all studies come first, by their mean rank among those."""
+    """The methods that ran on all studies come first, by their mean rank and then their mean score."""
     methods = list(dict.fromkeys(one for of_study in scores.values() for one in of_study))
     table = pd.DataFrame(
         [
@@ -133,7 +137,10 @@ def _ranking(
             for of_study in scores.values()
         ]
     ).round(12)
-    ranks = table.dropna(axis=1).rank(axis=1, ascending=not has_classes).mean().sort_values(kind="stable")
+    losses = table.dropna(axis=1) * (-1 if has_classes else 1)
+    ranks = (
+        losses.rank(axis=1).mean()[losses.mean().sort_values(kind="stable").index].sort_values(kind="stable")
+    )
     mean_ranks = {methods[place]: float(rank) for place, rank in ranks.items()}
     return list(dict.fromkeys([*mean_ranks, *methods])), mean_ranks
 
@@ -146,7 +153,13 @@ def _differences(
         shared = [name for name, of_study in scores.items() if first in of_study and second in of_study]
         if found := {name: one for name in shared if (one := studies[name].difference(first, second))}:
             origins = [studies[name].experiment.info.origin or name for name in found]
-            by_study = {name: one.estimate for name, one in found.items()}
-            pairs.append((first, second, by_study, over_studies(list(found.values()), origins).estimate))
+            most = 1 if studies[shared[0]].has_classes else np.inf
+            by_study = {name: _clipped(one.estimate, most) for name, one in found.items()}
+            combined = over_studies(list(found.values()), origins).estimate
+            pairs.append((first, second, by_study, _clipped(combined, most)))
     adjusted = holm([combined.p_value for *_, combined in pairs])
     return [Difference(*pair, float(p)) for pair, p in zip(pairs, adjusted, strict=True)]
+
+
+def _clipped(found: Estimate, most: float) -> Estimate:
+    return replace(found, low=max(found.low, -most), high=min(found.high, most))

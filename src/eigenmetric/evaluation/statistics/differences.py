@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtridf, stdtrit
 
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation.estimate import Estimate
-from eigenmetric.evaluation.statistics.intervals import student
+from eigenmetric.evaluation.statistics.intervals import UPPER, student
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,11 @@ def difference_in_study(
             sums, sizes = np.bincount(codes, weights * values), np.bincount(codes, weights)
             without = (sums.sum() - sums) / (sizes.sum() - sizes)
             found.append((n_others * float(without.var()) * (1 + shared), n_others))
-    return Measured(float(np.average(values, weights=weights)), *max(found))
+    variance, freedom = max(found)
+    reach = max(stdtrit(n, UPPER) * np.sqrt(one) for one, n in found)
+    # So few degrees of freedom are left that the interval is also the widest of all.
+    freedom = min(freedom, stdtridf(UPPER, reach / np.sqrt(variance))) if variance else freedom
+    return Measured(float(np.average(values, weights=weights)), variance, max(float(freedom), 1.0))
 
 
 def over_studies(studies: Sequence[Measured], origins: Sequence[str]) -> Measured:

@@ -75,7 +75,7 @@ def subjects_are_groups(subjects: list[str], origin: str, log: ReadLog) -> bool:
     """They are if there are several, and some have more than one sample."""
     if not 1 < len(set(subjects)) < len(subjects):
         return False
-    log.note(f"The subjects of {origin} are the groups, so none is on both sides of a fold.")
+    log.note(f"The subjects of {origin} are the groups, which the default folds hold out whole.")
     return True
 
 

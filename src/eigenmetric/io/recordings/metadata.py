@@ -158,12 +158,14 @@ def _groups(table: pd.DataFrame, owners: pd.Series, reading: Reading, log: ReadL
         if table["subject_of_header"].nunique() < 2:
             return owners if len(table) > owners.nunique() else None
     if table["subject_of_header"].nunique() > 1:
-        log.note("The subjects that the recordings name are the groups, so none is on both sides of a fold.")
+        log.note(
+            "The subjects that the recordings name are the groups, which the default folds hold out whole."
+        )
         return owners
     if not 1 < table["recording"].nunique() < len(table):
         return None
     log.note(
-        "The recordings are the groups, so none is on both sides of a fold. If they come from several "
+        "The recordings are the groups, which the default folds hold out whole. If they come from several "
         "subjects, give the sheet a column subject."
     )
     return table["recording"]

@@ -1,7 +1,7 @@
 """The methods across all the studies of a run: the first screen of a benchmark."""
 
-from math import isnan
-from statistics import fmean
+from math import isnan, nan
+from statistics import fmean, mode
 
 from eigenmetric.evaluation.benchmark import Benchmark, Difference, StudyScore
 from eigenmetric.evaluation.candidates import UNVARIED, Candidate
@@ -71,14 +71,15 @@ class _View:
 
     def statement(self) -> str:
         found, phrase = self._found, self._results.phrase
+        kind = "" if found.has_classes else " of numbers"
         if len(found.mean_ranks) < 2:
-            return "No two methods ran on all of the studies, so there is no ranking." if found.scores else ""
+            return (
+                f"No two methods ran on every study{kind}, so those have no ranking." if found.scores else ""
+            )
         best = [one for one, rank in found.mean_ranks.items() if rank == min(found.mean_ranks.values())]
-        studies = counted(len(found.scores), "study", "studies") + (
-            "" if found.has_classes else " of numbers"
-        )
-        shared = f", shared with {self._named(best[1:])}" if best[1:] else ""
-        sentences = [f"On {studies}, {phrase(best[0])} has the best mean rank{shared}."]
+        studies = counted(len(found.scores), "study", "studies") + kind
+        standing = f"has the best mean score of the {len(best)} methods that share" if best[1:] else "has"
+        sentences = [f"On {studies}, {phrase(best[0])} {standing} the best mean rank."]
         wordings = {
             1: "is clearly better than",
             0: "does not clearly differ from",
@@ -98,34 +99,47 @@ class _View:
 
     def score_table(self) -> Table:
         found, results = self._found, self._results
-        rows: list[Row] = [
-            [results.experiment_title(name), *(self._cell(scores.get(one)) for one in found.methods)]
-            for name, scores in found.scores.items()
-        ]
-        ran = {
-            one: [scores[one] for scores in found.scores.values() if one in scores] for one in found.methods
-        }
-        means = {one: 100 * fmean(score.mean for score in ran[one]) for one in found.mean_ranks}
-        seconds = {one: fmean(score.fit_seconds for score in ran[one]) for one in found.mean_ranks}
-        lines = [("Mean", means, 1)] if found.has_classes else []
-        for title, figures, digits in (
-            *lines,
-            ("Mean rank", found.mean_ranks, 2),
-            ("Seconds for a fit", seconds, 3),
-        ):
-            cells = [
-                wording.number_cell(figures.get(one, float("nan")), digits=digits) for one in found.methods
-            ]
-            rows.append([title, *cells])
-        measures = dict.fromkeys(SCORERS[results.experiments[name].measure].title for name in found.scores)
-        caption = " or ".join(measures).capitalize() + (" in per cent" if found.has_classes else "")
+        measures = {name: SCORERS[results.experiments[name].measure].title for name in found.scores}
+        usual, rows = mode(measures.values()), list[Row]()
+        for name, scores in found.scores.items():
+            title = results.experiment_title(name) + (
+                "" if measures[name] == usual else f" ({measures[name]})"
+            )
+            rows.append([title, *(self._cell(scores.get(one)) for one in found.methods)])
+        caption = usual.capitalize() + (" in per cent" if found.has_classes else "")
         caption += ("" if self.is_plain else ", aligned") + ": mean ± SD over the splits"
         notes = [
             f"{name} is scored within the levels of {in_words(one)}." for name, one in found.within.items()
         ]
         notes.append("The time is processor time, as a mean over the studies.")
         header = ["Study", *map(results.title, found.methods)]
-        return Table("", f"benchmark{self._suffix}", caption, header, rows, " ".join(notes))
+        return Table(
+            "", f"benchmark{self._suffix}", caption, header, rows + self._mean_rows(), " ".join(notes)
+        )
+
+    def _mean_rows(self) -> list[Row]:
+        """Only a method that ran on every study has figures there."""
+        found = self._found
+        ran = {one: [scores[one] for scores in found.scores.values()] for one in found.mean_ranks}
+        means = {one: 100 * fmean(score.mean for score in ran[one]) for one in ran if found.has_classes}
+        seconds = {one: fmean(score.fit_seconds for score in ran[one]) for one in ran}
+        ranks = found.mean_ranks if len(ran) > 1 else {}
+        partial = {one for one in ran if any(score.partial for score in ran[one])}
+        return [
+            [
+                title,
+                *(
+                    wording.estimate_cell(Estimate(figures.get(one, nan)), False, one in partial, digits)
+                    for one in found.methods
+                ),
+            ]
+            for title, figures, digits in (
+                ("Mean", means, 1),
+                ("Mean rank", ranks, 2),
+                ("Seconds for a fit", seconds, 3),
+            )
+            if figures
+        ]
 
     def _cell(self, score: StudyScore | None) -> Cell:
         if score is None:
