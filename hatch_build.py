@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shlex
 import subprocess
 import sysconfig
@@ -14,6 +15,11 @@ SOURCE = Path("src/eigenmetric/geometry/native/decompose.c")
 FLAGS = ["-O3", "-shared", "-fPIC", "-fno-math-errno", "-fno-strict-aliasing"]
 INSTRUCTIONS = {2: [], 4: ["-mavx2", "-mfma"], 8: ["-mavx512f", "-mavx512dq", "-mfma"]}
 """By the number of lanes. All are built, since a cluster's nodes can differ from its login node."""
+
+
+def platform_tag(system: str) -> str:
+    """From macOS 11 on, installers take only the minor version 0."""
+    return re.sub(r"[-.]", "_", re.sub(r"^macosx-(?!10\.)(\d+)[.\d]*", r"macosx-\1.0", system))
 
 
 class Kernel(BuildHookInterface):
@@ -32,5 +38,4 @@ class Kernel(BuildHookInterface):
             # A running program keeps the library that it has loaded.
             built.replace(Path(self.root, library))
             build_data["artifacts"].append(library.as_posix())
-            system = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-            build_data |= {"pure_python": False, "tag": f"py3-none-{system}"}
+            build_data |= {"pure_python": False, "tag": f"py3-none-{platform_tag(sysconfig.get_platform())}"}

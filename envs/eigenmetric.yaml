@@ -9,7 +9,7 @@ dependencies:
   - jinja2 >=3.1
   - matplotlib-base >=3.9
   - nibabel >=5.2
-  - nilearn >=0.12
+  - nilearn >=0.13
   - numba >=0.61
   - numpy >=2.0
   - openpyxl >=3.1

@@ -4,6 +4,8 @@
 nolock: true
 rerun-incomplete: true
 keep-going: true
+# A job that fails removes its own files. Snakemake would also remove those of the rest of its group.
+keep-incomplete: true
 # A file's name holds a digest of all that it depends on.
 rerun-triggers: [mtime]
 max-checksum-file-size: 0

@@ -6,6 +6,8 @@ cluster-generic-status-cmd: sh "$EIGENMETRIC_SCHEDULER" status pbs
 cluster-generic-cancel-cmd: qdel
 max-status-checks-per-second: 2
 jobs: 100
+# Short jobs share a submission, which runs so many of them at once. With 0, each is submitted alone.
+resources: [side_by_side=1]
 # Each new attempt asks for twice the memory and time.
 retries: 2
 latency-wait: 60

@@ -66,7 +66,7 @@ class LogHandler(LogHandlerBase):
             case LogEvent.WORKFLOW_STARTED:
                 self._running = True
                 return None
-            case LogEvent.JOB_ERROR:
+            case LogEvent.JOB_ERROR | LogEvent.GROUP_ERROR:
                 self._job_failed = True
                 return getattr(record, "rule_msg", None)
             case LogEvent.ERROR:

@@ -105,7 +105,7 @@ def test_the_saved_model_gives_integers_for_integer_labels(tmp_path):
 def test_unknown_training_groups_are_refused(tmp_path):
     def read_with(names, **arrays):
         np.savez(tmp_path / "own.npz", X=X, y=Y, **arrays)
-        read_for_run(tmp_path / "own.npz", reading={}, descriptor=None, train_groups=names)
+        read_for_run(tmp_path / "own.npz", reading={}, descriptor=None, train_groups=names, keeps="epochs")
 
     sites = np.where(TRAIN, "north", "south")
     read_with(["north"], groups=sites)

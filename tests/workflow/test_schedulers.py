@@ -34,28 +34,28 @@ def lines_of(*words):
 
 
 @pytest.mark.skipif("EIGENMETRIC_TEST_SLURM" not in os.environ, reason="run it through .ci/with-slurm")
-def test_slurm_runs_each_job_once_and_gives_the_results_of_a_local_run(tmp_path):
+def test_slurm_gets_four_submissions_and_gives_the_results_of_a_local_run(tmp_path):
     # The test cluster has no accounting.
     flags = ["--slurm-status-command=squeue", "--slurm-init-seconds-before-status-checks=1"]
     interrupted_run(
         tmp_path, "slurm", *flags, "--default-resources", "slurm_account=lab", "slurm_partition=other"
     )
     assert (
-        lines_of("squeue", "--noheader", "--states=all", "--format=%T %a %P") == ["COMPLETED lab other"] * 8
+        lines_of("squeue", "--noheader", "--states=all", "--format=%T %a %P") == ["COMPLETED lab other"] * 4
     )
 
 
 @pytest.mark.skipif(
     "EIGENMETRIC_TEST_GRID_ENGINE" not in os.environ, reason="run it through .ci/with-grid-engine"
 )
-def test_grid_engine_runs_each_job_once_and_gives_the_results_of_a_local_run(tmp_path):
+def test_grid_engine_gets_four_submissions_and_gives_the_results_of_a_local_run(tmp_path):
     flags = ["--sge-project", "lab", "--sge-queue", "other", "--sge-pe", "smp", "--set-threads", "learn=2"]
     interrupted_run(tmp_path, "sge", *flags)
     # The accounts are written a moment after a job ends.
     for _ in range(60):
         rows = [line.split() for line in lines_of("qacct", "-j")]
-        if sum(row[0] == "jobnumber" for row in rows) >= 8:
+        if sum(row[0] == "jobnumber" for row in rows) >= 4:
             break
         time.sleep(1)
-    for field, expected in ("project", ["lab"] * 8), ("qname", ["other"] * 8), ("slots", [*"11111112"]):
+    for field, expected in ("project", ["lab"] * 4), ("qname", ["other"] * 4), ("slots", [*"1112"]):
         assert sorted(row[1] for row in rows if row[0] == field) == expected

@@ -1,6 +1,7 @@
 """The profiles pbs and lsf, against stand-ins for their schedulers."""
 
 import json
+import re
 import time
 
 import pytest
@@ -9,7 +10,7 @@ from stand_ins import Server
 
 from eigenmetric.errors import InputError
 from eigenmetric.workflow.clusters.__main__ import status, submit
-from eigenmetric.workflow.clusters.schedulers import SCHEDULERS
+from eigenmetric.workflow.clusters.schedulers import SCHEDULERS, Request
 from eigenmetric.workflow.clusters.submissions import Submissions
 
 pytestmark = pytest.mark.slow
@@ -90,7 +91,8 @@ def test_a_run_outlives_a_silent_server_and_its_own_death_and_submits_nothing_tw
     checkout.configure("run", ["moves"])
     resources, account = DOCUMENTED[name]
     words = ["-m", "eigenmetric", "run", "tiny.yaml", "--out", "cluster", "--profile", name, "--"]
-    words += ["--seconds-between-status-checks=1", "--until", "represent", "--default-resources", *resources]
+    words += ["--seconds-between-status-checks=1", "--until", "represent", "--resources", "side_by_side=0"]
+    words += ["--default-resources", *resources]
 
     (server.folder / "hold").touch()
     dying = checkout.python(*words)
@@ -112,3 +114,25 @@ def test_a_run_outlives_a_silent_server_and_its_own_death_and_submits_nothing_tw
     assert "read-" in read["command"] and "represent-" in represent["command"]
     assert (dict(read["options"])[account], dict(read["options"])["-q"]) == ("lab", "other")
     assert not list(checkout.folder.glob("cluster/.state/cluster/living/*"))
+
+
+def test_a_job_that_fails_costs_its_group_nothing_and_is_tried_again_alone(server, tmp_path):
+    checkout = Checkout.create(tmp_path / "checkout")
+    checkout.configure("run", ["moves"])
+    words = ["-m", "eigenmetric", "run", "tiny.yaml", "--out", "cluster", "--profile", "pbs", "--"]
+    words += ["--seconds-between-status-checks=1"]
+    outcome = finish(checkout.python(*words, env={"BREAK": "1"}))
+    assert outcome.status == 1 and "the learner broke" in outcome.text
+    logs = "".join(path.read_text() for path in checkout.folder.glob("cluster/.state/cluster/*.log"))
+    assert (logs.count("Done: evaluate moves log-euclidean"), logs.count("Failed: learn moves")) == (1, 3)
+    asked = [re.search(r"mem=(\d+)", str(one["options"]))[1] for one in server.submissions()]
+    assert len(asked) == 4 and int(asked[3]) == pytest.approx(2 * int(asked[2]), abs=2)
+    assert set(finish(checkout.python(*words, "-n")).waiting) >= {"learn moves powered"}
+    assert "evaluate moves log-euclidean" not in finish(checkout.python(*words, "-n")).waiting
+
+
+def test_grid_engine_is_asked_for_the_memory_of_one_slot(tmp_path):
+    def asked(**resources):
+        return SCHEDULERS["sge"].submission(Request(tmp_path, tmp_path, 4, {"mem_mb": 8000} | resources))
+
+    assert "mem_free=2000M" in asked(sge_pe="smp") and "mem_free=8000M" in asked()

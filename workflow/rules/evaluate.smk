@@ -26,7 +26,10 @@ rule evaluate:
     resources:
         mem_mb=EVALUATE.memory(times_input=6, bytes_per_pair=12),
         runtime=EVALUATE.minutes(per_megabyte=0.5),
+        side_by_side=1,
     priority: 10
+    group:
+        EVALUATE.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:

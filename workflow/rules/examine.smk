@@ -20,7 +20,10 @@ rule examine:
     resources:
         mem_mb=EXAMINE.memory(times_input=8),
         runtime=EXAMINE.minutes(per_megabyte=0.2),
+        side_by_side=1,
     priority: 30
+    group:
+        EXAMINE.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:

@@ -22,7 +22,10 @@ rule mine:
     resources:
         mem_mb=MINE.memory(times_input=6),
         runtime=MINE.minutes(per_megabyte=0.2),
+        side_by_side=1,
     priority: 30
+    group:
+        MINE.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
@@ -45,7 +48,10 @@ rule learn:
     resources:
         mem_mb=LEARN.memory(times_input=10),
         runtime=LEARN.minutes(per_megabyte=1.0),
+        side_by_side=1,
     priority: 20
+    group:
+        LEARN.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:

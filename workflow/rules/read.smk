@@ -67,7 +67,10 @@ rule read:
     resources:
         mem_mb=READ.memory(times_input=6, streamed=True),
         runtime=READ.minutes(per_megabyte=0.05),
+        side_by_side=1,
     priority: 40
+    group:
+        READ.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:

@@ -25,7 +25,10 @@ rule represent:
     resources:
         mem_mb=REPRESENT.memory(times_input=8),
         runtime=REPRESENT.minutes(per_megabyte=0.1),
+        side_by_side=1,
     priority: 40
+    group:
+        REPRESENT.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
@@ -45,7 +48,10 @@ rule raw:
     resources:
         mem_mb=RAW.memory(times_input=4),
         runtime=RAW.minutes(per_megabyte=0.02),
+        side_by_side=1,
     priority: 40
+    group:
+        RAW.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
@@ -67,7 +73,10 @@ rule split:
     resources:
         mem_mb=SPLIT.memory(times_input=3),
         runtime=SPLIT.minutes(per_megabyte=0.02),
+        side_by_side=1,
     priority: 40
+    group:
+        SPLIT.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:
@@ -88,7 +97,10 @@ rule distances:
     resources:
         mem_mb=DISTANCES.memory(times_input=4, bytes_per_pair=24),
         runtime=DISTANCES.minutes(per_megabyte=1.0),
+        side_by_side=1,
     priority: 30
+    group:
+        DISTANCES.group
     conda:
         "../../envs/eigenmetric.yaml"
     shell:

@@ -25,6 +25,7 @@ from eigenmetric.workflow.plan.plan import Setbacks
 from eigenmetric.workflow.run import LAYERS, SETBACKS
 
 _PLUGINS = {"slurm": "slurm", "pbs": "cluster-generic", "sge": "cluster-generic", "lsf": "cluster-generic"}
+_ATTEMPTS = 3
 
 
 def launch(
@@ -53,7 +54,18 @@ def launch(
         extra = rest
     _ensure_cache_folder(out)
     arguments = [*extra, *_scheduling(profile, extra)]
-    status = _snakemake(out, {LAYERS: layers}, arguments)
+    # Snakemake would try a whole group again, finished jobs and all. So the attempts are made here.
+    retries = profile in _PLUGINS and not any(
+        word.startswith(("--retries", "--restart-times", "-T")) for word in extra
+    )
+    arguments += ["--retries=0"] * retries
+    for attempt in range(_ATTEMPTS if retries else 1):
+        if attempt:
+            print("\nTrying what failed again, with twice the memory and time.", file=sys.stderr)
+            layers.append({"resources": {name: 2**attempt * one for name, one in resolved.resources}})
+        status = _snakemake(out, {LAYERS: layers}, arguments)
+        if status != 1 or not State(out).may_try_again():
+            break
     if status == 1 and (setbacks := _setbacks(out, resolved.studies)):
         print("\nGoing on without what failed.", file=sys.stderr)
         status = _snakemake(out, {LAYERS: layers, SETBACKS: vars(setbacks)}, arguments)

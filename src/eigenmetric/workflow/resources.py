@@ -7,6 +7,7 @@ from eigenmetric.workflow.config.schema import Resources
 # On a cluster the base also holds the two Snakemake processes that wrap a job.
 _BASE_MB, _BASE_MINUTES = 1000, 10
 _MB_PER_THREAD, _MOST_THREADS = 250, 8
+_LEAST_SHARE = 0.1
 
 
 def threads(input_mb: float) -> int:
@@ -19,6 +20,7 @@ def memory_mb(work_mb: float, attempt: int, factors: Resources) -> int:
     return ceil((_BASE_MB + work_mb) * factors.memory_factor * 2 ** (attempt - 1))
 
 
-def minutes(work_minutes: float, attempt: int, factors: Resources) -> int:
-    """Doubles with each attempt too."""
-    return ceil((_BASE_MINUTES + work_minutes) * factors.time_factor * 2 ** (attempt - 1))
+def minutes(work_minutes: float, attempt: int, factors: Resources, n_in_group: int = 1) -> int:
+    """Doubles with each attempt too. It allows for the slowest method, a margin that a group shares."""
+    share = max(1 / n_in_group, _LEAST_SHARE)
+    return ceil((_BASE_MINUTES + work_minutes) * share * factors.time_factor * 2 ** (attempt - 1))

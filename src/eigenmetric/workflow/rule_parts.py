@@ -83,6 +83,10 @@ class Stage:
         """A param that changes no result. It takes ``input`` for the same reason."""
         return lambda wildcards, input: self._job(wildcards).context[name]
 
+    def group(self, wildcards: Any) -> str | None:
+        """The name of the submission that the job shares with others, if the profile asks for that."""
+        return self._run.group_of(self._job(wildcards))
+
     def threads(self, wildcards: Any, input: Any) -> int:
         return resources.threads(self._megabytes(wildcards, _held_at_once(input)))
 
@@ -97,20 +101,33 @@ class Stage:
         def needed(wildcards: Any, input: Any, attempt: int) -> int:
             pairs = self._job(wildcards).context.get("samples", 0) ** 2
             held = [] if streamed else _held_at_once(input)
-            work = times_input * self._megabytes(wildcards, held) + bytes_per_pair * pairs / 1e6
+            size = self._megabytes(wildcards, held) or self._expected_megabytes(self._job(wildcards)) / 2
+            work = times_input * size + bytes_per_pair * pairs / 1e6
             return resources.memory_mb(work, attempt, self._run.factors)
 
         return needed
 
     def minutes(self, per_megabyte: float) -> Callable[..., int]:
-        return lambda wildcards, input, attempt: resources.minutes(
-            per_megabyte * self._megabytes(wildcards, input), attempt, self._run.factors
-        )
+        """Snakemake adds up those of a group."""
+
+        def needed(wildcards: Any, input: Any, attempt: int) -> int:
+            work, n_jobs = (
+                per_megabyte * self._megabytes(wildcards, input),
+                self._run.size_of_group(self._job(wildcards)),
+            )
+            return resources.minutes(work, attempt, self._run.factors, n_jobs)
+
+        return needed
 
     def _megabytes(self, wildcards: Any, input: Any) -> float:
         """Of the inputs that exist, unless the planner knows that they unpack to more."""
         size = sum(path.stat().st_size for path in map(Path, map(str, input)) if path.exists()) / 1e6
         return max(size, self._job(wildcards).context.get("megabytes", 0))
+
+    def _expected_megabytes(self, job: Job) -> float:
+        """For a job whose submission is still to make its input: the size of the data before it."""
+        earlier = [self._expected_megabytes(self._run.jobs[key]) for key in job.upstream[:1]]
+        return job.context.get("megabytes") or sum(earlier)
 
     def _job(self, wildcards: Any) -> Job:
         named = dict(wildcards.items())

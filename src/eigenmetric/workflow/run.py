@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -22,6 +23,7 @@ from eigenmetric.workflow.cache.explain import explanation
 from eigenmetric.workflow.cache.fixed_files import FixedFiles, new_aside, refuse_overlap
 from eigenmetric.workflow.cache.state import Plan, State
 from eigenmetric.workflow.closing import on_failure, on_setting_aside, on_success, set_aside
+from eigenmetric.workflow.clusters.groups import SIDE_BY_SIDE, described, group_of
 from eigenmetric.workflow.clusters.schedulers import SCHEDULERS
 from eigenmetric.workflow.clusters.submissions import Submissions
 from eigenmetric.workflow.config.resolve import anchored, resolve
@@ -148,6 +150,18 @@ class Run:
         """Of the rules that have jobs, the one with this output."""
         return self._rules_by_output.get(str(pattern))
 
+    def group_of(self, job: Job) -> str | None:
+        if not workarounds.resource_limit(self._workflow, SIDE_BY_SIDE):
+            return None
+        name = group_of(job, self.jobs)
+        if name:
+            workarounds.join_components(self._workflow, name, len(self.jobs))
+        return name
+
+    def size_of_group(self, job: Job) -> int:
+        """How many jobs are to run in its submission."""
+        return max(1, self._group_sizes[self.group_of(job)])
+
     def may_run(self, job: Job) -> bool:
         """Whether its files are missing or out of date, or the user forces jobs to run."""
         return job.key in self._waiting or workarounds.forces_jobs(self._workflow)
@@ -192,6 +206,8 @@ class Run:
             _say(explanation(self.jobs, self._with_forced(), self._state))
             outputs = [output for key in self._waiting for output in self._outputs(self.jobs[key])]
             workarounds.force_files(self._workflow, outputs)
+            if workarounds.resource_limit(self._workflow, SIDE_BY_SIDE) is not None:
+                workarounds.show_submissions(self._workflow, lambda found: _say(described(found)))
         else:
             self._prepare()
 
@@ -210,8 +226,9 @@ class Run:
 
     def fail(self) -> None:
         self._submissions.cancel_living()
-        # Snakemake puts back the earlier outputs of a job that failed, even beside newer files.
         with suppress(OSError):
+            self._state.note_errors(workarounds.ended_by_errors(self._workflow))
+            # Snakemake puts back the earlier outputs of a job that failed, even beside newer files.
             self._fixed_files().set_aside_edited()
         self._announce_set_aside(_NOT_OF_THIS_RUN)
         _say(on_failure([self.jobs[key] for key in self._pending()], self._state))
@@ -305,6 +322,10 @@ class Run:
     def _rules_by_output(self) -> dict[str, str]:
         rules = {job.rule for job in self.jobs.values()}
         return {str(pattern): rule for rule in rules for pattern in getattr(self._rules, rule).output}
+
+    @cached_property
+    def _group_sizes(self) -> Counter[str | None]:
+        return Counter(filter(None, (self.group_of(self.jobs[key]) for key in self._waiting)))
 
     @cached_property
     def _downloads(self) -> dict[str, str]:

@@ -55,6 +55,48 @@ def latency(workflow: Any) -> float:
     return workflow.execution_settings.latency_wait
 
 
+def ended_by_errors(workflow: Any) -> bool:
+    """Whether a failed run came to its end, and was not interrupted. The exit status is the same."""
+    scheduler = workflow.scheduler
+    return bool(scheduler and scheduler.failed and not scheduler.running and not scheduler._user_kill)
+
+
+def resource_limit(workflow: Any, name: str) -> Any:
+    """The value of a resource in ``--resources``, or None."""
+    return workflow.global_resources.get(name).value
+
+
+def join_components(workflow: Any, group: str, most: int) -> None:
+    """As ``--group-components`` does, which takes no pattern. The user's own choice stays."""
+    if settings := workflow.group_settings:
+        settings.group_components = {group: most, **settings.group_components}
+
+
+def show_submissions(workflow: Any, show: Callable[[list[tuple[str, int, Any]]], None]) -> None:
+    """In a dry run, have this called with the name, the number of jobs and the resources of each submission.
+
+    Snakemake itself would add up a group's resources as if it ran here.
+    """
+    from snakemake.resources import GroupResources
+
+    dag, stats = workflow.dag, workflow.dag.stats
+
+    def of_group(group: Any) -> tuple[str, int, Any]:
+        needs = GroupResources.basic_layered(group.toposorted, workflow.global_resources, run_local=False)
+        return group.groupid, len(group), needs
+
+    def showing() -> Any:
+        dag.stats = stats
+        jobs = [job for job in dag.needrun_jobs() if "runtime" in job.resources.keys()]  # noqa: SIM118
+        found = dict.fromkeys(dag.get_job_group(job) or job for job in reversed(jobs))
+        show(
+            [of_group(one) if one.is_group() else (one.name, 1, dict(one.resources.items())) for one in found]
+        )
+        return stats()
+
+    dag.stats = showing
+
+
 def follow_submissions(workflow: Any, submitted: Callable[[str], None], ended: Callable[[str], None]) -> None:
     """Have these called with the scheduler's id of each job.
 

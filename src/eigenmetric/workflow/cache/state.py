@@ -76,6 +76,14 @@ class State:
         """Whether the last run that began here was this process's."""
         return self.holder.exists() and self.holder.read_text() == _this_process()
 
+    def note_errors(self, has_errors: bool) -> None:
+        """Whether jobs failed in this run, as opposed to its being interrupted."""
+        write_text(self.folder / STATE / "errors.txt", _this_process() if has_errors else "")
+
+    def may_try_again(self) -> bool:
+        path = self.folder / STATE / "errors.txt"
+        return self.was_ours() and path.exists() and path.read_text() == _this_process()
+
     def unlock(self) -> None:
         if self._lock:
             self._lock.release()

@@ -23,7 +23,7 @@ def submit(scheduler: Scheduler, jobscript: Path, folder: Path) -> str:
     """The new job's id."""
     line = next(line for line in jobscript.read_text("utf-8").split("\n") if line.startswith(_PROPERTIES))
     properties = json.loads(line.removeprefix(_PROPERTIES))
-    script = folder / f"{properties.get('rule', 'group')}-{uuid4().hex[:12]}.sh"
+    script = folder / f"{properties.get('rule') or properties['groupid']}-{uuid4().hex[:12]}.sh"
     work, ending = (shlex.quote(str(path)) for path in (jobscript, script.with_suffix(".exit")))
     write_text(script, f'#!/bin/sh\nsh {work}\nstatus=$?\necho "$status" > {ending}\nexit "$status"\n')
     resources = properties["resources"] | {"seconds": 60 * properties["resources"].get("runtime", 0)}

@@ -5,7 +5,8 @@ import re
 import shlex
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 from typing import Any, Literal
 
@@ -90,6 +91,9 @@ def _pbs(job: Request) -> list[str]:
 
 def _grid_engine(job: Request) -> list[str]:
     environment = job.option("-pe", "sge_pe") if job.threads > 1 else []
+    if environment and "mem_mb" in job.resources:
+        # Where mem_free is consumable, it counts for each slot.
+        job = replace(job, resources=job.resources | {"mem_mb": ceil(job.resources["mem_mb"] / job.threads)})
     return [
         *("qsub", "-terse", "-V", "-N", "eigenmetric", "-S", "/bin/sh", "-j", "y", "-o", str(job.log)),
         # Every installation has mem_free. Its h_vmem would count the memory that libraries only reserve.
