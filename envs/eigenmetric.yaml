@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python >=3.11,<3.14
   - charset-normalizer >=3.4
-  - filelock >=3.24
+  - filelock >=4.2
   - jinja2 >=3.1
   - matplotlib-base >=3.9
   - nibabel >=5.2
@@ -19,11 +19,11 @@ dependencies:
   - psutil >=6.0
   - pydantic >=2.9
   - scikit-image >=0.24
-  - scikit-learn >=1.6
-  - scipy >=1.14
+  - scikit-learn >=1.8
+  - scipy >=1.15
   - threadpoolctl >=3.5
   - tqdm >=4.66
   # For recordings, and for MATLAB 7.3.
   - h5py >=3.11
-  - mne-base >=1.8
+  - mne-base >=1.11
   - pymatreader >=1.0
