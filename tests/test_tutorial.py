@@ -36,7 +36,8 @@ def test_the_tutorial_takes_two_studies_to_what_it_says_of_them(tmp_path):
         assert len((ROOT / "examples" / name / "config.yaml").read_text().splitlines()) <= 12
         assert note in (tmp_path / "results" / name / "report.html").read_text("utf-8")
         scores = pd.read_csv(tmp_path / "results" / name / "scores.csv")
-        assert set(scores.method) == {"log-euclidean", "alpha-cml", "auto", "tangent", "auto-classifier"}
+        usual = {"log-euclidean", "alpha-cml", "auto", "tangent", "auto-classifier"}
+        assert set(scores.method) == usual | ({"auto-decoder"} if name == "eeg" else set())
         assert scores[scores.method == "log-euclidean"].accuracy.mean() > 0.8
 
     eeg, fmri = tmp_path / "results/eeg/recordings", tmp_path / "results/bids/fmriprep"

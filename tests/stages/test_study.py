@@ -92,7 +92,9 @@ def test_real_adhd_subjects_drawn_unevenly_from_four_sites_give_a_warning_and_no
     )
     chosen = raw.take(rows)
     matrices = np.stack(describe(chosen, Descriptor(representation="correlation")).samples)
-    run(tmp_path, QUICK, report=True, X=matrices, y=raw.labels[rows], sites=raw.groups[rows])
+    # The true diagnoses do go with the matrices, so they are shuffled within each site.
+    labels = np.random.default_rng(0).permuted(raw.labels[rows].reshape(len(sizes), -1), axis=1).ravel()
+    run(tmp_path, QUICK, report=True, X=matrices, y=labels, sites=raw.groups[rows])
     finding = summary(tmp_path).study.finding
     assert finding.effect == "not shown" and "site" in finding.confounds
     connections = pd.read_csv(tmp_path / "own/connections.csv")

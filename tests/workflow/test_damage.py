@@ -69,7 +69,7 @@ def test_a_new_model_never_lies_beside_the_old_report(checkout):
     out = checkout.folder / "command"
     shutil.rmtree(out / "set-aside")
     before = {name: (out / name).read_bytes() for name in ("model.npz", "scores.csv", "report.html")}
-    checkout.configure("comparison.methods", ["log-euclidean"])
+    checkout.configure("comparison.methods", ["mdm"])
     # A job that fails only after it has written its page, which Snakemake then takes back.
     with (checkout.folder / "src/eigenmetric/workflow/stages/report.py").open("a") as stage:
         stage.write(FAILING_AT_THE_END)
