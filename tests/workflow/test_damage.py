@@ -70,12 +70,12 @@ def test_a_new_model_never_lies_beside_the_old_report(checkout):
     shutil.rmtree(out / "set-aside")
     before = {name: (out / name).read_bytes() for name in ("model.npz", "scores.csv", "report.html")}
     checkout.configure("comparison.methods", ["mdm"])
-    # A job that fails only after it has written its page, which Snakemake then takes back.
+    # A job that fails only after it has written its page.
     with (checkout.folder / "src/eigenmetric/workflow/stages/report.py").open("a") as stage:
         stage.write(FAILING_AT_THE_END)
     failed = checkout.run("command")
     assert failed.status != 0 and {"refit study", "summarise"} <= failed.done
-    assert (out / "model.npz").read_bytes() != before["model.npz"] and not (out / "report.html").exists()
+    assert all((out / name).read_bytes() != content for name, content in before.items())
     (aside,) = out.glob("set-aside/*")
     assert {name: (aside / name).read_bytes() for name in before} == before and str(aside) in failed.text
 
