@@ -9,7 +9,7 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-from eigenmetric.workflow import runner, warm
+from eigenmetric.workflow import runner, stage_call, warm_client
 
 
 def printed_commands(*arguments, cwd="."):
@@ -21,14 +21,14 @@ def printed_commands(*arguments, cwd="."):
 def commands_in(printed):
     """By stage, in an order in which they can run."""
     commands = re.findall(rf"^(?:Shell command: )?(.* -m {runner.__name__} .*)$", printed, re.MULTILINE)
-    return [(runner.parse(_arguments(command))[0].stage, command) for command in commands]
+    return [(stage_call.parse(_arguments(command))[0].stage, command) for command in commands]
 
 
 def run_here(commands, leave_out=("report",)):
     """In this process, which saves each job its imports."""
     for stage, command in commands:
         if stage not in leave_out:
-            runner.parse(_arguments(command))[1]()
+            stage_call.parse(_arguments(command))[1]()
 
 
 def _snakemake(words):
@@ -62,5 +62,5 @@ def main(words):
 
 if __name__ == "__main__":
     sys.path.append(str(Path(__file__).parent))
-    status = warm.delegate("by_hand")
+    status = warm_client.delegate("by_hand")
     sys.exit(main([]) if status is None else status)

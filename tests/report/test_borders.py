@@ -54,7 +54,7 @@ def loaded_by_the_last_stages(folder, monkeypatch, keys):
     monkeypatch.chdir(folder)
     run_here(planned, leave_out=("summarise", "report"))
     code = (
-        f"import json, sys; from {runner.__name__} import parse; "
+        "import json, sys; from eigenmetric.workflow.stage_call import parse; "
         "parse(sys.argv[1:])[1](); print(json.dumps(list(sys.modules)))"
     )
     for stage in "summarise", "report":

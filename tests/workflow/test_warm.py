@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from eigenmetric.workflow import warm
+from eigenmetric.workflow import warm, warm_client
 
 pytestmark = [
     pytest.mark.slow,
@@ -19,7 +19,7 @@ pytestmark = [
 
 JOB = """
 import json, os, sys, time
-from eigenmetric.workflow.warm import delegate
+from eigenmetric.workflow.warm_client import delegate
 
 def main(words):
     was_warm = "sklearn" in sys.modules
@@ -41,7 +41,7 @@ if __name__ == "__main__":
 def server():
     server = warm.Server()
     server.start()
-    address = Path(os.environ[warm._ADDRESS])
+    address = Path(os.environ[warm_client.ADDRESS])
     yield
     server.stop()
     assert not address.parent.exists()
@@ -81,14 +81,14 @@ def test_the_command_and_its_fork_end_together(start):
 
 
 def test_without_its_server_a_job_works_alone(start, tmp_path):
-    command, (pid, was_warm, *_) = start("0", **{warm._ADDRESS: str(tmp_path / "gone")})
+    command, (pid, was_warm, *_) = start("0", **{warm_client.ADDRESS: str(tmp_path / "gone")})
     assert (command.wait(), pid, was_warm) == (0, command.pid, False)
 
 
 def test_a_run_uses_the_server_of_its_caller(server):
-    address, before = os.environ[warm._ADDRESS], psutil.Process().children()
+    address, before = os.environ[warm_client.ADDRESS], psutil.Process().children()
     warm.Server().start()
-    assert (os.environ[warm._ADDRESS], psutil.Process().children()) == (address, before)
+    assert (os.environ[warm_client.ADDRESS], psutil.Process().children()) == (address, before)
 
 
 def test_the_socket_of_a_killed_server_is_removed_and_no_other(monkeypatch):
@@ -98,9 +98,9 @@ def test_the_socket_of_a_killed_server_is_removed_and_no_other(monkeypatch):
         monkeypatch.setattr(os, "environ", os.environ.copy())
         living, killed, folders = warm.Server(), warm.Server(), []
         for one in living, killed:
-            os.environ.pop(warm._ADDRESS, None)
+            os.environ.pop(warm_client.ADDRESS, None)
             one.start()
-            folders.append(Path(os.environ[warm._ADDRESS]).parent)
+            folders.append(Path(os.environ[warm_client.ADDRESS]).parent)
         killed._process.kill()
         killed.stop()
         with monkeypatch.context() as as_another_user:
@@ -115,7 +115,7 @@ def test_the_socket_of_a_killed_server_is_removed_and_no_other(monkeypatch):
 def test_a_server_that_cannot_start_says_so_and_leaves_nothing(tmp_path, monkeypatch, capsys):
     too_long_for_a_socket = tmp_path / ("x" * 120)
     too_long_for_a_socket.mkdir()
-    monkeypatch.delenv(warm._ADDRESS, raising=False)
+    monkeypatch.delenv(warm_client.ADDRESS, raising=False)
     monkeypatch.setattr(tempfile, "tempdir", str(too_long_for_a_socket))
     warm.Server().start()
     assert str(too_long_for_a_socket) in capsys.readouterr().err
@@ -124,8 +124,8 @@ def test_a_server_that_cannot_start_says_so_and_leaves_nothing(tmp_path, monkeyp
 
 THREADS_HANDED_OVER = """
 import os, runpy
-from eigenmetric.workflow import warm
-warm.delegate = lambda module: int(os.environ["OMP_NUM_THREADS"])
+from eigenmetric.workflow import warm_client
+warm_client.delegate = lambda module: int(os.environ["OMP_NUM_THREADS"])
 runpy.run_module("eigenmetric.workflow.runner", run_name="__main__")
 """
 

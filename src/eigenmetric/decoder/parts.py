@@ -29,7 +29,8 @@ def fitted_part(
     representation: Representation, factors: Array, features: Any, codes: Array, seed: int
 ) -> Part:
     specs = [spec for spec, factor in zip(representation.members, factors, strict=True) if factor > 0]
-    return Part(representation, fit_members(specs, features, class_targets(codes), seed), factors)
+    members = fit_members(specs, features, class_targets(codes), seed, factors[factors > 0])
+    return Part(representation, members, factors)
 
 
 @dataclass(frozen=True)

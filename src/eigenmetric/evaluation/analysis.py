@@ -85,15 +85,21 @@ def _few_samples(paired: PairedPredictions, task: str | None) -> dict[Candidate,
     if experiment.few_samples is None:
         return {}
     sizes = sorted(experiment.few_samples["variant"].unique(), key=int)
-    usual = experiment.predictions[experiment.predictions["variant"].isin([UNVARIED, ALIGNED])]
-    together = pd.concat([usual, experiment.few_samples], ignore_index=True)
+    best = list(paired.ranked(task, ALIGNED))[:_MOST_FEW_SAMPLE_CURVES]
+    scored, few = experiment.few_samples["sample"].unique(), experiment.few_samples
+    usual = (
+        experiment.predictions_of(one._replace(variant=name), None)
+        for one in best
+        for name in (UNVARIED, ALIGNED)
+    )
+    together = pd.concat([*(rows[rows["sample"].isin(scored)] for rows in usual), few], ignore_index=True)
     with_few = PairedPredictions(replace(experiment, predictions=together), paired.n_neighbors)
     return {
         one: {
             variant: with_few.score(one._replace(variant=variant), task, on=one._replace(variant=sizes[0]))
             for variant in (UNVARIED, *sizes, ALIGNED)
         }
-        for one in list(paired.ranked(task, ALIGNED))[:_MOST_FEW_SAMPLE_CURVES]
+        for one in best
     }
 
 

@@ -46,7 +46,7 @@ def principal_plane(train: Array, test: Array) -> Array:
 def discriminant_plane(train: Array, strata: Array, test: Array) -> Array:
     """(test, 2): along the two that part the training classes best. Two classes have only one such."""
     codes = np.unique(strata, return_inverse=True)[1]
-    scorer = discriminant(train, TrainingTargets(codes, np.empty(0), np.empty(0)), seed=None, whitening=None)
+    scorer = discriminant(train, TrainingTargets(codes, np.empty(0), np.empty(0)), draw=None, whitening=None)
     if codes.max() > 1:
         return principal_plane(scorer.scores(train), scorer.scores(test))
     leads = [scorer.scores(points) @ [-1, 1] for points in (train, test)]

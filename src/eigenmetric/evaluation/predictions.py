@@ -59,6 +59,8 @@ class Predictions:
     """Where a new domain was aligned by a few of its other samples: the answers, by their number."""
     train_size: int | None = None
     """For a point of the learning curve, the training samples of each class."""
+    training_limit: int | None = None
+    """The size to which a training part was cut, if any was."""
 
 
 def joined(parts: list[Answers]) -> Answers:

@@ -1,10 +1,12 @@
 """Everything that a run measured, and the statistics of it: all that the report is drawn from."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from eigenmetric.arrays import Array
 from eigenmetric.evaluation.adaptation import AdaptationTrials
 from eigenmetric.evaluation.benchmark import Benchmark
 from eigenmetric.evaluation.candidates import Candidate, ClassifierInfo, MethodInfo
@@ -80,6 +82,8 @@ class ExperimentResult:
     settled_reading: dict[str, Any] = field(default_factory=dict)
     """The settings of ``reading``, with those that the data has settled."""
     signals: RecordedChannels | None = None
+    training_limits: dict[str, int] = field(default_factory=dict)
+    """For each method that did not train on all the samples: on how many it did."""
 
     @property
     def name(self) -> str:
@@ -92,9 +96,14 @@ class ExperimentResult:
 
     def predictions_of(self, candidate: Candidate, task: str | None) -> pd.DataFrame:
         """One candidate's rows of ``predictions``, on one task or on all."""
-        table = self.predictions
-        chosen = (table[list(Candidate._fields)] == list(candidate)).all(axis=1)
-        return table[chosen & (table["task"] == task if task else True)].reset_index(drop=True)
+        rows = self.predictions.take(self.rows_by_candidate.get(candidate, []))
+        return (rows[rows["task"] == task] if task else rows).reset_index(drop=True)
+
+    @cached_property
+    def rows_by_candidate(self) -> dict[Candidate, Array]:
+        """The places in ``predictions`` of each, in the order in which they first come."""
+        places = self.predictions.groupby(list(Candidate._fields), sort=False, observed=True).indices
+        return {Candidate(*key): places[key] for key in sorted(places, key=lambda key: places[key][0])}
 
     def fits_of(self, candidate: Candidate, task: str | None = None) -> list[Fit]:
         """The fits of a candidate's method, in its variant."""
@@ -134,15 +143,16 @@ class Results:
 
     def short_name(self, candidate: Candidate) -> str:
         """As a CSV file names it: the method, with the classifier if it ran with several."""
-        boards = [summary.scoreboard for summary in self.summaries.values()]
-        classifiers = {
-            one.classifier
-            for board in boards
-            for task in board.reported_tasks
-            for one in board.main_candidates(task)
-            if one.method == candidate.method
-        }
-        return f"{candidate.method}/{candidate.classifier}" if len(classifiers) > 1 else candidate.method
+        is_shared = len(self._main_classifiers.get(candidate.method, ())) > 1
+        return f"{candidate.method}/{candidate.classifier}" if is_shared else candidate.method
+
+    @cached_property
+    def _main_classifiers(self) -> dict[str, set[str]]:
+        classifiers: dict[str, set[str]] = {}
+        for board in (summary.scoreboard for summary in self.summaries.values()):
+            for one in (one for task in board.reported_tasks for one in board.main_candidates(task)):
+                classifiers.setdefault(one.method, set()).add(one.classifier)
+        return classifiers
 
     def method_title(self, name: str) -> str:
         return self.methods.get(name, MethodInfo(name)).title

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import reduce
 
+import numpy as np
 import pandas as pd
 
 from eigenmetric.arrays import Array
@@ -46,20 +48,22 @@ class Selection:
 
 def rank(predictions: list[Predictions], labels: Array, scorer: Scorer) -> Ranking:
     """Score every candidate on just the splits and samples that all of them were tested on."""
-    parts: dict[Candidate, list[pd.DataFrame]] = defaultdict(list)
+    parts: dict[Candidate, list[tuple[Predictions, Array]]] = defaultdict(list)
+    draws: dict[tuple[int, str], int] = {}
     for one in predictions:
+        # One number for each sample in each split under each seed.
+        cases = draws.setdefault((one.seed, one.split), len(draws)) * len(labels) + one.answers.rows
         for classifier in one.answers.predicted:
-            rows = answer_table(one.answers, classifier, one.classes, {"label": labels})
-            rows.index = [(one.seed, one.split, row) for row in one.answers.rows.tolist()]
-            parts[Candidate(one.method, classifier, one.variant)].append(rows)
-    tables = {candidate: pd.concat(frames) for candidate, frames in parts.items()}
-    if not tables:
+            parts[Candidate(one.method, classifier, one.variant)].append((one, cases))
+    tested = {candidate: np.concatenate([cases for _, cases in own]) for candidate, own in parts.items()}
+    if not tested:
         return Ranking({}, 0, 0)
-    shared = set.intersection(*(set(table.index) for table in tables.values()))
-    scores = {
-        candidate: float(scorer.function(table[[key in shared for key in table.index]]))
-        for candidate, table in tables.items()
-    }
+    shared, scores = reduce(np.intersect1d, tested.values(), next(iter(tested.values()))), {}
+    for candidate, own in parts.items():
+        table = pd.concat(
+            answer_table(one.answers, candidate.classifier, one.classes, {"label": labels}) for one, _ in own
+        )
+        scores[candidate] = float(scorer.function(table[np.isin(tested[candidate], shared)]))
     best_first = sorted(scores, key=lambda one: round(scores[one], 12), reverse=not scorer.lower_is_better)
-    most = max(len(table) for table in tables.values())
+    most = max(map(len, tested.values()))
     return Ranking({candidate: scores[candidate] for candidate in best_first}, len(shared), most)

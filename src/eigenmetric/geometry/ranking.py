@@ -12,12 +12,23 @@ def smallest(distances: Array, k: int) -> tuple[Array, Array]:
     elif 4 * k >= distances.shape[1]:
         columns = np.argsort(distances, axis=1, kind="stable")[:, :k]
     else:
-        bound = np.partition(distances, k - 1, axis=1)[:, k - 1, None]
-        row, column = np.divmod(np.flatnonzero(distances <= bound), distances.shape[1])
+        row, column = np.divmod(np.flatnonzero(distances <= _bound(distances, k)), distances.shape[1])
         order = order_in_rows(row, distances[row, column])
         starts = np.searchsorted(row, np.arange(len(distances)))
         columns = column[order][starts[:, None] + np.arange(k)]
     return columns, np.take_along_axis(distances, columns, axis=1)
+
+
+def _bound(distances: Array, k: int) -> Array:
+    """(rows, 1): a value that ``k`` entries of each row do not exceed, and few more.
+
+    To select is slow, and a minimum fast. So long rows are first folded, to a width that no order of the
+    classes is likely to divide.
+    """
+    width = 6 * k + 61
+    if (n_folds := distances.shape[1] // width) > 2:
+        distances = distances[:, : n_folds * width].reshape(len(distances), n_folds, width).min(axis=1)
+    return np.partition(distances, k - 1, axis=1)[:, k - 1, None]
 
 
 def others_than_self(indices: Array) -> Array:

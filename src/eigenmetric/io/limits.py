@@ -3,7 +3,7 @@
 from eigenmetric.errors import FileError, InputError
 from eigenmetric.storage.npy import format_bytes
 
-MOST_SAMPLES = 50_000
+MOST_SAMPLES = 2_000_000
 MOST_DIMENSIONS = 2_000
 MOST_ARRAY_BYTES = 16 * 10**9
 """All the matrices together, or one array, in float64."""

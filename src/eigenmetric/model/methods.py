@@ -11,6 +11,8 @@ SELECTED = "selected"
 """The variant that chooses among a method's other variants on the training data."""
 USUAL_LAST_STEPS = {"classification": (*NEIGHBOURS, "svm"), "regression": ("ridge",)}
 """For each kind of target, what follows a user's method that only transforms."""
+MOST_FOR_ALL_PAIRS = 10_000
+"""The training samples of a method that needs all their pairs. An SVM's kernel then takes 0.8 GB."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Classifier:
     """Whether it is one of a family that differs in ``n_neighbors`` alone, of which tables show one."""
     weighs_classes: bool = False
     """Whether it has the setting ``class_weight``."""
+    needs_all_pairs: bool = True
+    """Whether its time grows with the square of the number of samples."""
     problem: str = "classification"
 
 
@@ -183,17 +187,32 @@ CLASSIFIERS = {
     **dict.fromkeys(NEIGHBOURS, Classifier("{n_neighbors}-NN", "estimators.classifiers.knn:KNN", votes=True)),
     "svm": Classifier("SVM", "estimators.classifiers.svm:SVM", weighs_classes=True),
     "logistic": Classifier(
-        "logistic regression", "estimators.classifiers.logistic:Logistic", weighs_classes=True
+        "logistic regression",
+        "estimators.classifiers.logistic:Logistic",
+        weighs_classes=True,
+        needs_all_pairs=False,
     ),
-    "mdm": Classifier("nearest mean", "estimators.classifiers.mdm:MDM"),
+    "mdm": Classifier("nearest mean", "estimators.classifiers.mdm:MDM", needs_all_pairs=False),
     "sparse": Classifier("sparse coding", "estimators.classifiers.sparse_coding:SparseCoding"),
-    "largest": Classifier("largest output", "estimators.classifiers.largest_score:LargestScore"),
+    "largest": Classifier(
+        "largest output", "estimators.classifiers.largest_score:LargestScore", needs_all_pairs=False
+    ),
     "jh-svm": Classifier("SVM", "estimators.classifiers.kernel_covariance:CovJHSVM"),
-    "auto-classifier": Classifier("AutoClassifier", "estimators.ensemble.classifier:AutoClassifier"),
-    "auto-decoder": Classifier("AutoDecoder", "decoder.decoder:AutoDecoder"),
-    "ridge": Classifier("ridge regression", "estimators.tangent_ridge:TangentRidge", problem="regression"),
+    "auto-classifier": Classifier(
+        "AutoClassifier", "estimators.ensemble.classifier:AutoClassifier", needs_all_pairs=False
+    ),
+    "auto-decoder": Classifier("AutoDecoder", "decoder.decoder:AutoDecoder", needs_all_pairs=False),
+    "ridge": Classifier(
+        "ridge regression",
+        "estimators.tangent_ridge:TangentRidge",
+        needs_all_pairs=False,
+        problem="regression",
+    ),
     "auto-regressor": Classifier(
-        "AutoRegressor", "estimators.ensemble.regressor:AutoRegressor", problem="regression"
+        "AutoRegressor",
+        "estimators.ensemble.regressor:AutoRegressor",
+        needs_all_pairs=False,
+        problem="regression",
     ),
     "class-alpha": Classifier(
         "its own rule", "estimators.metric_learning.spectral.class_specific:ClassSpecificAlpha"

@@ -31,7 +31,7 @@ def closing_lines(results: Results, status: list[str]) -> list[str]:
 
 
 def _result(study: ReportedStudy) -> list[str]:
-    lines = [f"Warning. {text}" for text in headline.warnings(study)]
+    lines = [f"Warning. {text}" for text in headline.warnings(study)] + study.limit_sentences
     lines += [
         headline.statement(study),
         *filter(None, [headline.decoded(study)]),

@@ -112,11 +112,24 @@ class ReportedTask:
         text += f" ({len(board.splits)} splits)." if len(board.splits) > 1 else "."
         if chance := board.score(MAJORITY, board.reported_tasks[0]):
             text += f" Intervals rest on {counted(chance.n_units, chance.unit)}."
-        return text
+        return " ".join([text, *self.limit_sentences])
+
+    @property
+    def limit_sentences(self) -> list[str]:
+        """Which methods did not train on all the samples."""
+        limits, sentences = self.experiment.training_limits, []
+        for most in sorted(set(limits.values())):
+            names = joined(self.results.method_title(one) for one in limits if limits[one] == most)
+            sentences.append(f"{names} trained on a random draw of {most:,} samples from each training part.")
+        if limits and any(one.method not in limits for one in self.scoreboard.candidates):
+            sentences.append("The other methods trained on all, which favours them.")
+        return sentences
 
     def row_title(self, candidate: Candidate) -> Cell:
         """A candidate's title, with what qualifies its figures."""
         remarks, baseline = [self.edge_note(candidate)], self.scoreboard.baseline(candidate.classifier)
+        if most := self.experiment.training_limits.get(candidate.method):
+            remarks.append(f"trained on {most:,} samples")
         if self.experiment.info.sole_baseline:
             remarks.append("the baseline" if candidate == baseline else "")
         elif baseline and baseline.classifier != candidate.classifier:

@@ -15,6 +15,9 @@ from eigenmetric.workflow.plan.job import Job
 if TYPE_CHECKING:
     from eigenmetric.workflow.run import Run
 
+_USUAL_SHARE = 0.5
+"""Of the raw data's size, about so much is left in a later job's input."""
+
 
 class Stage:
     """The jobs of one rule. Each method gives a function of the wildcards, for Snakemake to call."""
@@ -99,9 +102,11 @@ class Stage:
         """
 
         def needed(wildcards: Any, input: Any, attempt: int) -> int:
-            pairs = self._job(wildcards).context.get("samples", 0) ** 2
+            pairs = self._job(wildcards).context.get("paired_samples", 0) ** 2
             held = [] if streamed else _held_at_once(input)
-            size = self._megabytes(wildcards, held) or self._expected_megabytes(self._job(wildcards)) / 2
+            size = self._megabytes(wildcards, held) or _USUAL_SHARE * self._expected_megabytes(
+                self._job(wildcards)
+            )
             work = times_input * size + bytes_per_pair * pairs / 1e6
             return resources.memory_mb(work, attempt, self._run.factors)
 

@@ -5,7 +5,6 @@ Snakemake still starts each job's command, and decides when. That command hands 
 """
 
 import fcntl
-import json
 import os
 import shutil
 import socket
@@ -15,11 +14,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-_ADDRESS = "EIGENMETRIC_WARM_SERVER"
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+from eigenmetric.workflow.warm_client import ADDRESS, THREAD_VARIABLES
+
 _ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 """A process with threads cannot be forked safely. Each job raises the limit for itself."""
-_KILLED = 137
 _PREFIX = "eigenmetric-warm-"
 
 
@@ -29,7 +27,7 @@ class Server:
 
     def start(self) -> None:
         """Unless the caller has started one for many runs. The libraries of macOS do not survive a fork."""
-        if sys.platform != "linux" or _ADDRESS in os.environ:
+        if sys.platform != "linux" or ADDRESS in os.environ:
             return
         # Only this user can enter the folder, and so reach the socket.
         folder = tempfile.mkdtemp(prefix=_PREFIX)
@@ -56,10 +54,10 @@ class Server:
                 pass_fds=[listener.fileno(), lock.fileno()],
                 env=os.environ | _ONE_THREAD,
             )
-            os.environ[_ADDRESS] = address
+            os.environ[ADDRESS] = address
 
     def stop(self) -> None:
-        os.environ.pop(_ADDRESS, None)
+        os.environ.pop(ADDRESS, None)
         if self._process:
             self._process.communicate()
             self._process = None
@@ -74,27 +72,3 @@ def remove_dead_sockets() -> None:
                 with (folder / "lock").open("r+") as lock:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     shutil.rmtree(folder)
-
-
-def delegate(module: str) -> int | None:
-    """The exit status of the ``main`` of ``module``, with this process's arguments. None without a server."""
-    if (address := os.environ.pop(_ADDRESS, None)) is None:
-        return None
-    request = {
-        "module": module,
-        "words": sys.argv,
-        "path": sys.path,
-        "folder": str(Path.cwd()),
-        "environment": dict(os.environ),
-    }
-    with socket.socket(socket.AF_UNIX) as server:
-        try:
-            server.connect(address)
-            socket.send_fds(server, [b"+"], [0, 1, 2])
-            server.sendall(json.dumps(request).encode() + b"\n")
-            if not server.recv(1):
-                return None
-        except OSError:
-            return None
-        answer = server.recv(1)
-        return answer[0] if answer else _KILLED

@@ -18,7 +18,10 @@ from pathlib import Path
 from select import select
 from typing import NoReturn
 
-_LIBRARIES = "numba pandas pydantic scipy.stats sklearn.neighbors sklearn.pipeline sklearn.svm"
+_LIBRARIES = (
+    "argparse filelock numba pandas psutil pydantic.fields pydantic.main pydantic.type_adapter scipy.stats "
+    "sklearn.model_selection sklearn.pipeline sklearn.svm tqdm"
+)
 
 
 def serve(listener: socket.socket) -> None:
@@ -28,6 +31,9 @@ def serve(listener: socket.socket) -> None:
         import_module(name)
     # Numba would do this before it loads its first kernel.
     import_module("numba.core.registry").cpu_target.target_context.refresh()
+    # These remember what they look up on their first call.
+    import_module("pydantic").TypeAdapter(int)
+    import_module("threadpoolctl").threadpool_info()
     gc.freeze()
     while sys.stdin not in select([sys.stdin, listener], [], [])[0]:
         with listener.accept()[0] as client:

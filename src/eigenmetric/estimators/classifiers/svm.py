@@ -1,11 +1,9 @@
 """A support vector machine on a Gaussian kernel of a distance, tuned inside its training data."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from eigenmetric.arrays import Array
@@ -15,12 +13,13 @@ from eigenmetric.estimators.tuning.folds import Fold, validation_folds
 from eigenmetric.estimators.tuning.grid import Grid, Positives, Settings, listed, steadiest_of_best
 from eigenmetric.estimators.tuning.search import search
 from eigenmetric.estimators.tuning.weights import ClassWeight, weights_of
+from eigenmetric.geometry.kernels.support_vectors import count_votes
 from eigenmetric.geometry.parallel import map_blocks, serial_blas
 from eigenmetric.geometry.validation import Form
 from eigenmetric.progress import progress
 
 _STEPS_PER_SAMPLE = 50
-"""Where classes overlap, a large C takes libsvm minutes, and only fits the noise."""
+"""Where classes overlap, a large C takes the solver minutes, and only fits the noise."""
 
 
 class SVM(DistanceClassifier):
@@ -145,7 +144,8 @@ class SVM(DistanceClassifier):
         squared /= self.scale_
         self._search(squared, codes, weights, group_codes)
         squared *= -self.gamma_
-        svc = _solve(np.exp(squared, out=squared), codes, weights, self.C_)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            svc = SVC(kernel="precomputed", C=self.C_).fit(np.exp(squared, out=squared), codes, weights)
         # scikit-learn flips libsvm's sign for two classes.
         sign = -1.0 if len(self.classes_) == 2 else 1.0
         self.support_ = self._keep(samples, used[svc.support_])
@@ -221,11 +221,6 @@ class SVM(DistanceClassifier):
         return dict(self.search_)
 
 
-def _solve(kernel: Array, codes: Array, weights: Array, C: float, max_iter: int = -1) -> SVC:
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return SVC(kernel="precomputed", C=C, max_iter=max_iter).fit(kernel, codes, weights)
-
-
 def _count_correct(
     squared: Array,
     codes: Array,
@@ -236,26 +231,16 @@ def _count_correct(
     penalties: Array,
 ) -> Array:
     """(gammas, penalties): the weight of the held-out samples that each setting labels rightly."""
-    within, across = squared[np.ix_(train, train)], squared[np.ix_(held_out, train)]
+    train = train[codes[train].argsort(kind="stable")]
+    classes, counts = np.unique(codes[train], return_counts=True)
+    ends, both = np.append(0, np.cumsum(counts)), np.concatenate([train, held_out])
+    squared = squared.take(train, axis=0).take(both, axis=1).astype(np.float32)
 
-    def row(which: slice) -> list[float]:
-        gamma = gammas[which.start]
-        kernel, test_kernel = np.exp(-gamma * within), np.exp(-gamma * across)
-        counts: list[float] = []
-        solved_at = largest = np.inf
-        for C in penalties:
-            # A solution that no bound on its coefficients touched is also that of every larger C.
-            if largest < solved_at <= C:
-                counts.append(counts[-1])
-                continue
-            most_steps = _STEPS_PER_SAMPLE * len(train) if counts else -1
-            svc = _solve(kernel, codes[train], weights[train], C, most_steps)
-            if svc.fit_status_:
-                return counts + [0.0] * (len(penalties) - len(counts))
-            solved_at, largest = C, (np.abs(svc.dual_coef_) / weights[train][svc.support_]).max()
-            counts.append(weights[held_out] @ (svc.predict(test_kernel) == codes[held_out]))
-        return counts
+    def row(which: slice) -> Array:
+        kernel = squared * np.float32(-gammas[which.start])
+        np.exp(kernel, out=kernel)
+        votes = count_votes(kernel, ends, weights[train], penalties, _STEPS_PER_SAMPLE * len(train))
+        hits = (classes[votes.argmax(axis=1)] == codes[held_out]) @ weights[held_out]
+        return np.append(hits, np.zeros(len(penalties) - len(hits)))
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return np.array(map_blocks(row, len(gammas), 1))
+    return np.array(map_blocks(row, len(gammas), 1))

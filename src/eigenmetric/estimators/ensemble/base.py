@@ -56,7 +56,9 @@ class Ensemble(SampleEstimator):
         self.weights_ = {spec.name: float(share / total) for spec, share in zip(specs, shares, strict=True)}
         used = np.flatnonzero(factors)
         self.factors_ = factors[used]
-        self.members_ = fit_members([specs[index] for index in used.tolist()], views, targets, seed)
+        self.members_ = fit_members(
+            [specs[index] for index in used.tolist()], views, targets, seed, shares[used]
+        )
 
     @serial_blas()
     def _combined_scores(self, X: Any) -> Array:

@@ -1,18 +1,21 @@
 """The last steps of an ensemble. Each is fitted in closed form, and gives a point a score for each target."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from math import ceil
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.metrics import NOISE, class_means
-from eigenmetric.estimators.ensemble.random_features import fourier_features, fourier_ridge
-from eigenmetric.estimators.ensemble.ridge import solve_ridge
+from eigenmetric.estimators.ensemble.random_features import MOST_FREQUENCIES, fourier_features, fourier_ridge
+from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
 from eigenmetric.estimators.tuning.weights import balancing
 
 _MOST_EXACT = 4000
-_BLOCK = 1024
+_FEWEST_FREQUENCIES, _SHARE_FOR_ALL, _CHEAP_PHASES = 512, 0.4, 1e6
+_BLOCK, _ROWS_IN_CACHE = 4096, 128
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,14 @@ class TrainingTargets:
 def class_targets(codes: Array) -> TrainingTargets:
     classes, codes = np.unique(codes, return_inverse=True)
     return TrainingTargets(codes, np.eye(len(classes))[codes] - 1 / len(classes), balancing(codes))
+
+
+class Draw(NamedTuple):
+    """What decides a member's random features."""
+
+    seed: int
+    share: float = 1.0
+    """Its share in the ensemble."""
 
 
 class LastStep(Protocol):
@@ -56,17 +67,24 @@ class Similarity:
     sharpness: float
     power: float
 
-    def of(self, points: Array) -> Array:
+    def of(self, points: Array, precision: DTypeLike) -> Array:
         queries, landmarks = points - self.centre, self.landmarks.astype(float)
-        kernel = queries @ landmarks.T
-        kernel *= -2.0
         # The small constant keeps a root from magnifying the rounding of distances near 0.
-        kernel += np.einsum("ij,ij->i", queries, queries)[:, None] + 1e-6 / self.sharpness
-        kernel += np.einsum("ij,ij->i", landmarks, landmarks)
-        kernel *= self.sharpness
-        kernel **= self.power
-        np.exp(np.negative(kernel, out=kernel), out=kernel)
-        kernel += 1.0
+        lengths = np.einsum("ij,ij->i", queries, queries) + 1e-6 / self.sharpness
+        # With these two more columns, one product gives the squared distances.
+        left = np.column_stack([-2 * queries, lengths, np.ones(len(queries))])
+        right = np.column_stack(
+            [landmarks, np.ones(len(landmarks)), np.einsum("ij,ij->i", landmarks, landmarks)]
+        )
+        left *= self.sharpness
+        kernel = np.empty((len(left), len(right)), precision)
+        for start in range(0, len(left), _ROWS_IN_CACHE):
+            block = kernel[start : start + _ROWS_IN_CACHE]
+            block[:] = left[start : start + _ROWS_IN_CACHE] @ right.T
+            if self.power != 1:
+                block **= self.power
+            np.exp(np.negative(block, out=block), out=block)
+            block += 1.0
         return kernel
 
 
@@ -76,12 +94,15 @@ class KernelScorer:
     coefficients: Array
 
     def scores(self, points: Array) -> Array:
+        precision = self.coefficients.dtype
         blocks = (points[start : start + _BLOCK] for start in range(0, len(points), _BLOCK))
-        return np.concatenate([self.similarity.of(block) @ self.coefficients for block in blocks])
+        return np.concatenate(
+            [self.similarity.of(block, precision) @ self.coefficients for block in blocks], dtype=float
+        )
 
 
 def discriminant(
-    points: Array, targets: TrainingTargets, seed: int | None, whitening: float | None
+    points: Array, targets: TrainingTargets, draw: Draw | None, whitening: float | None
 ) -> LastStep:
     """The nearest class mean, after damping the scatter S within the classes by (I + c·S)^(−½).
 
@@ -119,21 +140,34 @@ def discriminant(
 def kernel_ridge(
     points: Array,
     targets: TrainingTargets,
-    seed: int | None,
+    draw: Draw | None,
     gamma: float,
     penalty: float,
     power: float = 1.0,
 ) -> LastStep:
     """Weighted ridge regression under the kernel 1 + exp(−(gamma · d² / mean d²)^power).
 
-    With a ``seed``, random features stand in for the kernel, and no sample is kept. Without one, the kernel
+    With a ``draw``, random features stand in for the kernel, and no sample is kept. Without one, the kernel
     is exact unless the samples are many. That is faster, and serves for a model that is tried and dropped.
     """
     centre = points.mean(axis=0)
     sharpness = gamma / max(2 * float(points.var(axis=0).sum()), NOISE)
-    if seed is not None or len(points) > _MOST_EXACT:
-        features = fourier_features(centre, sharpness, power, seed or 0)
+    if draw or len(points) > _MOST_EXACT:
+        draw = draw or Draw(0, 0.0)
+        features = fourier_features(
+            centre, sharpness, power, draw.seed, _n_frequencies(draw.share, *points.shape)
+        )
         return fourier_ridge(features, points, targets.values, targets.weights, penalty)
     similarity = Similarity(centre, (points - centre).astype(np.float32), sharpness, power)
-    kernel = similarity.of(centre + similarity.landmarks)
-    return KernelScorer(similarity, solve_ridge(kernel, penalty / targets.weights, targets.values))
+    penalties = penalty / targets.weights
+    kernel = similarity.of(centre + similarity.landmarks, precision_for(2 * len(points), penalties))
+    return KernelScorer(similarity, solve_ridge(kernel, penalties, targets.values))
+
+
+def _n_frequencies(share: float, n: int, p: int) -> int:
+    """A fit costs their square, so on many short points only a member with a large share gets them all.
+
+    The error that they add to an ensemble goes with the sum of share² / frequencies.
+    """
+    wanted = max(share / _SHARE_FOR_ALL * MOST_FREQUENCIES, 4 * p, _CHEAP_PHASES / n, _FEWEST_FREQUENCIES)
+    return min(64 * ceil(wanted / 64), MOST_FREQUENCIES)

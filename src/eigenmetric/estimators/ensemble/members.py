@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import groupby
+from typing import Any, TypeVar
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.ensemble.last_steps import LastStep, TrainingTargets, class_targets
+from eigenmetric.estimators.ensemble.last_steps import Draw, LastStep, TrainingTargets, class_targets
 from eigenmetric.estimators.ensemble.metrics import MemberMetric
 from eigenmetric.estimators.ensemble.views import Views
-from eigenmetric.estimators.tuning.folds import Fold, inner_folds
+from eigenmetric.estimators.tuning.folds import Fold, balanced_subsample, inner_folds, turns_in_class
 from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.notes import counted
 
-_ENOUGH_HELD_OUT = 2000
+T = TypeVar("T")
+
+_ENOUGH_HELD_OUT, _MOST_HELD_OUT = 2000, 4000
+_ENOUGH_TRAINING, _ENOUGH_OF_A_CLASS = 2000, 30
+"""More samples hardly change which members do well, and cost their cube."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class MemberSpec:
     name: str
     metric: Callable[[Any, Array], MemberMetric]
     """Takes views, or a decoder's other features, and the classes."""
-    last_step: Callable[[Array, TrainingTargets, int | None], LastStep]
+    last_step: Callable[[Array, TrainingTargets, Draw | None], LastStep]
 
 
 @dataclass(frozen=True)
@@ -39,10 +44,16 @@ class Member:
 
 
 def fit_members(
-    specs: Sequence[MemberSpec], views: Views, targets: TrainingTargets, seed: int
+    specs: Sequence[MemberSpec], views: Views, targets: TrainingTargets, seed: int, shares: Array
 ) -> list[Member]:
     """Members that keep no sample. Each draws features of its own, so that their errors cancel."""
-    return map_blocks(lambda at: _fit(specs[at.start], views, targets, seed + at.start), len(specs), 1)
+
+    def of_metric(places: list[int]) -> list[Member]:
+        metric = specs[places[0]].metric(views, targets.codes)
+        points, draws = metric.embed(views), (Draw(seed + at, shares[at] / shares.sum()) for at in places)
+        return [Member(metric, specs[at].last_step(points, targets, next(draws))) for at in places]
+
+    return _by_metric(of_metric, specs)
 
 
 def held_out_scores(
@@ -50,10 +61,18 @@ def held_out_scores(
 ) -> Array:
     """(members, held-out samples, k). Each member is dropped as soon as it has scored."""
 
-    def of_member(which: slice) -> Array:
-        return _fit(specs[which.start], train, targets, None).scores(held_out)
+    def of_metric(places: list[int]) -> list[Array]:
+        metric = specs[places[0]].metric(train, targets.codes)
+        points, queries = metric.embed(train), metric.embed(held_out)
+        return [specs[at].last_step(points, targets, None).scores(queries) for at in places]
 
-    return np.stack(map_blocks(of_member, len(specs), 1))
+    return np.stack(_by_metric(of_metric, specs))
+
+
+def _by_metric(work: Callable[[list[int]], list[T]], specs: Sequence[MemberSpec]) -> list[T]:
+    """A result for each member. ``work`` gets the places of those that follow one another with one metric."""
+    runs = [list(places) for _, places in groupby(range(len(specs)), lambda at: specs[at].metric)]
+    return [one for found in map_blocks(lambda which: work(runs[which.start]), len(runs), 1) for one in found]
 
 
 def scores_on_folds(specs: Sequence[MemberSpec], views: Any, codes: Array, folds: Iterable[Fold]) -> Array:
@@ -74,8 +93,17 @@ def stacking_folds(codes: Array, groups: Array | None, seed: int) -> list[Fold]:
     for train, held_out in inner_folds(codes, groups, 5 if len(codes) <= 600 else 3, seed):
         held_out = held_out[np.isin(codes[held_out], codes[train])]
         if len(held_out) and sum(len(rows) for _, rows in folds) < _ENOUGH_HELD_OUT:
-            folds.append((train, held_out))
+            held_out = held_out[balanced_subsample(codes[held_out], _MOST_HELD_OUT, seed)]
+            folds.append((_thinned(train, codes[train], seed), held_out))
     return folds
+
+
+def _thinned(rows: Array, codes: Array, seed: int) -> Array:
+    """The classes keep their shares, on which the bias of a member depends."""
+    counts = np.bincount(codes)
+    share = max(_ENOUGH_TRAINING / len(rows), _ENOUGH_OF_A_CLASS / counts[codes].min())
+    turns = turns_in_class(codes, seed)
+    return rows[turns < share * counts[codes]]
 
 
 def describe_stacking(folds: list[Fold], groups: Array | None) -> str:
@@ -87,8 +115,3 @@ def describe_stacking(folds: list[Fold], groups: Array | None) -> str:
     return (
         f"Members are weighed on {counted(len(folds), 'inner fold')}{grouped} ({held_out} samples held out)."
     )
-
-
-def _fit(spec: MemberSpec, views: Views, targets: TrainingTargets, seed: int | None) -> Member:
-    metric = spec.metric(views, targets.codes)
-    return Member(metric, spec.last_step(metric.embed(views), targets, seed))

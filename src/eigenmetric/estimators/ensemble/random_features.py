@@ -1,21 +1,24 @@
 """Kernel ridge regression that keeps no training sample, by random Fourier features (Rahimi and Recht, 2007).
 
 The frequencies are rows of random rotations, each made of three cosine transforms between random signs (Yu et
-al., 2016). Being orthogonal, they get the kernel's linear part right, and no matrix of them is ever held.
+al., 2016). Being orthogonal, they get the kernel's linear part right, and no matrix of them is stored.
 """
 
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.fft import dct, next_fast_len
 from scipy.special import gammaincinv, ndtri
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.ensemble.ridge import solve_ridge
+from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
 
-N_FREQUENCIES = 2048
+MOST_FREQUENCIES = 2048
+_LONGEST_MULTIPLIED = 256
+"""Up to this length of a point, a product with the frequencies is faster than the cosine transforms."""
 _SHORTEST_ROTATION = 64
-_BLOCK = 1024
+_ROWS_IN_CACHE, _ROWS_OF_A_PRODUCT = 64, 8192
 
 
 @dataclass(frozen=True)
@@ -29,18 +32,27 @@ class FourierFeatures:
     """(frequencies,)"""
 
     def of(self, points: Array) -> Array:
-        """(n, 2 · frequencies), in single precision."""
-        rotated = np.zeros((len(points), *self.signs.shape[1:]), np.float32)
-        rotated[:, :, : points.shape[1]] = (points - self.centre)[:, None]
-        for signs in self.signs:
-            rotated *= signs
-            rotated = dct(rotated, norm="ortho", overwrite_x=True)
-        phases = rotated.reshape(len(points), -1)[:, : len(self.radii)] * self.radii
+        """(n, 2 · frequencies), in single precision. Each has a mean square of ½."""
+        centred = (points - self.centre).astype(np.float32)
+        phases = (
+            centred @ self._frequencies if len(self.centre) <= _LONGEST_MULTIPLIED else self._phases(centred)
+        )
         features = np.empty((len(points), 2, len(self.radii)), np.float32)
         np.cos(phases, out=features[:, 0])
         np.sin(phases, out=features[:, 1])
-        features *= len(self.radii) ** -0.5
         return features.reshape(len(points), -1)
+
+    @cached_property
+    def _frequencies(self) -> Array:
+        return self._phases(np.eye(len(self.centre), dtype=np.float32))
+
+    def _phases(self, centred: Array) -> Array:
+        rotated = np.zeros((len(centred), *self.signs.shape[1:]), np.float32)
+        rotated[:, :, : centred.shape[1]] = centred[:, None]
+        for signs in self.signs:
+            rotated *= signs
+            rotated = dct(rotated, norm="ortho", overwrite_x=True)
+        return rotated.reshape(len(centred), -1)[:, : len(self.radii)] * self.radii
 
 
 @dataclass(frozen=True)
@@ -50,47 +62,70 @@ class FourierScorer:
     intercepts: Array
 
     def scores(self, points: Array) -> Array:
-        blocks = (points[start : start + _BLOCK] for start in range(0, len(points), _BLOCK))
-        return np.concatenate([self.features.of(one) @ self.coefficients for one in blocks]) + self.intercepts
+        parts = [
+            self.features.of(points[rows]) @ self._slopes for rows in _blocks(len(points), _ROWS_IN_CACHE)
+        ]
+        return np.concatenate(parts) + self.intercepts
+
+    @cached_property
+    def _slopes(self) -> Array:
+        """The ``coefficients`` are those of features whose inner products are the kernel."""
+        return self.coefficients * len(self.features.radii) ** -0.5
 
 
-def fourier_features(centre: Array, sharpness: float, power: float, seed: int) -> FourierFeatures:
-    """For the kernel exp(−(sharpness · d²)^power), with a ``power`` of 1 or ½."""
+def fourier_features(
+    centre: Array, sharpness: float, power: float, seed: int, count: int = MOST_FREQUENCIES
+) -> FourierFeatures:
+    """``count`` frequencies for the kernel exp(−(sharpness · d²)^power), with a ``power`` of 1 or ½."""
     random, length = (
         np.random.default_rng(seed),
         next_fast_len(max(len(centre), _SHORTEST_ROTATION), real=True),
     )
 
-    def quantiles() -> Array:
-        return (random.permutation(N_FREQUENCIES) + 0.5) / N_FREQUENCIES
-
     # A Gaussian kernel has Gaussian frequencies. Those of its root are divided by a half-normal number.
-    radii = np.sqrt(2 * gammaincinv(length / 2, quantiles()) * sharpness)
-    radii *= np.sqrt(2) if power == 1 else 1 / ndtri((1 + quantiles()) / 2)
-    signs = random.choice(np.array([-1, 1], np.int8), (3, -(-N_FREQUENCIES // length), length))
+    radii = np.sqrt(2 * random.permutation(_gamma_quantiles(length / 2, count)) * sharpness)
+    radii *= np.sqrt(2) if power == 1 else 1 / ndtri((1 + random.permutation(_even_shares(count))) / 2)
+    signs = random.choice(np.array([-1, 1], np.int8), (3, -(-count // length), length))
     return FourierFeatures(centre, signs, radii.astype(np.float32))
+
+
+def _blocks(n: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, n, size)]
+
+
+def _even_shares(count: int) -> Array:
+    return (np.arange(count) + 0.5) / count
+
+
+@cache
+def _gamma_quantiles(shape: float, count: int) -> Array:
+    return gammaincinv(shape, _even_shares(count))
 
 
 def fourier_ridge(
     features: FourierFeatures, points: Array, values: Array, weights: Array, penalty: float
 ) -> FourierScorer:
     """Weighted ridge regression on the features and a constant 1."""
-    roots, size = np.sqrt(weights)[:, None], 2 * len(features.radii) + 1
+    count, roots = len(features.radii), np.sqrt(weights).astype(np.float32)[:, None]
+    precision, size = precision_for(2 * weights.sum(), penalty), 2 * count + 1
 
-    def rows_of(rows: slice) -> Array:
-        return np.pad(features.of(points[rows]), ((0, 0), (0, 1)), constant_values=1) * roots[rows].astype(
-            "f4"
-        )
+    def terms_of(rows: slice) -> Array:
+        terms = np.empty((len(points[rows]), size), np.float32)
+        own, scales = points[rows], roots[rows] * count**-0.5
+        for some in _blocks(len(own), _ROWS_IN_CACHE):
+            np.multiply(features.of(own[some]), scales[some], out=terms[some, :-1])
+        terms[:, -1:] = roots[rows]
+        return terms
 
+    wanted = (values * roots).astype(precision)
     if len(points) <= size:
-        terms = rows_of(slice(None))
-        solved = solve_ridge((terms @ terms.T).astype(float), penalty, values * roots)
-        solved = terms.T @ solved
+        terms = terms_of(slice(None))
+        solved = terms.T @ solve_ridge((terms @ terms.T).astype(precision, copy=False), penalty, wanted)
     else:
-        gram, right = np.zeros((size, size)), np.zeros((size, values.shape[1]))
-        for rows in (slice(start, start + _BLOCK) for start in range(0, len(points), _BLOCK)):
-            terms = rows_of(rows)
+        gram, right = np.zeros((size, size), precision), np.zeros((size, values.shape[1]))
+        for rows in _blocks(len(points), _ROWS_OF_A_PRODUCT):
+            terms = terms_of(rows)
             gram += terms.T @ terms
-            right += terms.T @ (values[rows] * roots[rows])
+            right += terms.T @ wanted[rows]
         solved = solve_ridge(gram, penalty, right)
     return FourierScorer(features, solved[:-1], solved[-1])

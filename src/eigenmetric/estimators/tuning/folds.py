@@ -82,7 +82,12 @@ def usable_groups(codes: Array, groups: Array | None) -> Array | None:
 
 def balanced_subsample(codes: Array, most: int, seed: int) -> Array:
     """All the rows, or ``most`` of them: the largest classes are thinned first."""
-    random = np.random.default_rng(seed)
-    members = [random.permutation(np.flatnonzero(codes == code)) for code in range(codes.max() + 1)]
-    turn = np.concatenate([np.arange(len(rows)) for rows in members])
-    return np.sort(np.concatenate(members)[np.argsort(turn, kind="stable")[:most]])
+    return np.sort(np.lexsort((codes, turns_in_class(codes, seed)))[:most])
+
+
+def turns_in_class(codes: Array, seed: int) -> Array:
+    """Each sample's place, from 0, in a shuffle of its class."""
+    random, turns, counts = np.random.default_rng(seed), np.empty(len(codes), int), np.bincount(codes)
+    for members in np.split(codes.argsort(kind="stable"), np.cumsum(counts)[:-1]):
+        turns[random.permutation(members)] = np.arange(len(members))
+    return turns

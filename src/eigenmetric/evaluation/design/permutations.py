@@ -19,7 +19,8 @@ from eigenmetric.study import Study
 
 _RUN = 6
 """Within a covariate that is a number, labels change places among at least so many neighbours."""
-_AT_ONCE = 100
+_AT_ONCE, _MOST_ENTRIES = 100, 2_000_000
+"""The shuffles of a batch, and their entries."""
 _STEADY, _FEWEST_STEADY = 0.1, 10
 """A number belongs to whole subjects if at most this share of its variance lies within so many of them."""
 _UNEVEN = 0.1
@@ -102,8 +103,9 @@ class Exchangeability:
         """Batches of (shuffles, units): the unit whose label each unit takes. First comes the truth."""
         yield np.arange(len(self.pools))[None]
         in_pools = self.pools.argsort(kind="stable")
-        for start in range(0, count, _AT_ONCE):
-            keys = self.pools + random.random((min(_AT_ONCE, count - start), len(self.pools))) / 2
+        at_once = int(np.clip(_MOST_ENTRIES // len(self.units), 1, _AT_ONCE))
+        for start in range(0, count, at_once):
+            keys = self.pools + random.random((min(at_once, count - start), len(self.pools))) / 2
             taken = np.empty(keys.shape, dtype=int)
             taken[:, in_pools] = keys.argsort(axis=1)
             yield taken
@@ -116,10 +118,10 @@ class Exchangeability:
     def least_p(self, targets: Array, count: int, random: np.random.Generator) -> float:
         """The p-value of a perfect effect. A shuffle that only renames the classes scores like the truth."""
         truth = self.of_units(targets if targets.dtype.kind == "f" else codes_of(targets))
-        is_truth = []
+        is_truth, firsts = [], first_rows(truth)
         for batch in self.shuffles(count, random):
             dealt = truth[batch]
-            renamed = truth if targets.dtype.kind == "f" else dealt[:, first_rows(truth)][:, truth]
+            renamed = truth if targets.dtype.kind == "f" else dealt[:, firsts][:, truth]
             is_truth += (dealt == renamed).all(axis=1).tolist()
         return float(np.mean(is_truth))
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 ProtocolKind = Literal[
     "auto",
@@ -44,7 +44,9 @@ class Protocol(BaseModel):
     n_splits: Annotated[int, Field(ge=1)] = 5
     train_share: Annotated[float, Field(gt=0, lt=1)] = 0.5
     train_size: Annotated[int, Field(ge=1)] = 1
-    train_sizes: list[Annotated[int, Field(ge=1)]] = []
+    train_sizes: Annotated[
+        list[Annotated[int, Field(ge=1)]], AfterValidator(lambda sizes: sorted(set(sizes)))
+    ] = []
     train_groups: list[str] = []
     prefer_given: bool = False
     pooled: bool = False

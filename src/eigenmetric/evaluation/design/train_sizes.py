@@ -1,9 +1,9 @@
-"""Smaller training parts, for a learning curve."""
+"""Smaller training parts: for a learning curve, and for a method that cannot take a large study whole."""
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.tuning.folds import Fold
+from eigenmetric.estimators.tuning.folds import Fold, balanced_subsample
 from eigenmetric.evaluation.problems import problem_of
 
 
@@ -26,3 +26,10 @@ def cut_to(size: int, labels: Array, folds: list[Fold], random: np.random.Genera
         parts = [shuffled[codes[shuffled] == code][:size] for code in np.unique(codes[train])]
         smaller.append((np.sort(np.concatenate(parts)), test))
     return smaller
+
+
+def limited_to(most: int | None, labels: Array, train: Array, seed: int) -> Array:
+    """The training rows, or a random draw of ``most`` of them. The largest classes are thinned first."""
+    if most is None or len(train) <= most:
+        return train
+    return train[balanced_subsample(classes_of(labels[train]), most, seed)]

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve
 from scipy.sparse import csr_array
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
 from eigenmetric.estimators.tuning.folds import Fold
 from eigenmetric.evaluation.design.permutations import Exchangeability, p_values
 
@@ -102,22 +102,23 @@ def _hats(gram: Array, further: list[Array], nuisance: Array, train: Array, test
     # The heavy penalty gives about the nearest class mean, which suits a weak signal.
     models = [(linear, 1.0), (linear, n / 4), (gaussian, 0.3)]
     models += [(_residual(one[np.ix_(rows, rows)], nuisance[rows], n), n / 20) for one in further]
-    return np.stack(
-        [
-            solve(kernel[:n, :n] + penalty * np.eye(n), kernel[:n, n:], assume_a="pos").T
-            for kernel, penalty in models
-        ]
-    )
+    hats = []
+    for kernel, penalty in models:
+        within = kernel[:n, :n].astype(precision_for(n, penalty))
+        hats.append(solve_ridge(within, penalty, kernel[:n, n:]).T)
+    return np.stack(hats)
 
 
 def _residual(kernel: Array, nuisance: Array, n: int) -> Array:
     """The kernel less a fit to the mean and the ``nuisance`` on its first ``n`` rows, at a unit scale."""
     terms = np.column_stack([np.ones(len(kernel)), nuisance])
     fit, before = np.linalg.pinv(terms[:n], rtol=1e-8), np.diag(kernel).mean()
-    kernel = kernel - terms @ (fit @ kernel[:n])
-    kernel -= (kernel[:, :n] @ fit.T) @ terms.T
+    fitted = fit @ kernel[:n]
+    fitted -= (fitted[:, :n] @ fit.T) @ terms.T / 2
+    kernel = kernel - np.hstack([terms, fitted.T]) @ np.vstack([fitted, terms.T])
     # Where nothing is left, rounding must not be blown up.
-    return kernel / max(np.diag(kernel)[:n].mean(), 1e-3 * np.diag(kernel).mean(), 1e-8 * before, 1e-300)
+    kernel /= max(np.diag(kernel)[:n].mean(), 1e-3 * np.diag(kernel).mean(), 1e-8 * before, 1e-300)
+    return kernel
 
 
 def _hits(hats: Array, labels: Array, train: Array, test: Array) -> tuple[Array, Array]:

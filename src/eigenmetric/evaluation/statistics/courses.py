@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.signal import welch
 
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation.statistics.connections import ContrastTest
@@ -63,6 +62,8 @@ def _evoked(epochs: Array, rate: float, start: float) -> Courses:
 
 
 def _spectrum(epochs: Array, rate: float) -> Courses:
+    from scipy.signal import welch  # Slow to import, and most jobs need only the record.
+
     length = min(epochs.shape[2], max(round(_SEGMENT * rate), 16))
     frequencies = np.fft.rfftfreq(length, 1 / rate)
     kept = (frequencies > 0) & (frequencies < min(_HIGHEST, rate / 2))

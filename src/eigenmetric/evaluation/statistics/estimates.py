@@ -10,7 +10,7 @@ from eigenmetric.evaluation.design.nesting import codes_of
 from eigenmetric.evaluation.estimate import Estimate, WithinLevels
 from eigenmetric.evaluation.statistics.intervals import UPPER, jackknife, student, widest, wilson
 
-_RESAMPLES = 500
+_RESAMPLES, _WEIGHTS_AT_ONCE = 500, 10_000_000
 
 
 def optimism(values: Array, strata: Array, units: Array, winner: int) -> float:
@@ -21,18 +21,21 @@ def optimism(values: Array, strata: Array, units: Array, winner: int) -> float:
     """
     strata, units = (pd.factorize(codes)[0] for codes in (strata, units))
     n = units.max() + 1
-    drawn = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), _RESAMPLES).astype(float)
-    drawn = drawn[(drawn == 0).any(axis=1)]
-    if not len(drawn):
-        return 0.0
+    sizes, *sums = (csr_array((one, (strata, units))) for one in (np.ones(len(units)), *values))
 
     def scores(weights: Array) -> Array:
-        sizes = weights @ csr_array((np.ones(len(units)), (units, strata)))
-        means = [(weights @ csr_array((one, (units, strata))) / np.maximum(sizes, 1)) for one in values]
-        return np.sum(means, axis=2) / (sizes > 0).sum(axis=1)
+        counts = sizes @ weights
+        return np.sum([one @ weights / np.maximum(counts, 1) for one in sums], axis=1) / (counts > 0).sum(
+            axis=0
+        )
 
-    picked, on_the_rest = scores(drawn).argmax(axis=0), scores((drawn == 0).astype(float))
-    return max(0.0, float(np.mean(on_the_rest[winner] - on_the_rest[picked, np.arange(len(drawn))])))
+    random, at_once, leads = np.random.default_rng(0), max(_WEIGHTS_AT_ONCE // n, 1), []
+    for start in range(0, _RESAMPLES, at_once):
+        drawn = random.multinomial(n, np.full(n, 1 / n), min(at_once, _RESAMPLES - start))
+        drawn = np.ascontiguousarray(drawn[(drawn == 0).any(axis=1)].T, dtype=float)
+        picked, on_the_rest = scores(drawn).argmax(axis=0), scores((drawn == 0).astype(float))
+        leads += (on_the_rest[winner] - on_the_rest[picked, np.arange(len(picked))]).tolist()
+    return max(0.0, float(np.mean(leads))) if leads else 0.0
 
 
 def within_levels(

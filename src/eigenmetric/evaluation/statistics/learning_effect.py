@@ -12,13 +12,18 @@ _LEVEL = 0.05
 def learning_effect(
     paired: PairedPredictions, task: str | None, methods: dict[str, MethodInfo]
 ) -> LearningEffect:
-    """A gain counts if it is over the same classifier, or over the experiment's sole baseline."""
+    """A gain counts if it is over the same classifier, or over the experiment's sole baseline.
+
+    The two must have had the same training samples.
+    """
+    limits = paired.experiment.training_limits
     gains = {
         candidate: gain.estimate
         for candidate in paired.main_candidates(task)
         if methods[candidate.method].learns_metric
         and (baseline := paired.baseline(candidate.classifier))
         and candidate != baseline
+        and limits.get(candidate.method) == limits.get(baseline.method)
         and (baseline.classifier == candidate.classifier or paired.experiment.info.sole_baseline)
         and (gain := paired.gain(candidate, baseline, task))
     }

@@ -34,8 +34,8 @@ class PairedPredictions(Scoreboard):
         self._group, groups = _codes(tests["group"].fillna(""))
         self._unit_noun, self._unit = _independent_units(experiment, tests, self._group, self._sample)
         self._n_train = tests["n_train"].to_numpy(float)
-        places = predictions.groupby(list(Candidate._fields), sort=False, observed=True).indices
-        candidates = [Candidate(*key) for key in sorted(places, key=lambda key: places[key][0])]
+        places = experiment.rows_by_candidate
+        candidates = list(places)
         super().__init__(
             measure=experiment.measure,
             tasks=tasks,
@@ -52,16 +52,16 @@ class PairedPredictions(Scoreboard):
         )
 
         keys = ["task", "split", "sample"]
-        rows = pd.MultiIndex.from_frame(tests[keys]).get_indexer(pd.MultiIndex.from_frame(predictions[keys]))
-        values = {name: mean.of_each(predictions) for name, mean in ROW_MEANS.items()}
+        tested = pd.MultiIndex.from_frame(tests[keys])
         # A column over all the test rows, NaN where the candidate did not run: pairing is then a subtraction.
         self._values: dict[Candidate, dict[str, Array]] = {}
         for candidate in self.candidates:
-            self._values[candidate] = {}
-            for measure, column in values.items():
-                if not np.isnan(column[places[candidate]]).all():
+            own, self._values[candidate] = predictions.take(places[candidate]), {}
+            rows = tested.get_indexer(pd.MultiIndex.from_frame(own[keys]))
+            for measure, mean in ROW_MEANS.items():
+                if not np.isnan(column := mean.of_each(own)).all():
                     self._values[candidate][measure] = np.full(len(tests), np.nan)
-                    self._values[candidate][measure][rows[places[candidate]]] = column[places[candidate]]
+                    self._values[candidate][measure][rows] = column
         if SCORERS[experiment.measure].is_share:
             # Chance is one constant guess. The commonest class of each training part would not do: holding
             # samples out makes their own class rarer there, so that guess can score far below chance.
@@ -121,7 +121,8 @@ class PairedPredictions(Scoreboard):
         return np.full(len(self._task), True) if task is None else self._task == self.tasks.index(task)
 
     def _column(self, candidate: Candidate, measure: str) -> Array:
-        return self._values[candidate].get(measure, np.full(len(self._task), np.nan))
+        column = self._values[candidate].get(measure)
+        return np.full(len(self._task), np.nan) if column is None else column
 
     def _pooled(self, column: Array, task: str | None, measure: str, is_gain: bool) -> Score | None:
         wanted = self._rows_of(task)

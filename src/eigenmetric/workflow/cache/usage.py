@@ -64,11 +64,15 @@ class UsageRecorder:
         """
         raw = [Path(path) for paths in job.raw.values() for path in paths]
         in_key = [*job.code, *map(Path, job.watched.values()), *filter(Path.is_file, raw)]
-        covered = {path.resolve() for path in (*in_key, *ignored, Path(sysconfig.get_path("stdlib")))}
+        named = *in_key, *ignored, Path(sysconfig.get_path("stdlib"))
+        covered = {path if path.is_relative_to(PACKAGE) else path.resolve() for path in named}
         imported = {name.partition(".")[0] for name in list(sys.modules)} & libraries.keys()
         usage = Usage(libraries={name: libraries[name] for name in sorted(imported)}, origins=_origins(job))
         finder = CodeFinder(digests)
         for path, when_opened in list(self._read.items()):
+            # Most are settled by their spelling, which is far quicker than to follow their links.
+            if path in covered or (_is_unwatched(path) and PACKAGE.name not in path.parts):
+                continue
             real, now = (self._folder / path).resolve(), _signature_if_any(self._folder / path)
             # Python tries each missing entry of its search path as a zip file.
             is_input = real.is_file() if now else not (when_opened or str(path) in sys.path)
@@ -77,7 +81,7 @@ class UsageRecorder:
             if real.is_relative_to(PACKAGE):
                 is_watched, files, name = counts_as_ours(real), usage.package, real.relative_to(PACKAGE)
             else:
-                is_watched, files, name = not _is_unwatched(path, real), usage.files, path
+                is_watched, files, name = not _is_unwatched(real), usage.files, path
             if is_watched:
                 # Nothing vouches for a file that changed while the job ran.
                 files[str(name)] = _fingerprints(real, digests, finder) if now == when_opened else []
@@ -126,8 +130,8 @@ class UsageChecker:
         return None
 
 
-def _is_unwatched(*spellings: Path) -> bool:
-    return any(_UNWATCHED.search(str(path)) for path in spellings)
+def _is_unwatched(path: Path) -> bool:
+    return bool(_UNWATCHED.search(str(path)))
 
 
 def _fingerprints(path: Path, digests: Digests, finder: CodeFinder) -> list[str]:

@@ -93,6 +93,7 @@ class Use(Keys):
     sweep: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = {}
     max_splits: Count | None = None
     max_variant_splits: Count | None = 1
+    max_train_samples: Annotated[int, Field(ge=10)] | None = None
     max_test_samples: Count | None = None
     batches: Count = 1
     optional: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from eigenmetric.errors import InputError
 from eigenmetric.evaluation.candidates import ALIGNED
-from eigenmetric.model.methods import METHODS
+from eigenmetric.model.methods import CLASSIFIERS, METHODS, MOST_FOR_ALL_PAIRS
 from eigenmetric.model.series_steps import takes_series
 from eigenmetric.model.step import Step
 from eigenmetric.storage.class_table import KEEP_NO_SAMPLES, KEEP_SAMPLES, may_be_stored
@@ -93,6 +93,18 @@ class Compared:
 
     def classifiers(self, method: str, variant: Variant = DEFAULT) -> list[Step]:
         return classifiers(self.config, self.experiment, method, self.data.problem, variant)
+
+    def most_training(self, method: str) -> int | None:
+        """The most samples that it trains on, if it has a limit."""
+        learns_from_pairs = (
+            method in METHODS
+            and METHODS[method].learns_metric
+            and chain(self.config, self.experiment, method)
+        )
+        needs_pairs = learns_from_pairs or any(
+            CLASSIFIERS[step.name].needs_all_pairs for step in self.classifiers(method)
+        )
+        return self.uses[method].max_train_samples or (MOST_FOR_ALL_PAIRS if needs_pairs else None)
 
     def is_aligned(self, variant: Variant) -> bool:
         return self.aligns and variant == ALIGNED_VARIANT

@@ -1,11 +1,11 @@
 """Plan the jobs of one experiment: split, mine, learn, evaluate, examine and refit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from eigenmetric.model.methods import METHODS
+from eigenmetric.model.methods import METHODS, MOST_FOR_ALL_PAIRS
 from eigenmetric.model.step import Step
 from eigenmetric.workflow.plan.compared import Compared
 from eigenmetric.workflow.plan.job import Job
@@ -63,7 +63,8 @@ class ExperimentJobs:
         self._jobs, self.compared = jobs, compared
         self._config, self._name, self._data = compared.config, compared.name, compared.data
         self._matrices = {one: add_representation(jobs, self._data, one) for one in compared.representations}
-        self._size = {"samples": max(job.context["samples"] for job in self._matrices.values())}
+        self._n_samples = max(job.context["samples"] for job in self._matrices.values())
+        self._is_large = self._n_samples > MOST_FOR_ALL_PAIRS
         self._splits = {
             (one, seed): self._add_split(one, seed) for one in self._matrices for seed in self._config.seeds
         }
@@ -92,6 +93,11 @@ class ExperimentJobs:
         """The first seed's jobs are those of a run with that seed alone."""
         return "" if seed == self._config.seeds[0] else f".seed{seed}"
 
+    def _paired(self, methods: Iterable[str]) -> dict[str, Any]:
+        """For a job's memory: the number of samples of which these methods hold all pairs."""
+        most = max((self.compared.most_training(method) or 0 for method in methods), default=0)
+        return {"paired_samples": min(self._n_samples, most)}
+
     def _add(self, stage: str, name: str, settings: dict[str, Any], upstream: list[Job], **more: Any) -> Job:
         wildcards = {"experiment": self._name, "name": name}
         return self._jobs.add(stage, wildcards, settings, upstream, label=f"{self._name} {name}", **more)
@@ -114,7 +120,7 @@ class ExperimentJobs:
     def _all_work(self) -> Iterator[_Work]:
         """Variants have jobs of their own, so that adding one leaves the method's results alone."""
         for method, use in self.compared.uses.items():
-            whole = Batch(self.compared.representations_of(method), use.max_splits)
+            whole = self._whole(method)
             for seed in self._config.seeds:
                 for variant in *self.compared.variants_of(method), *swept_variants(use):
                     title = f".{file_name(variant.name.replace('=', '-'))}" if variant != DEFAULT else ""
@@ -129,10 +135,19 @@ class ExperimentJobs:
 
     def _curve_work(self) -> Iterator[_Work]:
         """Each size has jobs of its own, so that adding one leaves all else alone."""
-        sizes = sorted(set(self.compared.experiment.protocol.train_sizes))
-        for (method, use), seed, size in product(self.compared.uses.items(), self._config.seeds, sizes):
-            batch = Batch(self.compared.representations_of(method), use.max_splits)
-            yield _Work(method, [DEFAULT], f".train-{size}", self._of_seed(seed), seed, batch, size)
+        sizes = self.compared.experiment.protocol.train_sizes
+        for method, seed, size in product(self.compared.uses, self._config.seeds, sizes):
+            yield _Work(
+                method, [DEFAULT], f".train-{size}", self._of_seed(seed), seed, self._whole(method), size
+            )
+
+    def _whole(self, method: str) -> Batch:
+        compared = self.compared
+        return Batch(
+            compared.representations_of(method),
+            compared.uses[method].max_splits,
+            most_training=compared.most_training(method),
+        )
 
     def _inputs(self, work: _Work) -> list[Job]:
         representations = work.batch.representations
@@ -163,7 +178,7 @@ class ExperimentJobs:
             upstream.append(
                 self._add_learning(replace(work, variants=[DEFAULT], title="") if shares else work)
             )
-        elif method.metric in _COSTLY and not (use.max_test_samples or aligned):
+        elif method.metric in _COSTLY and not (use.max_test_samples or aligned or self._is_large):
             upstream += [self._add_distances(method.metric, one) for one in work.batch.representations]
         variants = [
             VariantSteps(
@@ -186,6 +201,7 @@ class ExperimentJobs:
             "retrieval": compared.experiment.retrieval,
             "seed": work.seed,
             "train_size": work.train_size,
+            "is_limit_asked": bool(use.max_train_samples),
             "needs_epochs": method.input == "epochs",
             "is_optional": use.optional and len(compared.uses) > 1,
         }
@@ -198,7 +214,7 @@ class ExperimentJobs:
             upstream,
             classes=importable([*steps, *compared.classifiers(name)]),
             code_files=code_files(config, name),
-            context=self._size | ({"spare": ["method", self._name, work.part]} if is_spare else {}),
+            context=self._paired([name]) | ({"spare": ["method", self._name, work.part]} if is_spare else {}),
         )
 
     def _add_distances(self, metric: str, representation: str) -> Job:
@@ -209,7 +225,7 @@ class ExperimentJobs:
             {"metric": metric},
             [self._matrices[representation]],
             label=f"{self._data.name} {name}",
-            context=self._size,
+            context={"paired_samples": self._n_samples},
         )
 
     def _add_examination(self) -> Job:
@@ -278,7 +294,7 @@ class ExperimentJobs:
             settings,
             [*study, *upstream],
             label=self._name,
-            context=self._size | (context or {}),
+            context=self._paired(self.compared.uses) | (context or {}),
             **more,
         )
 

@@ -114,7 +114,7 @@ def _entry(planned: ExperimentJobs) -> ExperimentEntry:
         [step.portable for step in data.steps],
         data.origin,
         f"{name}/model.npz" if compared.is_listed else "model.npz",
-        sorted(set(compared.experiment.protocol.train_sizes)),
+        compared.experiment.protocol.train_sizes,
     )
     notes = [_NAME_TAKEN] if compared.could_align and not compared.aligns else []
     notes += [

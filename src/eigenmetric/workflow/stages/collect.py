@@ -40,8 +40,10 @@ def collect(
     split_rank = {name: rank for rank, name in enumerate(in_order)}
     method_rank = {name: rank for rank, name in enumerate(entry.order)}
     wide = baselines["label"].nunique() <= MOST_SCORE_COLUMNS
-    parts, with_few, with_less = {}, {}, {}
+    parts, with_few, with_less, limits = {}, {}, {}, {}
     for one in predictions:
+        if one.training_limit:
+            limits[one.method] = one.training_limit
         if one.split != SELECTION:
             one = replace(one, split=_split_name(one.split, one.seed, several_seeds))
             # Their ranks give an order that does not depend on the batches.
@@ -85,6 +87,7 @@ def collect(
         else None,
         settled_reading=reading,
         signals=_signals(first.study),
+        training_limits=limits,
     )
 
 

@@ -56,6 +56,7 @@ def run(
     retrieval: bool,
     seed: int,
     train_size: int | None,
+    is_limit_asked: bool,
     needs_epochs: bool,
     is_optional: bool,
 ) -> None:
@@ -73,13 +74,20 @@ def run(
     }
     evaluator, found = _Evaluator(method, metric, max_test_samples, retrieval, seed, code), []
     for data in splits_of_batch(matrices, splits, batch, samples):
+        if (
+            data.training_limit
+            and not is_limit_asked
+            and ends_in_classifier(make_steps(variants[0].steps, seed, code, data.facts))
+        ):
+            # The limit is for our classifiers, and none of them follows such a method.
+            data = replace(data, most_training=None)
         if train_size and not (data := _with_less_training(data, train_size, seed)).folds:
             continue
         for variant in variants:
             if data.folds and (variant.aligns_at is None or data.task.alignment.is_safe):
                 fitted = learned.get((*data.name, variant.learned_as))
                 one = evaluator.predict(data, variant, fitted, shared.get(data.representation))
-                found.append(replace(one, train_size=train_size))
+                found.append(replace(one, train_size=train_size, training_limit=data.training_limit))
                 print(experiment, *data.name, variant.name, flush=True)
     write_object(predictions, "predictions", found, compress=True)
 
@@ -169,7 +177,7 @@ def _with_less_training(data: SplitData, size: int, seed: int) -> SplitData:
     every = [fold for folds in splits.values() for fold in folds]
     is_possible = data.split in splits and size <= largest_size(data.labels, every)
     random = named_random(seed, "train_sizes", data.split)
-    folds = cut_to(size, data.labels, data.folds, random) if is_possible else []
+    folds = cut_to(size, data.labels, data.whole_folds, random) if is_possible else []
     return replace(data, task=replace(data.task, splits={data.split: folds}))
 
 

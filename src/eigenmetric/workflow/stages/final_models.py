@@ -17,6 +17,7 @@ from eigenmetric.evaluation.candidates import ALIGNED, Candidate
 from eigenmetric.evaluation.design.nesting import group_noun
 from eigenmetric.evaluation.design.subject_splits import subject_column
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits
+from eigenmetric.evaluation.design.train_sizes import limited_to
 from eigenmetric.evaluation.patterns import Pattern, patterns_of
 from eigenmetric.evaluation.planes import Planes, discriminant_plane, fold_to_draw, principal_plane
 from eigenmetric.evaluation.predictions import Predictions
@@ -169,8 +170,10 @@ class FinalModels:
         return self._calibrations[candidate]
 
     def _finished(self, candidate: Candidate, rows: Array) -> Model:
-        samples, told = self.part(rows, candidate)
-        model = self._fitted(candidate, samples, self._labels[rows], told)
+        limits = (one.training_limit for one in self._held_out if one.method == candidate.method)
+        train = limited_to(max(filter(None, limits), default=None), self._labels, rows, self._seed)
+        samples, told = self.part(train, candidate)
+        model = self._fitted(candidate, samples, self._labels[train], told)
         model.calibration_ = self._calibration(candidate)
         if candidate.variant == ALIGNED:
             return self._equipped(model, rows, self._task.alignment.columns)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.tuning.folds import Fold
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits, Task
+from eigenmetric.evaluation.design.train_sizes import limited_to
 from eigenmetric.features.epochs import RawSamples, SignalFacts
 from eigenmetric.storage.objects import read_object
 from eigenmetric.study import take
@@ -27,10 +29,25 @@ class SplitData:
     labels: Array
     fit_params: dict[str, Array]
     facts: SignalFacts | None = None
+    most_training: int | None = None
+    seed: int = 0
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return [
+            (limited_to(self.most_training, self.labels, train, self.seed), test)
+            for train, test in self.whole_folds
+        ]
 
     @property
-    def folds(self) -> list[Fold]:
+    def whole_folds(self) -> list[Fold]:
         return self.task.splits[self.split]
+
+    @property
+    def training_limit(self) -> int | None:
+        """``most_training``, if that cuts any fold."""
+        most = self.most_training
+        return most if most and any(len(train) > most for train, _ in self.whole_folds) else None
 
     @property
     def name(self) -> tuple[str, str]:
@@ -75,6 +92,8 @@ def splits_of_batch(
                 design.study.labels,
                 params,
                 raw.known if raw else None,
+                batch.most_training,
+                stored.seed,
             )
 
 

@@ -16,6 +16,8 @@ class Batch:
     max_splits: int | None = None
     number: int = 0
     n_batches: int = 1
+    most_training: int | None = None
+    """A larger training part is cut to so many samples."""
 
 
 @dataclass(frozen=True)

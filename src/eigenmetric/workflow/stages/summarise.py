@@ -53,7 +53,7 @@ def run(
     origins: Origins,
     analysis: str,
 ) -> None:
-    """Write all the tables, or none. ``summary`` holds them too, for the report.
+    """Write all the tables, or none. ``summary`` holds what the report needs of them.
 
     Each list has the files of the ``experiments`` in turn, as far as they have any. ``analysis`` is the
     function, as ``module:name``, that adds the statistics and verdicts to the results.
@@ -110,7 +110,19 @@ def run(
         for path, text in texts.items():
             with create(path) as file:
                 file.write(text.encode())
-        write_object(summary, "summary", results, compress=True)
+        write_object(summary, "summary", _for_report(results), compress=True)
+
+
+def _for_report(results: Results) -> Results:
+    """Of the single predictions it shows only those of a study's model, and of a similarity search."""
+    experiments = {}
+    for name, experiment in results.experiments.items():
+        study = results.summaries[name].study if name in results.summaries else None
+        shown = experiment.predictions if "nearest" in experiment.predictions else experiment.predictions[:0]
+        experiments[name] = replace(
+            experiment, predictions=experiment.predictions_of(study.model, None) if study else shown
+        )
+    return replace(results, experiments=experiments)
 
 
 def _predictions(paths: list[Path]) -> Iterator[Predictions]:

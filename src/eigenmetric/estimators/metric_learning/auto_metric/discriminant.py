@@ -47,20 +47,20 @@ class Scatter:
         means = self._means + (self._means @ axes.T * (gains - 1)) @ axes
         return Discriminant(axes, gains, self._principal(means)[1], rest)
 
-    def distances(
-        self, queries: Array, whitenings: Sequence[float], rests: Sequence[float]
-    ) -> Iterator[Array]:
-        """Squared distances from ``queries`` to the points under each map, with ``rests`` varying faster."""
+    def distances(self, queries: Array, whitenings: Sequence[float]) -> Iterator[tuple[Array, Array]]:
+        """For each whitening, the squared distances from ``queries`` to the points at a rest of 1, and of 0.
+
+        Those at any other rest lie on the line between the two.
+        """
         m, both = len(queries), np.vstack([queries, self._points])
-        plain, along = _across(both, m), both @ self._axes.T
+        along = both @ self._axes.T
+        across = both - along @ self._axes if len(self._axes) < both.shape[1] else both[:, :0]
         for whitening in whitenings:
             mapping = self.discriminant(whitening, 0.0)
-            damped, gains = along[:, : len(mapping.gains)], mapping.gains
-            whole = plain - _across(damped * np.sqrt(1 - gains**2), m)
+            gains = mapping.gains if whitening else np.ones(len(self._axes))
             between = mapping.between.T
-            within = _across(both @ between + (damped * (gains - 1)) @ (mapping.axes @ between), m)
-            for rest in rests:
-                yield rest * whole + (1 - rest) * within
+            within = both @ between + (along * (gains - 1)) @ (self._axes @ between)
+            yield _squared(np.hstack([along * gains, across]), m), _squared(within, m)
 
     def _principal(self, rows: Array) -> tuple[Array, Array]:
         wide = len(rows) < rows.shape[1]
@@ -70,7 +70,8 @@ class Scatter:
         return values, (vectors / np.sqrt(values)).T @ rows if wide else vectors.T.copy()
 
 
-def _across(points: Array, m: int) -> Array:
-    """Squared distances from the first ``m`` points to the others."""
-    norms = np.einsum("ij,ij->i", points, points)
-    return norms[:m, None] + norms[m:] - 2 * (points[:m] @ points[m:].T)
+def _squared(points: Array, m: int) -> Array:
+    """Squared distances from the first ``m`` points to the others, by one product."""
+    norms, ones = np.einsum("ij,ij->i", points, points), np.ones(len(points))
+    queries = np.column_stack([-2 * points[:m], norms[:m], ones[:m]])
+    return queries @ np.column_stack([points[m:], ones[m:], norms[m:]]).T

@@ -9,6 +9,7 @@ from scipy.special import expit
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.metric_learning.auto_metric.discriminant import Scatter
 from eigenmetric.estimators.tuning.folds import balanced_subsample, inner_folds
+from eigenmetric.geometry.kernels.nearest_of_class import nearest_under_blends
 from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.geometry.span import span_of
 
@@ -65,13 +66,12 @@ class Validation:
         def fill(which: slice) -> None:
             train, held_out = folds[which.start]
             held_out = held_out[self._scored[held_out]]
-            same = codes[held_out, None] == codes[train]
-            distances = Scatter(points[train], codes[train]).distances(points[held_out], WHITENINGS, RESTS)
-            for row, squared in zip(margins, distances, strict=True):
-                to_own_class, other = (
-                    np.maximum(np.where(side, squared, np.inf).min(axis=1), noise) for side in (same, ~same)
-                )
-                row[held_out] = (other - to_own_class) / (other + to_own_class)
+            train = train[codes[train].argsort(kind="stable")]
+            of_class = [np.searchsorted(codes[train], codes[held_out], side) for side in ("left", "right")]
+            distances = Scatter(points[train], codes[train]).distances(points[held_out], WHITENINGS)
+            found = [nearest_under_blends(*two, np.array(RESTS), *of_class) for two in distances]
+            to_own_class, other = np.maximum(np.concatenate(found, axis=1), noise)
+            margins[:, held_out] = (other - to_own_class) / (other + to_own_class)
 
         map_blocks(fill, len(folds), 1)
         return margins
