@@ -58,7 +58,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def measure(name: str, data_dir: Path, work: Path, quick: bool) -> Result:
-    prepared = (work / f"{ROWS[name].data}.npz").exists()
+    prepared = not ROWS[name].data or (work / f"{ROWS[name].data}.npz").exists()
     environment = {key: value for key, value in os.environ.items() if key not in _PINNED_KERNEL}
     for step in ("measure",) if prepared else ("prepare", "measure"):
         arguments = [step, name, str(data_dir), str(work), "quick" if quick else "full"]

@@ -18,7 +18,7 @@ def main(step: str, name: str, data_dir: str, work: str, size: str) -> None:
     """With ``step`` "prepare", make the samples of row ``name``. Otherwise measure it."""
     data, row = Data(Path(data_dir), Path(work), size == "quick"), ROWS[name]
     with threadpool_limits(THREADS):
-        if step == "prepare":
+        if step == "prepare" and row.data:
             data.load(row.data)
             return
         module, function = row.measure.split(":")

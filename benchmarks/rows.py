@@ -9,7 +9,8 @@ class Row:
 
     measure: str
     """The module and its function, which takes ``Data`` and gives a ``Measurement``."""
-    data: str
+    data: str | None
+    """The samples to prepare for it, in a process of their own."""
     work: str
     beside: str = ""
     multiple: bool = False
@@ -81,5 +82,21 @@ ROWS = {
     ),
     "many-classes": Row(
         "runs:many_classes", "tiles", "`run --data`, 500 classes", "5 classes", multiple=True, on_request=True
+    ),
+    "large-study": Row(
+        "runs:large_study",
+        None,
+        "`run --data`, 500,000 matrices of 8 × 8",
+        _TENTH,
+        multiple=True,
+        on_request=True,
+    ),
+    "wide-study": Row(
+        "runs:wide_study",
+        None,
+        "`run --data`, 1,000 matrices of 400 × 400",
+        _TENTH,
+        multiple=True,
+        on_request=True,
     ),
 }

@@ -1,18 +1,22 @@
-"""Whole runs of the command from nothing, as a user waits for them."""
+"""Whole runs of the command from nothing. Their time is processor time, with one job at a time."""
 
 import json
 import os
+import resource
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
-from time import perf_counter
 
 import numpy as np
+import pandas as pd
 
+from benchmarks import simulated
 from benchmarks.data import Data
-from benchmarks.timing import THREADS, Measurement
+from benchmarks.timing import Measurement
+
+_WHOLE = "The whole command, with its report, in processor time. The memory is that of the largest job."
 
 
 @dataclass(frozen=True)
@@ -26,27 +30,68 @@ class Cost:
         receipts = (self.out / ".state/finished").glob("[!.]*")
         return max(json.loads(receipt.read_text())["peak_mb"] for receipt in receipts) * 2**20 / 1e9
 
+    @property
+    def scores(self) -> pd.Series:
+        """Each candidate's mean balanced accuracy."""
+        table = pd.read_csv(self.out / "scores.csv")
+        return table.groupby(["experiment", "method", "variant", "classifier"])["balanced_accuracy"].mean()
+
 
 def many_classes(data: Data) -> Measurement:
     X, pictures = data.load("tiles")
     # A class is three neighbouring tiles. Each picture gives several such, from rows that lie apart.
     n_classes, place = data.pick(500, 20), np.arange(len(X)) % 64
     rows = np.flatnonzero((place % 8 < 3) & np.isin(place // 8, [0, 2, 4, 6, 7]))[: 3 * n_classes]
-    labels = {"many": np.arange(len(rows)) // 3, "few": pictures[rows] % 5}
-    costs = {}
-    for name, y in labels.items():
-        np.savez(data.work / f"{name}.npz", X=X[rows], y=y)
-        costs[name] = _run(data, "--data", data.work / f"{name}.npz")
-    method = (
-        f"The whole command, with its report, on {len(rows):,} tiles. The memory is that of the largest job."
+    many, few = (
+        _study(data, {"X": X[rows], "y": y}) for y in (np.arange(len(rows)) // 3, pictures[rows] % 5)
     )
-    return Measurement(costs["many"].seconds, costs["many"].gigabytes, method, costs["few"].seconds)
+    return Measurement(many.seconds, many.gigabytes, f"On {len(rows):,} tiles. {_WHOLE}", few.seconds)
 
 
-def _run(data: Data, *words: str | Path) -> Cost:
-    out = Path(mkdtemp(dir=data.work))
+def large_study(data: Data) -> Measurement:
+    n = data.pick(500_000, 2000)
+    return _tenfold(
+        *(_study(data, simulated.gestures(size)) for size in (n // 10, n)), "7 gestures of 20 subjects"
+    )
+
+
+def wide_study(data: Data) -> Measurement:
+    n, d = data.pick((1000, 400), (200, 34))
+    return _tenfold(
+        *(_study(data, simulated.connectomes(size, d)) for size in (n // 10, n)), "patients and controls"
+    )
+
+
+def _tenfold(tenth: Cost, whole: Cost, what: str) -> Measurement:
+    before, after = (
+        cost.scores.xs(("auto-classifier", "default"), level=[1, 2]).item() for cost in (tenth, whole)
+    )
+    method = (
+        f"Simulated {what}. {_WHOLE} Both runs must score the same {len(whole.scores)} candidates, and "
+        f"`AutoClassifier`'s {after:.1%} must not be two points below the {before:.1%} on a tenth."
+    )
+    agrees = whole.scores.index.equals(tenth.scores.index) and bool(after > before - 0.02)
+    return Measurement(whole.seconds, whole.gigabytes, method, tenth.seconds, agrees)
+
+
+def _study(data: Data, arrays: simulated.Arrays) -> Cost:
+    file = Path(mkdtemp(dir=data.work), "study.npz")
+    np.savez(file, allow_pickle=False, **arrays)
+    arrays.clear()
+    return run(data.work, ["--data", file])
+
+
+def run(work: Path, words: list[str | Path], checkout: Path | None = None) -> Cost:
+    """``eigenmetric run`` into a new folder within ``work``: that of another ``checkout``, or else ours."""
+    out = Path(mkdtemp(dir=work))
     command = [sys.executable, "-P", "-m", "eigenmetric", "run", *words, "--offline", "--out", out]
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(data.work / "numba")}
-    start = perf_counter()
-    subprocess.run([*command, "--", f"--cores={THREADS}"], env=environment, check=True)
-    return Cost(perf_counter() - start, out)
+    return Cost(processor_time([*command, "--", "--cores=1"], checkout), out)
+
+
+def processor_time(command: list[str | Path], checkout: Path | None = None) -> float:
+    """Of the command and all that it waits for."""
+    environment = os.environ | ({"PYTHONPATH": str(checkout.absolute() / "src")} if checkout else {})
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, env=environment, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

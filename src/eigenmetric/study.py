@@ -235,7 +235,9 @@ class Study:
 
 
 def take(samples: Any, rows: Array | Sequence[int]) -> Any:
-    """Some of the samples, in any of their forms."""
+    """Some of the samples, in any of their forms. To ask for all in their order makes no copy."""
+    if len(rows) == len(samples) and np.array_equal(rows, np.arange(len(rows))):
+        return samples
     return [samples[row] for row in rows] if isinstance(samples, list) else samples[rows]
 
 

@@ -33,8 +33,9 @@ class Training:
     def digest(self) -> str:
         """A model names its training samples by this."""
         digest = hashlib.sha256()
-        for part in *(one.tobytes() for one in self.values), "\0".join(self.ids.tolist()).encode():
-            digest.update(part)
+        for one in self.values:
+            digest.update(one.tobytes())
+        digest.update("\0".join(self.ids.tolist()).encode())
         return digest.hexdigest()
 
     def take(self, rows: Array) -> "Training":

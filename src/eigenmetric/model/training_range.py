@@ -19,7 +19,7 @@ _LEAST_MARGIN, _FEWEST_CHANNELS = 0.2, 4
 _FEWEST_FOR_A_BATCH = 4
 _OTHER_UNIT = 2.5
 """An excess in power that no artefact reaches: 70 times the amplitude."""
-_MOST_MEASURED = 2000
+_MOST_MEASURED, _MOST_ENTRIES, _FEWEST_MEASURED = 2000, 40_000_000, 200
 _TRUSTED, _DOUBTED = 0.25, 0.75
 """Between these shares of the way to far, a sample's probabilities fade to equal ones."""
 
@@ -109,7 +109,8 @@ class TrainingRange:
 
 def range_of(X: Any) -> TrainingRange:
     """``X`` holds SPD matrices, as spectra or not, or epochs of (time, channel)."""
-    matrices = _matrices(X, _MOST_MEASURED)
+    d = X.d if isinstance(X, Spectra) else np.shape(X[0])[-1]
+    matrices = _matrices(X, int(np.clip(_MOST_ENTRIES // d**2, _FEWEST_MEASURED, _MOST_MEASURED)))
     sizes = np.exp(np.log(np.einsum("nii->ni", matrices)).mean(axis=1))
     values, vectors = np.linalg.eigh(
         (matrices / sizes[:, None, None]).mean(axis=0) * np.exp(np.log(sizes).mean())

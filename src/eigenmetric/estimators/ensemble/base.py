@@ -1,7 +1,6 @@
 """What the classifier and the regressor share: a weighted sum of their members' scores."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,8 @@ from eigenmetric.estimators.preprocessing.recentring import mean_whitener
 from eigenmetric.geometry.parallel import map_blocks, serial_blas
 from eigenmetric.geometry.spectra import Spectra
 from eigenmetric.geometry.validation import Form
+
+_ENTRIES_AT_ONCE = 4_000_000
 
 
 class Ensemble(SampleEstimator):
@@ -33,14 +34,11 @@ class Ensemble(SampleEstimator):
         self.order_ = np.einsum(
             "nij,nij,nj->i", spectra.vectors, spectra.vectors, spectra.log_values
         ).argsort()
-        self.whitener_ = mean_whitener(self._ordered(spectra))
+        self.whitener_ = mean_whitener(spectra)[np.ix_(self.order_, self.order_)]
         return self._views(spectra)
 
-    def _ordered(self, spectra: Spectra) -> Spectra:
-        return spectra if self.order_ is None else replace(spectra, vectors=spectra.vectors[:, self.order_])
-
     def _views(self, spectra: Spectra) -> Views:
-        return views_of(self._ordered(spectra), self.whitener_)
+        return views_of(spectra, self.whitener_, self.order_)
 
     def _keep(
         self,
@@ -71,7 +69,9 @@ class Ensemble(SampleEstimator):
                 total += factor * member.scores(views)
             return total
 
-        return np.concatenate(map_blocks(of_block, len(spectra), 256))
+        return np.concatenate(
+            map_blocks(of_block, len(spectra), int(np.clip(_ENTRIES_AT_ONCE // spectra.d**2, 8, 256)))
+        )
 
     @property
     def main_metric(self) -> str:

@@ -15,7 +15,7 @@ from eigenmetric.estimators.tuning.weights import balancing
 
 _MOST_EXACT = 4000
 _FEWEST_FREQUENCIES, _SHARE_FOR_ALL, _CHEAP_PHASES = 512, 0.4, 1e6
-_BLOCK, _ROWS_IN_CACHE = 4096, 128
+_BLOCK, _ROWS_IN_CACHE = 4096, 64
 
 
 @dataclass(frozen=True)
@@ -63,24 +63,25 @@ class Similarity:
 
     centre: Array
     landmarks: Array
-    """Centred, in single precision, which halves the size of a model."""
+    """Centred."""
     sharpness: float
     power: float
 
     def of(self, points: Array, precision: DTypeLike) -> Array:
-        queries, landmarks = points - self.centre, self.landmarks.astype(float)
+        return self.of_centred(points - self.centre, precision)
+
+    def of_centred(self, queries: Array, precision: DTypeLike) -> Array:
+        landmarks = self.landmarks.astype(float, copy=False)
         # The small constant keeps a root from magnifying the rounding of distances near 0.
-        lengths = np.einsum("ij,ij->i", queries, queries) + 1e-6 / self.sharpness
-        # With these two more columns, one product gives the squared distances.
-        left = np.column_stack([-2 * queries, lengths, np.ones(len(queries))])
-        right = np.column_stack(
-            [landmarks, np.ones(len(landmarks)), np.einsum("ij,ij->i", landmarks, landmarks)]
-        )
-        left *= self.sharpness
-        kernel = np.empty((len(left), len(right)), precision)
-        for start in range(0, len(left), _ROWS_IN_CACHE):
-            block = kernel[start : start + _ROWS_IN_CACHE]
-            block[:] = left[start : start + _ROWS_IN_CACHE] @ right.T
+        of_queries = (np.einsum("ij,ij->i", queries, queries) + 1e-6 / self.sharpness) / 2
+        of_landmarks = np.einsum("ij,ij->i", landmarks, landmarks) / 2
+        kernel = np.empty((len(queries), len(landmarks)), precision)
+        size = max(_ROWS_IN_CACHE, queries.shape[1])
+        for rows in (slice(start, start + size) for start in range(0, len(queries), size)):
+            products, block = queries[rows] @ landmarks.T, kernel[rows]
+            products -= of_landmarks
+            block[:] = np.subtract(products, of_queries[rows, None], out=products)
+            block *= -2 * self.sharpness
             if self.power != 1:
                 block **= self.power
             np.exp(np.negative(block, out=block), out=block)
@@ -109,7 +110,8 @@ def discriminant(
     c is ``whitening`` · tr S / tr S². None takes Ledoit and Wolf's shrinkage, which gives the usual LDA.
     """
     means = class_means(points, targets.codes)
-    residuals = points - means[targets.codes]
+    residuals = means[targets.codes]
+    np.subtract(points, residuals, out=residuals)
     centre = means.mean(axis=0)
     means -= centre
     n, p = residuals.shape
@@ -151,16 +153,17 @@ def kernel_ridge(
     is exact unless the samples are many. That is faster, and serves for a model that is tried and dropped.
     """
     centre = points.mean(axis=0)
-    sharpness = gamma / max(2 * float(points.var(axis=0).sum()), NOISE)
+    centred = points - centre
+    sharpness = gamma / max(2 * float(np.vdot(centred, centred)) / len(points), NOISE)
     if draw or len(points) > _MOST_EXACT:
         draw = draw or Draw(0, 0.0)
         features = fourier_features(
             centre, sharpness, power, draw.seed, _n_frequencies(draw.share, *points.shape)
         )
         return fourier_ridge(features, points, targets.values, targets.weights, penalty)
-    similarity = Similarity(centre, (points - centre).astype(np.float32), sharpness, power)
+    similarity = Similarity(centre, centred, sharpness, power)
     penalties = penalty / targets.weights
-    kernel = similarity.of(centre + similarity.landmarks, precision_for(2 * len(points), penalties))
+    kernel = similarity.of_centred(centred, precision_for(2 * len(points), penalties))
     return KernelScorer(similarity, solve_ridge(kernel, penalties, targets.values))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.views import Views
@@ -36,8 +37,12 @@ class WithoutPower:
     """The tangent vector of the matrix scaled to a unit determinant: its shape, whatever its size."""
 
     def embed(self, views: Views) -> Array:
-        identity = vectorize(np.eye(views.variances.shape[1] // 2))
-        return views.tangent - np.outer(views.tangent @ identity / (identity @ identity), identity)
+        diagonal, points = (
+            np.flatnonzero(vectorize(np.eye(views.variances.shape[1] // 2))),
+            views.tangent.copy(),
+        )
+        points[:, diagonal] -= points[:, diagonal].mean(axis=1, keepdims=True)
+        return points
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,17 @@ class WeightedAxes:
     axes: Array
 
     def embed(self, views: Views) -> Array:
-        def of_block(rows: slice) -> Array:
-            return vectorize(self.axes.T @ unvectorize(views.tangent[rows]) @ self.axes)
+        tangent = views.tangent
+        points = np.empty(
+            (len(tangent), self.axes.shape[1] * (self.axes.shape[1] + 1) // 2),
+            np.result_type(tangent, self.axes),
+        )
 
-        return np.concatenate(map_blocks(of_block, len(views), matrices_per_block(len(self.axes))))
+        def fill(rows: slice) -> None:
+            points[rows] = vectorize(self.axes.T @ unvectorize(tangent[rows]) @ self.axes)
+
+        map_blocks(fill, len(tangent), matrices_per_block(len(self.axes)))
+        return points
 
 
 @dataclass(frozen=True)
@@ -67,8 +79,8 @@ class FilterPowers:
 def class_means(points: Array, codes: Array) -> Array:
     """(classes, p), for codes without gaps."""
     counts = np.bincount(codes)
-    ordered = points[codes.argsort(kind="stable")]
-    return np.add.reduceat(ordered, np.cumsum(counts) - counts) / counts[:, None]
+    members = csr_array((np.ones(len(codes), points.dtype), (codes, np.arange(len(codes)))))
+    return members @ points / counts[:, None]
 
 
 def tangent(views: Views, codes: Array) -> MemberMetric:
@@ -89,8 +101,10 @@ def shape(views: Views, codes: Array) -> MemberMetric:
 
 def discriminant_entries(views: Views, codes: Array) -> MemberMetric:
     """Weigh each entry by how far the classes differ in it, measured in its spread within them."""
-    means = class_means(views.tangent, codes)
-    within = (views.tangent - means[codes]).var(axis=0)
+    means = class_means(tangent := views.tangent, codes)
+    residuals = means[codes]
+    residuals -= tangent
+    within = np.einsum("ij,ij->j", residuals, residuals) / len(codes)
     # A tenth of the mean is added to both, so that no entry is blown up or silenced by chance.
     within += 0.1 * within.mean() + NOISE
     ratios = means.var(axis=0) / within + NOISE

@@ -1,6 +1,6 @@
 """Several vectors for each matrix, made without labels, from which all metrics of an ensemble start."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,16 +26,31 @@ class Views:
         return len(self.tangent)
 
     def __getitem__(self, rows: Array | slice) -> "Views":
-        return Views(*(vectors[rows] for vectors in vars(self).values()))
+        return _SomeViews(self, rows)
 
 
-def views_of(spectra: Spectra, whitener: Array | None) -> Views:
+class _SomeViews(Views):
+    """The views of some samples. A field is copied only for as long as it is used."""
+
+    def __init__(self, whole: Views, rows: Array | slice) -> None:
+        self.__dict__.update(_whole=whole, _rows=rows)
+
+    def __len__(self) -> int:
+        return len(self.variances)
+
+    def __getattr__(self, field: str) -> Array:
+        return getattr(self._whole, field)[self._rows]
+
+
+def views_of(spectra: Spectra, whitener: Array | None, order: Array | None = None) -> Views:
+    """With the channels in this ``order``, in which the ``whitener`` has them too."""
     n, d = len(spectra), spectra.d
     p = d * (d + 1) // 2
     views = Views(np.empty((n, p)), np.empty((n, p)), np.empty((n, p)), np.empty((n, 2 * d)))
 
     def fill(rows: slice) -> None:
         given = spectra[rows]
+        given = given if order is None else replace(given, vectors=given.vectors[:, order])
         whitened = recentre(given, whitener)
         views.tangent[rows] = whitened.embed(whitened.log_values)
         views.whitened[rows] = whitened.embed(np.exp(whitened.log_values))

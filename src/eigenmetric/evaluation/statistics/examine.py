@@ -136,7 +136,7 @@ def _tested(
         found = replace(found, courses=_courses(asked, asked.signals, rows, design, controls, exchange))
     if isinstance(X, Spectra) and (not design.problem.has_classes or len(set(labels)) <= MOST_CLASSES):
         channels = design.study.channels or [str(number + 1) for number in range(X.d)]
-        pairs, entries = tangent_entries(X[rows])
+        pairs, entries = tangent_entries(take(X, rows))
         entries, shuffled = controls.without_drift(entries, rows), controls.holding_fixed(exchange, rows)
         test = ContrastTest(labels[rows], controls.nuisance(rows), shuffled, asked.permutations)
         connections = test.of(channels, pairs, entries, random)
@@ -203,6 +203,6 @@ def _points(X: Any, rows: Array, domains: Array | None) -> Array:
     names = np.zeros(len(rows)) if domains is None else domains[rows]
     points = np.empty((len(rows), X.d * (X.d + 1) // 2))
     for name in np.unique(names):
-        members = X[rows[names == name]]
+        members = take(X, rows[names == name])
         points[names == name] = points_of(recentre(members, mean_whitener(members)))
     return points

@@ -259,8 +259,12 @@ class ExperimentJobs:
                 method_of(self._config, name).metric,
                 compared.savable(name),
                 method_of(self._config, name).input,
+                # None of our classifiers follows a user's method that is its own.
+                use.max_train_samples
+                if name in self._config.estimators and name in compared.savable(name)
+                else compared.most_training(name),
             )
-            for name in compared.uses
+            for name, use in compared.uses.items()
         ]
 
     def _add_refit(self) -> Job:

@@ -81,10 +81,22 @@ class FinalModels:
     def ranked(self, variant: str) -> Ranking:
         return rank(self._predictions(variant, self.has_given_split), self._labels, self.scorer)
 
+    @cached_property
+    def rows_of_models(self) -> dict[str, Array]:
+        """Those of each subject that has a model of its own; or else all, under no name."""
+        if self._subjects is None:
+            return {"": self.rows}
+        scored = np.intersect1d(self._subjects, list(self._task.splits)).tolist()
+        return {one: self.rows[self._subjects[self.rows] == one] for one in scored}
+
+    def trained_on(self, candidate: Candidate, rows: Array) -> Array:
+        """Those of the ``rows`` that its method can take."""
+        return limited_to(self._methods[candidate.method].most_training, self._labels, rows, self._seed)
+
     def training(self, candidate: Candidate) -> Training:
-        rows = self.rows
-        if self._subjects is not None:
-            rows = rows[np.isin(self._subjects[rows], list(self._task.splits))]
+        rows = np.sort(
+            np.concatenate([self.trained_on(candidate, one) for one in self.rows_of_models.values()])
+        )
         samples, told = self.part(rows, candidate)
         # The name of a domain would tell an aligning step that it knows it.
         told = {name: cells for name, cells in told.items() if name == "covariates"}
@@ -105,10 +117,7 @@ class FinalModels:
         elif candidate.variant == ALIGNED:
             return None
         else:
-            scored = np.intersect1d(self._subjects, list(self._task.splits)).tolist()
-            own = {
-                one: self._finished(candidate, self.rows[self._subjects[self.rows] == one]) for one in scored
-            }
+            own = {one: self._finished(candidate, rows) for one, rows in self.rows_of_models.items()}
             model = subject_models(own, self.training(candidate).digest)
         return model if is_storable(model) else None
 
@@ -170,8 +179,7 @@ class FinalModels:
         return self._calibrations[candidate]
 
     def _finished(self, candidate: Candidate, rows: Array) -> Model:
-        limits = (one.training_limit for one in self._held_out if one.method == candidate.method)
-        train = limited_to(max(filter(None, limits), default=None), self._labels, rows, self._seed)
+        train = self.trained_on(candidate, rows)
         samples, told = self.part(train, candidate)
         model = self._fitted(candidate, samples, self._labels[train], told)
         model.calibration_ = self._calibration(candidate)

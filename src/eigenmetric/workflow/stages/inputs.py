@@ -82,7 +82,7 @@ def splits_of_batch(
         for _, task, split in of_file:
             design = stored.design.take(task.rows)
             assert X is not None
-            samples = X if len(task.rows) == len(X) else take(X, task.rows)
+            samples = take(X, task.rows)
             params = design.fit_params(task.alignment)
             yield SplitData(
                 stored.representation,

@@ -62,9 +62,13 @@ def run(
             best_aligned = candidate
             break
     keeps_samples = bool(passed_over) and not keep_samples and pool.is_storable(passed_over[0])
+    reason = _reason(saved, passed_over, keeps_samples, ranking, pool.scorer, pool.has_given_split)
+    largest = max(pool.rows_of_models.values(), key=len)
+    if (n_trained := len(pool.trained_on(saved, largest))) < len(largest):
+        reason += f" The saved model trained on a random draw of {n_trained:,} samples."
     chosen = Selection(
         saved,
-        _reason(saved, passed_over, keeps_samples, ranking, pool.scorer, pool.has_given_split),
+        reason,
         passed_over,
         best_aligned,
         on_test_parts=not pool.has_given_split,
@@ -73,14 +77,8 @@ def run(
         patterns=pool.patterns(saved),
         found=getattr(plain.steps[-1][1], "found_", "") if isinstance(plain, Model) else "",
     )
-    training = pool.training(saved)
-    content = ModelFile(
-        plain,
-        aligned,
-        training if keep_samples else None,
-        pool.adaptive_model(adaptive, saved, plain),
-        training.digest,
-    )
+    adaptable, training = pool.adaptive_model(adaptive, saved, plain), pool.training(saved)
+    content = ModelFile(plain, aligned, training if keep_samples else None, adaptable, training.digest)
     with all_or_none() as create, create(model) as shared, create(private) as own:
         dump_object(shared, "model", content._asdict())
         Path(own.name).chmod(0o600)

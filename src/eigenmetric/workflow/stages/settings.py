@@ -48,3 +48,4 @@ class MethodSteps:
     savable: list[str]
     """The classifiers with which it keeps no training sample, or all if it may keep them."""
     input: str = "matrices"
+    most_training: int | None = None

@@ -9,6 +9,7 @@ from eigenmetric.estimators.metric_learning.auto_metric.power import power_map
 from eigenmetric.estimators.metric_learning.auto_metric.validation import SETTINGS, Validation
 from eigenmetric.estimators.metric_learning.spectral.learner import SpectralMetric
 from eigenmetric.estimators.preprocessing.recentring import recentre
+from eigenmetric.estimators.tuning.folds import balanced_subsample
 from eigenmetric.geometry.spectra import Spectra
 
 UNLEARNED = "log-euclidean"
@@ -22,6 +23,8 @@ _ABOVE_CHANCE = 3.5
 """In standard errors. The best of so many candidates is often two or three above chance by luck alone."""
 _MOST_WORK = 4e8
 """Where the folds together would take more n·d³ than this, the spectral map is learned on two halves."""
+_MOST_WORK_OF_A_MAP, _FEWEST_FOR_A_MAP = 5e9, 100
+"""A map that is only tried is learned on no more n·d³ than this, unless that leaves so few samples."""
 
 
 class MetricCandidate(NamedTuple):
@@ -65,6 +68,9 @@ def try_candidates(
     frame, n_folds = frames[recentred], len(validation.folds)
 
     def learn(rows: Array) -> Array:
+        rows = rows[
+            balanced_subsample(codes[rows], max(int(_MOST_WORK_OF_A_MAP / frame.d**3), _FEWEST_FOR_A_MAP), 0)
+        ]
         mapping, _ = SpectralMetric()._learn_map(
             frame[rows], codes[rows], None if groups is None else groups[rows]
         )

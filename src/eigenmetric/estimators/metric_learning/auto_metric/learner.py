@@ -24,6 +24,8 @@ from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.geometry.spectra import Spectra, unvectorize
 from eigenmetric.geometry.validation import Form
 
+_ENTRIES_AT_ONCE = 4_000_000
+
 
 class AutoMetric(MatrixLearner):
     """Choose a metric by how well the nearest neighbour does on folds of the training data.
@@ -120,7 +122,13 @@ class AutoMetric(MatrixLearner):
             self.reason_ = "Fewer than two classes have a sample to spare for validation."
             self._nothing_to_learn(self.reason_.lower())
         else:
-            soft_hits = try_candidates(spectra[rows], codes[rows], fold_groups, whitener, validation)
+            soft_hits = try_candidates(
+                spectra if len(rows) == len(spectra) else spectra[rows],
+                codes[rows],
+                fold_groups,
+                whitener,
+                validation,
+            )
             chosen, self.scores_, self.reason_ = choose(soft_hits, validation)
         self.chosen_ = chosen.name
         self.search_ = (
@@ -141,6 +149,7 @@ class AutoMetric(MatrixLearner):
         else:
             self.map_ = power_map(spectra, chosen.bend)
         points = self.map_.embed(spectra)
+        del spectra  # If they were recentred, that frees more memory than the points take.
         self.centre_ = points.mean(axis=0)
         points -= self.centre_
         # Near the identity float64 holds the output, and other Riemannian metrics agree with ours.
@@ -156,7 +165,7 @@ class AutoMetric(MatrixLearner):
             points = mapping.embed(recentre(spectra[rows], self.whitener_))
             logs[rows] = unvectorize(discriminant.apply((points - self.centre_) / self.scale_))
 
-        map_blocks(fill, len(spectra), 128)
+        map_blocks(fill, len(spectra), int(np.clip(_ENTRIES_AT_ONCE // spectra.d**2, 8, 128)))
         return logs
 
     def fit_summary(self) -> dict[str, Any]:
