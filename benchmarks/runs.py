@@ -56,7 +56,7 @@ def large_study(data: Data) -> Measurement:
 
 
 def wide_study(data: Data) -> Measurement:
-    n, d = data.pick((1000, 400), (200, 34))
+    n, d = data.pick((1000, 400), (400, 68))
     return _tenfold(
         *(_study(data, simulated.connectomes(size, d)) for size in (n // 10, n)), "patients and controls"
     )

@@ -54,6 +54,27 @@ def describe(study: Study, descriptor: Descriptor, filtered: list[list[Array]] |
     if study.raw_kind:
         return study
     descriptor = descriptor.resolved(study.kind)
+    outcomes, remarks = _outcomes(study, study.ids, descriptor, filtered), defaultdict(list)
+    for name, outcome in zip(study.ids, outcomes, strict=True):
+        for remark in outcome.remarks:
+            remarks[remark].append(str(name))
+    notes = [f"{named_count(names, 'sample')}: {remark}" for remark, names in remarks.items()]
+    notes += _unit_warnings([_scaled(np.asarray(study.samples[0]), study)], study.kind, descriptor)
+    study = replace(study, shrinkage=[share for outcome in outcomes for share in outcome.shrinkage])
+    notes += shrinkage_notes(study.shrinkage) if study.file_format else []
+    described = _assemble(replace(study, notes=[*study.notes, *notes]), outcomes, descriptor)
+    return replace(described, kept_times={}, channels=_row_names(study, descriptor), raw_kind=study.kind)
+
+
+def described_samples(study: Study, descriptor: Descriptor) -> Array:
+    """Just the ``X`` of ``describe``. It spares the table, which takes longer than one trial does."""
+    outcomes = _outcomes(study, range(len(study.samples)), descriptor.resolved(study.kind), None)
+    return np.stack([result for outcome in outcomes for result in outcome.results.values()], dtype=float)
+
+
+def _outcomes(
+    study: Study, ids: Iterable[object], descriptor: Descriptor, filtered: list[list[Array]] | None
+) -> list[_Outcome]:
     if not len(study.samples):
         raise InputError("There are no samples to describe.")
     items = [np.asarray(item) for item in study.samples]
@@ -80,21 +101,15 @@ def describe(study: Study, descriptor: Descriptor, filtered: list[list[Array]] |
     def many(start: int) -> list[_Outcome]:
         return map_blocks(lambda rows: one(start + rows.start), min(_BATCH, len(items) - start), 1)
 
-    starts = progress(range(0, len(items), _BATCH), "Features")
-    outcomes = [outcome for start in starts for outcome in many(start)]
-    errors, remarks = defaultdict(list), defaultdict(list)
-    for name, outcome in zip(study.ids, outcomes, strict=True):
+    outcomes = many(0)
+    for start in progress(range(_BATCH, len(items), _BATCH), "Features") if len(items) > _BATCH else ():
+        outcomes += many(start)
+    errors = defaultdict(list)
+    for name, outcome in zip(ids, outcomes, strict=True):
         if outcome.error:
             errors[outcome.error].append(str(name))
-        for remark in outcome.remarks:
-            remarks[remark].append(str(name))
     raise_errors([f"{named_count(names, 'sample')}: {cause}" for cause, names in errors.items()], "The data")
-    notes = [f"{named_count(names, 'sample')}: {remark}" for remark, names in remarks.items()]
-    notes += _unit_warnings([_scaled(items[0], study)], study.kind, descriptor)
-    study = replace(study, shrinkage=[share for outcome in outcomes for share in outcome.shrinkage])
-    notes += shrinkage_notes(study.shrinkage) if study.file_format else []
-    described = _assemble(replace(study, notes=[*study.notes, *notes]), outcomes, descriptor)
-    return replace(described, kept_times={}, channels=_row_names(study, descriptor), raw_kind=study.kind)
+    return outcomes
 
 
 def shrinkage_notes(shares: list[float]) -> list[str]:
@@ -110,7 +125,7 @@ def shrinkage_notes(shares: list[float]) -> list[str]:
 
 def _across_gaps(series: Array, study: Study, row: int, descriptor: Descriptor) -> list[Array] | None:
     """The bands of a series with scrubbed time points. To close its gaps would shift all frequencies."""
-    if not descriptor.bands or (kept := study.kept_times.get(study.ids[row])) is None:
+    if not (descriptor.bands and study.kept_times) or (kept := study.kept_times.get(study.ids[row])) is None:
         return None
     return [band[kept] for band in in_bands(filled(series, kept), descriptor.bands, study.sampling_rate)]
 
@@ -233,7 +248,8 @@ def _describe_one(
     tables = [(str(band), frame_features(series, descriptor.features)) for band, series in enumerate(bands)]
     outcome = _summarise(tables if len(tables) > 1 else [("", tables[0][1])], descriptor)
     parts = list(outcome.results.values())
-    outcome.results = {"": np.hstack(parts) if _keeps_series(descriptor) else block_diag(*parts)}
+    if len(parts) > 1:
+        outcome.results = {"": np.hstack(parts) if _keeps_series(descriptor) else block_diag(*parts)}
     return outcome
 
 

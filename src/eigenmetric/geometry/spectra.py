@@ -105,7 +105,9 @@ def from_logarithms(logs: Array) -> Spectra:
 
 
 def _near(values: Array, tolerance: float | Array) -> Array:
-    return -np.diff(values, axis=1, prepend=np.inf) <= tolerance
+    near = np.zeros(values.shape, bool)
+    near[:, 1:] = values[:, :-1] - values[:, 1:] <= tolerance
+    return near
 
 
 @cache

@@ -7,11 +7,13 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
-from eigenmetric.features.describe import describe
+from eigenmetric.features.describe import described_samples
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.features.epochs import channels_first
 from eigenmetric.geometry.validation import refuse_masked
 from eigenmetric.study import FileFormat, Kind, Study, metadata_table
+
+_NO_TABLE = metadata_table()
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,8 @@ class InputSpec:
         return np.stack([np.atleast_2d(np.cov(one)) * (1 + 0.01 * np.eye(len(one))) for one in X])
 
     def _of_study(self, kind: Kind, samples: list[Array], rate: float | None, n_bands: int) -> Array:
-        table = metadata_table(id=np.arange(len(samples)), label=np.full(len(samples), ""))
-        study = Study(kind, samples, table, sampling_rate=rate, n_bands=n_bands, scales=self._scales)
-        return describe(study, self.descriptor).X
+        study = Study(kind, samples, _NO_TABLE, sampling_rate=rate, n_bands=n_bands, scales=self._scales)
+        return described_samples(study, self.descriptor)
 
     @property
     def _scales(self) -> list[float] | None:

@@ -140,7 +140,7 @@ def _matrices(X: Any, most: int | None = None) -> Array:
 def _correlations(matrices: Array) -> Array:
     deviations, (first, second) = (
         np.sqrt(np.einsum("nii->ni", matrices)),
-        np.triu_indices(matrices.shape[1], 1),
+        np.nonzero(~np.tri(matrices.shape[1], dtype=bool)),
     )
     return matrices[:, first, second] / deviations[:, first] / deviations[:, second]
 

@@ -21,7 +21,12 @@ def test_map_and_distances_equal_the_formula(p):
     random, codes = np.random.default_rng(0), np.arange(20) % 3
     points, queries = random.normal(size=(20, p)), random.normal(size=(5, p))
     scatter, grid = Scatter(points, codes), ((0.0, 10.0), (1.0, 0.1))
-    for settings, squared in zip(product(*grid), scatter.distances(queries, *grid), strict=True):
+    blends = [
+        rest * one + (1 - rest) * none
+        for one, none in scatter.distances(queries, grid[0])
+        for rest in grid[1]
+    ]
+    for settings, squared in zip(product(*grid), blends, strict=True):
         A = plain_map(points, codes, *settings)
         np.testing.assert_allclose(scatter.discriminant(*settings).apply(queries), queries @ A, atol=1e-10)
         np.testing.assert_allclose(squared, cdist(queries @ A, points @ A, "sqeuclidean"), atol=1e-10)

@@ -15,7 +15,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
 
 MOST_FREQUENCIES = 2048
-_LONGEST_MULTIPLIED = 256
+_LONGEST_MULTIPLIED = 128
 """Up to this length of a point, a product with the frequencies is faster than the cosine transforms."""
 _SHORTEST_ROTATION = 64
 _ROWS_IN_CACHE, _ROWS_OF_A_PRODUCT = 64, 8192
@@ -33,10 +33,9 @@ class FourierFeatures:
 
     def of(self, points: Array) -> Array:
         """(n, 2 · frequencies), in single precision. Each has a mean square of ½."""
-        centred = (points - self.centre).astype(np.float32)
-        phases = (
-            centred @ self._frequencies if len(self.centre) <= _LONGEST_MULTIPLIED else self._phases(centred)
-        )
+        centred, is_short = points - self.centre, len(self.centre) <= _LONGEST_MULTIPLIED
+        # BLAS rounds by the size of the batch, which single precision would let show.
+        phases = (centred @ self._frequencies).astype(np.float32) if is_short else self._phases(centred)
         features = np.empty((len(points), 2, len(self.radii)), np.float32)
         np.cos(phases, out=features[:, 0])
         np.sin(phases, out=features[:, 1])
@@ -44,7 +43,7 @@ class FourierFeatures:
 
     @cached_property
     def _frequencies(self) -> Array:
-        return self._phases(np.eye(len(self.centre), dtype=np.float32))
+        return self._phases(np.eye(len(self.centre))).astype(float)
 
     def _phases(self, centred: Array) -> Array:
         rotated = np.zeros((len(centred), *self.signs.shape[1:]), np.float32)

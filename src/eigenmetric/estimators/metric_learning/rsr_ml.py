@@ -201,11 +201,11 @@ def affinity_graph(points: Array, codes: Array, n_within: int, n_between: int) -
 def objective(W: Array, matrices: Array, graph: Graph, metric: str) -> tuple[float, Array]:
     """Σ G_ij δ²(WᵀXᵢW, WᵀXⱼW) and its gradient. Both depend on W through its span alone."""
     n, d, _ = matrices.shape
-    XW = (matrices.reshape(n * d, d) @ W).reshape(n, d, -1)
-    value, gradients = _SUMS[metric](W.T @ XW, *graph)
+    r, WX = W.shape[1], (W.T @ matrices).reshape(-1, d)
+    value, gradients = _SUMS[metric]((WX @ W).reshape(n, r, r), *graph)
     if not np.isfinite(value):
         return np.inf, np.zeros(W.shape)
-    return value, 2 * (XW @ gradients).sum(axis=0)
+    return value, 2 * WX.T @ gradients.reshape(-1, r)
 
 
 def _minimise(

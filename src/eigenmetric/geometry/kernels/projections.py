@@ -23,15 +23,16 @@ def sweep_matrices(
     Q: Array, logs: Array, pairs: Array, signs: Array, bounds: Array, duals: Array, eta: float
 ) -> None:
     """Project Q onto each pair in turn, with A = D² for the pair's difference D of ``logs``."""
-    D, QD, step = np.empty_like(Q), np.empty_like(Q), np.empty_like(Q)
-    flat_Q, flat_D, flat_QD, flat_step = Q.ravel(), D.ravel(), QD.ravel(), step.ravel()
+    D, DQ, step = np.empty_like(Q), np.empty_like(Q), np.empty_like(Q)
+    flat_Q, flat_D, flat_DQ, flat_step = Q.ravel(), D.ravel(), DQ.ravel(), step.ravel()
     for pair in range(len(pairs)):
         first, second = logs[pairs[pair, 0]].ravel(), logs[pairs[pair, 1]].ravel()
         for k in range(Q.size):
             flat_D[k] = first[k] - second[k]
-        np.dot(Q, D, QD)
-        beta = project_pair(signs, bounds, duals, eta, pair, float(np.dot(flat_QD, flat_D)))
+        np.dot(D, Q, DQ)
+        beta = project_pair(signs, bounds, duals, eta, pair, float(np.dot(flat_DQ, flat_D)))
         if beta:
-            np.dot(QD, QD.T, step)
+            # BLAS multiplies small matrices twice as fast where the second one is not transposed.
+            np.dot(DQ.T, DQ, step)
             for k in range(Q.size):
                 flat_Q[k] += beta * flat_step[k]

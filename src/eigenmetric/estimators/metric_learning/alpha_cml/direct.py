@@ -62,5 +62,5 @@ def hinge_loss(powers: Array, spectra: Spectra, log_scale: float, pairs: Pairs) 
     violated = near > far
     loss, size = float((near - far)[violated].sum()), powers @ powers
     weights = pairs.edge_weights(np.outer(violated, [1.0, -1.0]))
-    by_powers = mapping.pull_back(spectra, partial(pairs.gradient, points, weights))[0]
+    by_powers = mapping.pull_back(spectra, pairs.gradient(points, weights))[0]
     return loss / size, (by_powers - 2 * loss / size * powers) / size

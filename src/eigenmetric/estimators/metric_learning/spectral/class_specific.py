@@ -199,7 +199,7 @@ class ClassMaps:
             for code, entries, rows, pairs in parts:
                 # Mapped again, since holding every class's points would multiply the memory.
                 spectra, weights = self._spectra[rows], pairs.edge_weights(by_squared[entries])
-                by_points = partial(pairs.gradient, maps[code].embed(spectra), weights)
+                by_points = pairs.gradient(maps[code].embed(spectra), weights)
                 by_class[code] = self._coordinates.pull_back(*maps[code].pull_back(spectra, by_points))
             return np.r_[by_class.sum(axis=0), self._specificity * by_class.ravel()]
 

@@ -3,7 +3,6 @@
 ``level`` comes from the log-eigenvalues of the training data, which takes out the units.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,8 +43,8 @@ class SpectralMap:
         map_blocks(fill, len(spectra), matrices_per_block(spectra.d))
         return points
 
-    def pull_back(self, spectra: Spectra, by_points: Callable[[slice], Array]) -> tuple[Array, Array, Array]:
-        """Derivatives by α, b and W, from ``by_points(rows)``, the derivative by those rows of ``embed``."""
+    def pull_back(self, spectra: Spectra, by_points: Array) -> tuple[Array, Array, Array]:
+        """Derivatives by α, b and W, from the derivative by the points of ``embed``."""
         values = self.values(spectra)
         by_values = np.empty(values.shape)
         size = matrices_per_block(spectra.d)
@@ -56,7 +55,7 @@ class SpectralMap:
                 rows = slice(start, min(start + size, span.stop))
                 U = spectra.vectors[rows]
                 V = self._axes(U)
-                GV = unvectorize(by_points(rows)) @ V
+                GV = unvectorize(by_points[rows]) @ V
                 by_values[rows] = np.einsum("nij,nij->nj", V, GV)
                 if self.congruence is not None:
                     GV *= 2 * values[rows, None, :]

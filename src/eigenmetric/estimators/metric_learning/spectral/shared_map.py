@@ -38,7 +38,7 @@ class SharedMap:
         mapping, points = self._coordinates.map(u), self._points(u)
 
         def pull_back(by_squared: Array) -> Array:
-            by_points = partial(pairs.gradient, points, pairs.edge_weights(by_squared))
+            by_points = pairs.gradient(points, pairs.edge_weights(by_squared))
             return self._coordinates.pull_back(*mapping.pull_back(self._spectra, by_points))
 
         return pairs.squared(points), pull_back

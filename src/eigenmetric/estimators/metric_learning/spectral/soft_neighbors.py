@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.geometry.kernels.graphs import laplacian_product, pair_distances
+from eigenmetric.geometry.kernels.graphs import PIECE, laplacian_product, pair_distances
+from eigenmetric.geometry.kernels.lanes import zeros_in_lanes
 from eigenmetric.geometry.parallel import map_blocks
 from eigenmetric.geometry.ranking import smallest
 
@@ -122,11 +123,20 @@ class Pairs:
         """A derivative by ``squared``, in the form that ``gradient`` takes."""
         return 2 * np.bincount(self._pair, by_squared.ravel())[self._edge]
 
-    def gradient(self, points: Array, edge_weights: Array, rows: slice) -> Array:
-        """The derivative by ``points[rows]``: those rows of the graph's Laplacian, times the points."""
-        if len(self._edge) > _DENSE * self._n**2:
-            edges = slice(self._starts[rows.start], self._starts[rows.stop])
-            weights = np.zeros((rows.stop - rows.start, self._n))
-            np.add.at(weights, (self._owner[edges] - rows.start, self._partner[edges]), edge_weights[edges])
-            return weights.sum(axis=1)[:, None] * points[rows] - weights @ points
-        return laplacian_product(points, self._starts, self._partner, edge_weights, rows.start, rows.stop)
+    def gradient(self, points: Array, edge_weights: Array) -> Array:
+        """The derivative by the ``points``: the graph's Laplacian times them."""
+        n, out = self._n, np.empty(points.shape)
+        if len(self._edge) > _DENSE * n**2:
+            laplacian = -np.bincount(self._owner * n + self._partner, edge_weights, n * n).reshape(n, n)
+            laplacian[np.diag_indices(n)] -= laplacian.sum(axis=1)
+            map_blocks(
+                lambda some: np.matmul(laplacian, points[:, some], out=out[:, some]), out.shape[1], 2048
+            )
+            return out
+
+        def fill(some: slice) -> None:
+            graph, room = (self._starts, self._partner, edge_weights), zeros_in_lanes(n + 1, 4)
+            laplacian_product(points, *graph, (some.start, some.stop), room, out)
+
+        map_blocks(fill, out.shape[1], 8 * PIECE)
+        return out
