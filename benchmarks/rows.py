@@ -80,6 +80,14 @@ ROWS = {
     "wide-classifier": Row(
         "subjects:large_classifier", "wide", "`AutoClassifier`, 400 × 400", arguments=("wide", 132)
     ),
+    "one-trial": Row(
+        "trial:one_trial",
+        None,
+        "One raw trial through a saved `AutoClassifier`",
+        "pyRiemann's covariances, tangent space and logistic regression",
+        multiple=True,
+    ),
+    "study": Row("runs:study", None, "`run --data`, 2,500 matrices of 8 × 8"),
     "many-classes": Row(
         "runs:many_classes", "tiles", "`run --data`, 500 classes", "5 classes", multiple=True, on_request=True
     ),

@@ -16,6 +16,7 @@ from benchmarks import simulated
 from benchmarks.data import Data
 from benchmarks.timing import Measurement
 
+_GESTURES = "7 gestures of 20 subjects"
 _WHOLE = "The whole command, with its report, in processor time. The memory is that of the largest job."
 
 
@@ -48,18 +49,22 @@ def many_classes(data: Data) -> Measurement:
     return Measurement(many.seconds, many.gigabytes, f"On {len(rows):,} tiles. {_WHOLE}", few.seconds)
 
 
+def study(data: Data) -> Measurement:
+    cost = _study(data, simulated.gestures(data.pick(2500, 300)))
+    method = f"Simulated {_GESTURES}: {len(cost.scores)} candidates on five folds. {_WHOLE}"
+    return Measurement(cost.seconds, cost.gigabytes, method)
+
+
 def large_study(data: Data) -> Measurement:
     n = data.pick(500_000, 2000)
-    return _tenfold(
-        *(_study(data, simulated.gestures(size)) for size in (n // 10, n)), "7 gestures of 20 subjects"
-    )
+    tenth, whole = (_study(data, simulated.gestures(size)) for size in (n // 10, n))
+    return _tenfold(tenth, whole, _GESTURES)
 
 
 def wide_study(data: Data) -> Measurement:
-    n, d = data.pick((1000, 400), (400, 68))
-    return _tenfold(
-        *(_study(data, simulated.connectomes(size, d)) for size in (n // 10, n)), "patients and controls"
-    )
+    n, d = data.pick((1000, 400), (400, 102))
+    tenth, whole = (_study(data, simulated.connectomes(size, d)) for size in (n // 10, n))
+    return _tenfold(tenth, whole, "patients and controls")
 
 
 def _tenfold(tenth: Cost, whole: Cost, what: str) -> Measurement:

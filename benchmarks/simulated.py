@@ -5,25 +5,25 @@ import numpy as np
 from eigenmetric.arrays import Array
 
 Arrays = dict[str, Array]
+_N_TIMES = 52
 
 
 def gestures(n: int) -> Arrays:
-    """Covariances of 8 channels over 52 time points. Each subject mixes the sources otherwise."""
+    """The covariances of ``gesture_trials``."""
+    found = gesture_trials(n)
+    return found | {"X": found["X"] @ found["X"].mT / _N_TIMES}
+
+
+def gesture_trials(n: int) -> Arrays:
+    """8 channels over 52 time points. Each subject mixes the sources otherwise."""
     random, n_classes, n_subjects = np.random.default_rng(0), 7, 20
     sizes = np.exp(
         0.3 * random.normal(size=(n_classes, 8)) + 0.2 * random.normal(size=(n_subjects, n_classes, 8))
     )
     mixing = np.eye(8) + 0.15 * random.normal(size=(n_subjects, 8, 8))
-    y, subjects, X = (
-        random.integers(n_classes, size=n),
-        random.integers(n_subjects, size=n),
-        np.empty((n, 8, 8)),
-    )
-    for rows in np.array_split(np.arange(n), n // 10_000 + 1):
-        sources = sizes[subjects[rows], y[rows], :, None] * random.normal(size=(len(rows), 8, 52))
-        signals = mixing[subjects[rows]] @ sources
-        X[rows] = signals @ signals.mT / 52
-    return {"X": X, "y": y, "groups": subjects}
+    y, subjects = random.integers(n_classes, size=n), random.integers(n_subjects, size=n)
+    sources = random.normal(size=(n, 8, _N_TIMES))
+    return {"X": (mixing[subjects] * sizes[subjects, y, None]) @ sources, "y": y, "groups": subjects}
 
 
 def connectomes(n: int, d: int) -> Arrays:

@@ -133,7 +133,7 @@ class Lines:
         return _SHORTEST <= signals.seconds <= _LONGEST and signals.rate / 2 > _LOWEST + 2 * _NEIGHBOURHOOD
 
     def referenced(self, signals: Signals) -> tuple[Self, Peaks]:
-        spectra, reach = _spectra(signals)[0], _reach(signals)
+        (spectra, frequencies), reach = _spectra(signals), _reach(signals)
         # An epoch with an artefact counts no more than any other.
         powers = moving_mean(np.square(np.abs(spectra)).mean(axis=2), reach) + 1e-30
         even = spectra * np.sqrt(np.median(powers, axis=1, keepdims=True) / powers)[:, :, None]
@@ -141,15 +141,17 @@ class Lines:
         d = background.shape[1]
         floors = 1e-3 * np.einsum("fii->f", background)[:, None, None] / d + 1e-30
         own = replace(self, whiteners=inverse_roots(background + floors * np.eye(d)))
-        return own, own.features(signals)
+        return own, own._peaks(spectra, frequencies, reach)
 
     def features(self, signals: Signals) -> Peaks:
-        spectra, frequencies = _spectra(signals)
+        return self._peaks(*_spectra(signals), _reach(signals))
+
+    def _peaks(self, spectra: Array, frequencies: Array, reach: int) -> Peaks:
         whitened = spectra @ self.whiteners
         powers = np.square(np.abs(whitened)).mean(axis=2) + 1e-30
-        background = moving_mean(powers, _reach(signals))
+        background = moving_mean(powers, reach)
         amplitudes = (whitened / np.sqrt(background)[:, :, None]).swapaxes(0, 1)
-        heights = _heights(spectra, _reach(signals))
+        heights = _heights(spectra, reach)
         return Peaks(amplitudes, np.log(powers / background).T, heights, tuple(frequencies.tolist()))
 
     def found(self, members: Sequence[Member]) -> str:

@@ -31,9 +31,8 @@ def summarised(results: Results, experiments: dict[str, PairedPredictions]) -> R
         tasks = {task: _summarise_task(results, paired, task) for task in paired.reported_tasks}
         study = summarise_study(paired) if paired.experiment.examination else None
         found[name] = ExperimentSummary(paired.scoreboard(), tasks, study)
-    is_benchmark = results.benchmarks is not None
     return replace(
-        results, summaries=found, benchmarks=benchmarks(experiments, found) if is_benchmark else None
+        results, summaries=found, benchmarks=benchmarks(experiments, found) if results.is_benchmark else []
     )
 
 

@@ -129,8 +129,9 @@ class Results:
     """The statistics and verdicts of each experiment that has predictions."""
     failed_studies: dict[str, str] = field(default_factory=dict)
     """Why each of the user's studies was left out."""
-    benchmarks: list[Benchmark] | None = None
-    """The comparisons across the experiments, if the run is a benchmark."""
+    is_benchmark: bool = False
+    benchmarks: list[Benchmark] = field(default_factory=list)
+    """If so, the comparisons across its experiments."""
 
     @property
     def has_public_experiments(self) -> bool:

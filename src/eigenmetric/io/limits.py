@@ -17,8 +17,8 @@ def check_size(n: int, d: int) -> None:
     """Refuse too many or too large matrices."""
     stack = 8 * n * d * d
     if n > MOST_SAMPLES or d > MOST_DIMENSIONS or stack > MOST_ARRAY_BYTES:
-        # Matrices, eigenvectors, logarithms and their learned images; distances and a kernel.
-        needed = 4 * stack + 2 * 8 * n * n
+        # The matrices in several forms, and each method's predictions.
+        needed = 5 * stack + 5000 * n
         raise InputError(
             f"{n:,} matrices of {d:,} × {d:,} would need about {format_bytes(needed)} of memory. "
             "The limits are "

@@ -25,7 +25,7 @@ def closing_lines(results: Results, status: list[str]) -> list[str]:
     lines += status
     for study in studies_of(results):
         lines += ["", *([f"{study.folder}:"] if results.benchmarks else []), *map(printable, _result(study))]
-    if results.benchmarks is not None:
+    if results.is_benchmark:
         lines += ["", *map(printable, benchmark.statements(results)), "Pairs of methods: {out}/benchmark.csv"]
     return [*lines, "Report: {out}/report.html"]
 

@@ -67,7 +67,7 @@ def outline(
     opening: list[Block] = [*map(headline.section, studies), *answers, *others]
     own: list[Block] = [section(study) for section in _OF_A_STUDY for study in studies]
     written_up = list(map(methods.section, studies))
-    if results.benchmarks is not None:
+    if results.is_benchmark:
         # The comparison leads, and each study has one chapter.
         parts = [headline.section, *_OF_A_STUDY, methods.section]
         own = [Section(study.title, [part(study) for part in parts]) for study in studies]

@@ -36,7 +36,7 @@ def run_with_books(work: Callable[[], list[Path] | None], state: State, key: str
     try:
         state.note_start(job, outputs)
         _log_to(log)
-        _work_and_leave_receipt(work, job, outputs, state, plan)
+        _work_and_leave_receipt(work, job, outputs, log, state, plan)
         # A cluster job can outlive its run, and must not then remove what a later run made.
         if key in state.read_plan().jobs:
             state.retire_predecessor(job, [*outputs, log], _cost(start))
@@ -60,7 +60,7 @@ def run_with_books(work: Callable[[], list[Path] | None], state: State, key: str
 
 
 def _work_and_leave_receipt(
-    work: Callable[[], list[Path] | None], job: Job, outputs: list[Path], state: State, plan: Plan
+    work: Callable[[], list[Path] | None], job: Job, outputs: list[Path], log: Path, state: State, plan: Plan
 ) -> None:
     digests, folder = Digests(state.digests), Path.cwd()
     fixed = FixedFiles(state.folder, digests, plan.aside) if job.key in plan.fixed_writers else None
@@ -77,7 +77,8 @@ def _work_and_leave_receipt(
     _check_unchanged(job, digests, plan)
     if fixed and job.key == plan.fixed_writers[-1]:
         fixed.drop_replaced()
-    state.note_success(job, files, usage)
+    sys.stdout.flush()
+    state.note_success(job, files, log, usage)
 
 
 def _log_to(path: Path) -> None:

@@ -20,9 +20,10 @@ from eigenmetric.workflow.clusters.schedulers import variable_of
 from eigenmetric.workflow.config.resolve import anchored, home_expanded, resolve
 from eigenmetric.workflow.config.yaml_files import read_assignment, read_file
 from eigenmetric.workflow.locations import STATE, WORKFLOW
+from eigenmetric.workflow.memory import available_mb
 from eigenmetric.workflow.plan.job import with_followers
 from eigenmetric.workflow.plan.plan import Setbacks
-from eigenmetric.workflow.run import LAYERS, SETBACKS
+from eigenmetric.workflow.run import LAYERS, SETBACKS, Run
 
 _PLUGINS = {"slurm": "slurm", "pbs": "cluster-generic", "sge": "cluster-generic", "lsf": "cluster-generic"}
 _ATTEMPTS = 3
@@ -64,7 +65,7 @@ def launch(
             print("\nTrying what failed again, with twice the memory and time.", file=sys.stderr)
             layers.append({"resources": {name: 2**attempt * one for name, one in resolved.resources}})
         status = _snakemake(out, {LAYERS: layers}, arguments)
-        if status != 1 or not State(out).may_try_again():
+        if status != 1 or not Run.has_ended_by_errors:
             break
     if status == 1 and (setbacks := _setbacks(out, resolved.studies)):
         print("\nGoing on without what failed.", file=sys.stderr)
@@ -93,8 +94,16 @@ def _config_file(name: str) -> Path:
 
 def _scheduling(profile: str | None, extra: list[str]) -> list[str]:
     if profile is None or profile == "default":
-        limited = any(word.startswith(("--cores", "-c", "--jobs", "-j", "--profile")) for word in extra)
-        return [] if limited else ["--cores=all"]
+        # Jobs run side by side as far as the cores and the memory go, unless the user says otherwise.
+        usual = {
+            "--cores=all": ("--cores", "-c", "--jobs", "-j"),
+            f"--resources=mem_mb={available_mb()}": ("--resources", "--executor", "-e"),
+        }
+        return [
+            one
+            for one, flags in usual.items()
+            if not any(word.startswith((*flags, "--profile")) for word in extra)
+        ]
     if profile not in _PLUGINS:
         return [f"--profile={Path(profile).absolute() if Path(profile).exists() else profile}"]
     plugin = f"snakemake-executor-plugin-{_PLUGINS[profile]}"

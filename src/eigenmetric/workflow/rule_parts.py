@@ -108,6 +108,7 @@ class Stage:
                 self._job(wildcards)
             )
             work = times_input * size + bytes_per_pair * pairs / 1e6
+            work = max(work, self._job(wildcards).context.get("needed_mb", 0))
             return resources.memory_mb(work, attempt, self._run.factors)
 
         return needed

@@ -16,7 +16,7 @@ from tqdm import tqdm
 from eigenmetric.datasets.catalog import DATASETS
 from eigenmetric.datasets.sources import SOURCES
 from eigenmetric.errors import InputError, suggest
-from eigenmetric.workflow import warm, workarounds
+from eigenmetric.workflow import memory, warm, workarounds
 from eigenmetric.workflow.cache.code import installed_libraries
 from eigenmetric.workflow.cache.digests import Digests
 from eigenmetric.workflow.cache.explain import explanation
@@ -54,8 +54,12 @@ def _plain_errors() -> Iterator[None]:
 class Run:
     """Making one only reads. Nothing is locked or written until ``begin`` finds that jobs will run."""
 
+    has_ended_by_errors = False
+    """Whether jobs failed in this process's last run, as opposed to its being interrupted."""
+
     @_plain_errors()
     def __init__(self, keys: dict[str, Any], workflow: Any):
+        Run.has_ended_by_errors = False
         keys = workarounds.with_typed_values(keys, workflow)
         direct = {key: value for key, value in keys.items() if key not in (LAYERS, SETBACKS)}
         config = resolve([*keys.get(LAYERS, []), anchored(direct, Path())])
@@ -104,8 +108,10 @@ class Run:
         return [info["name"] for info in infos if info["train_sizes"]]
 
     def use(self, rules: Any) -> None:
-        """Take the names of the files from Snakemake's ``rules``."""
+        """Take the names of the files from Snakemake's ``rules``, and tell it the size of each group."""
         self._rules = rules
+        for name in {name for job in self.jobs.values() if (name := self.group_of(job))}:
+            workarounds.join_components(self._workflow, name, len(self.jobs))
 
     @cached_property
     def runner(self) -> str:
@@ -151,12 +157,7 @@ class Run:
         return self._rules_by_output.get(str(pattern))
 
     def group_of(self, job: Job) -> str | None:
-        if not workarounds.resource_limit(self._workflow, SIDE_BY_SIDE):
-            return None
-        name = group_of(job, self.jobs)
-        if name:
-            workarounds.join_components(self._workflow, name, len(self.jobs))
-        return name
+        return group_of(job, self.jobs) if workarounds.resource_limit(self._workflow, SIDE_BY_SIDE) else None
 
     def size_of_group(self, job: Job) -> int:
         """How many jobs are to run in its submission."""
@@ -199,6 +200,8 @@ class Run:
             fixed.set_aside_edited()
             self._announce_set_aside("they are edited, or no record shows that a run left them so")
         self._waiting = self._pending()
+        if self._working and not workarounds.scheduler_name(self._workflow):
+            memory.refuse_too_large((self.jobs[key] for key in self._waiting), self.factors.memory_factor)
         left_out = self._last("summarise").settings["left_out"]
         for name, reason in (left_out["experiments"] | left_out["studies"]).items():
             _say(f"{name} cannot run. {reason}")
@@ -226,8 +229,8 @@ class Run:
 
     def fail(self) -> None:
         self._submissions.cancel_living()
+        Run.has_ended_by_errors = workarounds.ended_by_errors(self._workflow)
         with suppress(OSError):
-            self._state.note_errors(workarounds.ended_by_errors(self._workflow))
             # Snakemake puts back the earlier outputs of a job that failed, even beside newer files.
             self._fixed_files().set_aside_edited()
         self._announce_set_aside(_NOT_OF_THIS_RUN)

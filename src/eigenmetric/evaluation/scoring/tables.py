@@ -14,7 +14,7 @@ def difference_table(results: Results) -> pd.DataFrame:
             len(one.by_study),
             *(one.combined.value, one.combined.low, one.combined.high, one.p_adjusted),
         )
-        for benchmark in results.benchmarks or []
+        for benchmark in results.benchmarks
         for one in benchmark.differences
         if benchmark.variant == UNVARIED
     ]

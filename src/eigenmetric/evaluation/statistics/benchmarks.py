@@ -108,10 +108,15 @@ def _benchmark(studies: dict[str, _Study], has_classes: bool, variant: str) -> B
     inflated = [name for name, one in studies.items() if one.is_inflated and ran[name]]
     ran = {name: candidates for name, candidates in ran.items() if name not in inflated}
     # A paper's experiment has many methods of its own. They count if they also ran elsewhere.
-    counts = Counter(
-        one for name in ran for one in ran[name] * (1 + studies[name].experiment.info.is_examined)
-    )
-    scores = {name: {one: studies[name].score(one) for one in ran[name] if counts[one] > 1} for name in ran}
+    counts = Counter(one for candidates in ran.values() for one in candidates)
+    scores = {
+        name: {
+            one: studies[name].score(one)
+            for one in ran[name]
+            if counts[one] > 1 or studies[name].experiment.info.is_examined
+        }
+        for name in ran
+    }
     scores = {name: of_study for name, of_study in scores.items() if of_study}
     methods, mean_ranks = _ranking(scores, has_classes)
     return Benchmark(

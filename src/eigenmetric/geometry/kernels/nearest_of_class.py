@@ -1,5 +1,7 @@
 """The distance to the nearest sample of one's own class, and to the nearest of any other."""
 
+from typing import Any
+
 import numpy as np
 
 from eigenmetric.arrays import Array
@@ -26,7 +28,7 @@ def nearest_under_blends(one: Array, other: Array, shares: Array, starts: Array,
 @compiled
 def _least(one: Array, other: Array, share: float) -> float:
     # Floats from 0 up sort as their bits do, and the compiler vectorises a minimum of integers.
-    least = _FAR
+    least: Any = _FAR
     for i in range(len(one)):
         least = min(least, np.float64(share * one[i] + (1 - share) * other[i]).view(np.int64))
     return np.inf if least == _FAR else np.int64(max(least, 0)).view(np.float64)

@@ -84,7 +84,7 @@ def _solve(
             # Taken from the last maximum, single precision tells the largest ones apart.
             key = _ranked(residual - top, t)
             best = max(best, key if coefficients[t] < highs[t] else np.int32(_LOWEST))
-        i = best & _PLACE
+        i = int(best & _PLACE)
         of_i, top, best, widest = kernel[i], residuals[i], np.int32(0), np.int32(0)
         for t in range(len(residuals)):
             gap = np.float32(max(top - residuals[t], 0.0))
@@ -93,7 +93,7 @@ def _solve(
             best = max(best, _ranked(gap * gap / max(np.float32(1) - of_i[t], np.float32(1e-12)), t))
         if np.int32(widest).view(np.float32) < _TOLERANCE:
             return True
-        j = best & _PLACE
+        j = int(best & _PLACE)
         room_of_i, room_of_j = highs[i] - coefficients[i], coefficients[j] - lows[j]
         step = min((top - residuals[j]) / max(2.0 - 2.0 * of_i[j], 1e-12), room_of_i, room_of_j)
         coefficients[i] = highs[i] if step == room_of_i else coefficients[i] + step

@@ -28,7 +28,7 @@ _METHOD = (
 
 def sections(results: Results) -> list[Block]:
     """The aligned methods are folded away: they see each test subject's other samples."""
-    found = [_View(results, one) for one in results.benchmarks or []]
+    found = [_View(results, one) for one in results.benchmarks]
     plain = [block for view in found if view.is_plain for block in view.blocks()]
     aligned = [block for view in found if not view.is_plain for block in view.blocks()]
     lead = Text("Here each subject, session or site is first aligned by all of its unlabelled samples.")
@@ -38,13 +38,13 @@ def sections(results: Results) -> list[Block]:
 
 
 def statements(results: Results) -> list[str]:
-    views = [_View(results, one) for one in results.benchmarks or []]
+    views = [_View(results, one) for one in results.benchmarks]
     return [text for view in views if view.is_plain for text in (view.statement(), view.warning()) if text]
 
 
 def markdown(results: Results) -> dict[str, str]:
     """The answer, the scores and the best method's leads, to be pasted into a page."""
-    views = [_View(results, one) for one in results.benchmarks or [] if one.scores]
+    views = [_View(results, one) for one in results.benchmarks if one.scores]
     blocks: list[Block] = [block for view in views for block in view.excerpt()]
     return {MARKDOWN: to_markdown(blocks)} if blocks else {}
 

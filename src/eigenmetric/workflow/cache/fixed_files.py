@@ -20,9 +20,8 @@ from eigenmetric.errors import InputError, raise_errors
 from eigenmetric.notes import listing
 from eigenmetric.storage.atomic import write_text
 from eigenmetric.workflow.cache.digests import Digests, hash_file
-from eigenmetric.workflow.locations import STATE
+from eigenmetric.workflow.locations import SET_ASIDE, STATE
 
-SET_ASIDE = "set-aside"
 REPORT = "report.html"
 FIXED_NAMES = (
     *(
@@ -66,10 +65,15 @@ class _Ledger:
 class FixedFiles:
     """Those in ``folder``. ``aside`` is the folder within it for what this run sets aside."""
 
-    def __init__(self, folder: Path, digests: Digests, aside: str) -> None:
+    def __init__(self, folder: Path, digests: Digests, aside: str = SET_ASIDE) -> None:
         self._folder, self._digests, self._aside = folder.absolute(), digests, aside
         self._path = self._folder / STATE / "written.json"
         self._ledger = self._read()
+
+    @property
+    def writers(self) -> set[str]:
+        """The keys of the jobs whose files stand."""
+        return {key for name, key in self._ledger.writers.items() if self._ledger.digests.get(name)}
 
     def refuse_foreign(self, outputs: Iterable[Path]) -> None:
         """Raise if one of these files exists though no run has written it."""
@@ -121,7 +125,7 @@ class FixedFiles:
             path = self._folder / place
             if self._is_intact(name) and path.is_file() and hash_file(path) == digest:
                 path.unlink()
-                self._remove_empty_folders(place)
+                remove_empty_folders(self._folder, place)
         self._ledger.replaceable = {}
         self._save()
 
@@ -138,13 +142,8 @@ class FixedFiles:
         place = _unused(self._folder, f"{self._aside}/{name}")
         (self._folder / place).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(self._folder / name, self._folder / place)
-        self._remove_empty_folders(name)
+        remove_empty_folders(self._folder, name)
         return place
-
-    def _remove_empty_folders(self, name: str) -> None:
-        with suppress(OSError):
-            for parent in Path(name).parents[:-1]:
-                (self._folder / parent).rmdir()
 
     def _name(self, path: Path) -> str:
         return path.absolute().relative_to(self._folder).as_posix()
@@ -157,6 +156,13 @@ class FixedFiles:
 
     def _save(self) -> None:
         write_text(self._path, json.dumps(asdict(self._ledger)))
+
+
+def remove_empty_folders(folder: Path, name: str) -> None:
+    """Those within ``folder`` that held just the file ``name``."""
+    with suppress(OSError):
+        for parent in Path(name).parents[:-1]:
+            (folder / parent).rmdir()
 
 
 def new_aside(folder: Path) -> str:

@@ -4,7 +4,7 @@ import glob
 import json
 import os
 import socket
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,14 +76,6 @@ class State:
         """Whether the last run that began here was this process's."""
         return self.holder.exists() and self.holder.read_text() == _this_process()
 
-    def note_errors(self, has_errors: bool) -> None:
-        """Whether jobs failed in this run, as opposed to its being interrupted."""
-        write_text(self.folder / STATE / "errors.txt", _this_process() if has_errors else "")
-
-    def may_try_again(self) -> bool:
-        path = self.folder / STATE / "errors.txt"
-        return self.was_ours() and path.exists() and path.read_text() == _this_process()
-
     def unlock(self) -> None:
         if self._lock:
             self._lock.release()
@@ -140,17 +132,51 @@ class State:
         for path in (self.folder / STATE / "failed").glob("*"):
             path.unlink()
 
-    def note_success(self, job: Job, files: list[Path], usage: Usage) -> None:
+    def note_success(self, job: Job, files: list[Path], log: Path, usage: Usage) -> None:
         """The receipt: the digests of these files and of what earlier jobs had written, and the ``usage``."""
-        hashes = {os.path.relpath(path, self.folder): hash_file(path) for path in files}
-        receipt = {"files": hashes, "read": self._of_upstream(job), "used": vars(usage)}
+
+        def hashed(paths: list[Path]) -> dict[str, str]:
+            return {os.path.relpath(path, self.folder): hash_file(path) for path in paths}
+
+        receipt = {
+            "files": hashed(files),
+            "logs": hashed([log] if log.is_file() else []),
+            "read": self._of_upstream(job),
+            "used": vars(usage),
+        }
         write_text(self._receipt(job.key), json.dumps(receipt))
+
+    def receipts(self) -> dict[str, dict[str, str]] | None:
+        """By the key of each finished job, the digests of its files and its log. None if no run was here."""
+        if not (folder := self._receipt("").parent).is_dir():
+            return None
+        found = {path.stem: _read(path) or {} for path in folder.glob("*.json")}
+        return {key: one.get("files", {}) | one.get("logs", {}) for key, one in found.items()}
+
+    def forget(self, key: str) -> None:
+        self._receipt(key).unlink(missing_ok=True)
+
+    def planned_keys(self) -> set[str] | None:
+        """Those of the last run, if its plan can be read."""
+        plan = _read(self._plan)
+        return plan and {job["key"] for job in plan["jobs"]}
+
+    def with_upstream(self, keys: Iterable[str]) -> set[str]:
+        """These, and those of all finished jobs that they rest on."""
+        records = filter(None, map(_read, (self.folder / STATE / "finished").glob("*")))
+        upstream = {one["key"]: one["recipe"]["upstream"].values() for one in records}
+        found, waiting = set[str](), list(keys)
+        while waiting:
+            if (key := waiting.pop()) not in found:
+                found.add(key)
+                waiting += upstream.get(key, [])
+        return found
 
     def retire_predecessor(self, job: Job, files: list[Path], cost: dict[str, float]) -> None:
         """Make this the job of its label, and remove the files that bear the key of an earlier one."""
         earlier = self.last_success(job)
         if earlier and earlier["key"] != job.key:
-            self._receipt(earlier["key"]).unlink(missing_ok=True)
+            self.forget(earlier["key"])
         record = {"label": job.label, "key": job.key, **cost, "recipe": job.recipe}
         write_text(self._note(job, "finished"), json.dumps(record))
         for file in files:

@@ -17,7 +17,7 @@ _LONGEST_PAUSE, _MOST_SILENCES = 30, 6
 
 
 class Submissions:
-    def __init__(self, folder: Path, environment: str) -> None:
+    def __init__(self, folder: Path, environment: str = "") -> None:
         """``environment`` is what must precede a shell command so that it finds this package."""
         self._environment = environment
         self._folder = folder.absolute()
@@ -35,6 +35,10 @@ class Submissions:
 
     def forget(self, job: str) -> None:
         (self._living / job).unlink(missing_ok=True)
+
+    @property
+    def may_be_queued(self) -> bool:
+        return bool(self._jobs())
 
     def cancel_living(self) -> None:
         """At Ctrl-C, Snakemake itself misses the jobs that it is just asking after."""

@@ -14,7 +14,7 @@ from eigenmetric.errors import raise_errors, suggest
 from eigenmetric.io.moabb_settings import moabb_name
 from eigenmetric.model.methods import CLASSIFIERS, METHODS, SELECTED
 from eigenmetric.workflow.config.schema import Comparison, Config, StudyEntry, as_method, as_steps
-from eigenmetric.workflow.config.study_names import name_errors, study_names
+from eigenmetric.workflow.config.study_names import name_errors, study_name, study_names
 from eigenmetric.workflow.config.yaml_files import read_file, with_exponents
 from eigenmetric.workflow.locations import WORKFLOW
 from eigenmetric.workflow.plan.steps import DEFAULT, printed
@@ -202,9 +202,8 @@ def _name_errors(config: Config) -> Iterator[str]:
     yield from _unknown("variants", config.variants, [*METHODS, *config.estimators])
     yield from _unknown("classifiers", config.classifiers, CLASSIFIERS)
     yield from _unknown("representations", config.representations, DATASETS)
-    yield from name_errors(
-        config.studies, [*config.chosen, *config.model_copy(update={"studies": {}}).own_studies]
-    )
+    of_data = [study_name(config.data, config.experiments)] if config.data else []
+    yield from name_errors(config.studies, [*config.chosen, *of_data])
     if not config.chosen and not config.own_studies:
         yield "run is empty. Name an experiment there, or give your own samples with --data."
     if config.data_dir and config.data_dir.exists() and not config.data_dir.is_dir():

@@ -6,8 +6,9 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from eigenmetric.io.moabb_settings import moabb_name
+from eigenmetric.workflow.locations import SET_ASIDE
 
-_TAKEN = {"datasets", "logs", "tables", "figures", "set-aside"}
+_TAKEN = {"datasets", "logs", "tables", "figures", SET_ASIDE}
 """Folders of a run that are no experiment's."""
 
 

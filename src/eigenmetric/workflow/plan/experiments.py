@@ -7,6 +7,7 @@ from typing import Any
 
 from eigenmetric.model.methods import METHODS, MOST_FOR_ALL_PAIRS
 from eigenmetric.model.step import Step
+from eigenmetric.workflow.memory import needed_mb
 from eigenmetric.workflow.plan.compared import Compared
 from eigenmetric.workflow.plan.job import Job
 from eigenmetric.workflow.plan.jobs import JobList
@@ -93,10 +94,20 @@ class ExperimentJobs:
         """The first seed's jobs are those of a run with that seed alone."""
         return "" if seed == self._config.seeds[0] else f".seed{seed}"
 
-    def _paired(self, methods: Iterable[str]) -> dict[str, Any]:
-        """For a job's memory: the number of samples of which these methods hold all pairs."""
+    def _needs(self, methods: Iterable[str]) -> dict[str, Any]:
+        """For a job's memory: the samples of which these methods hold all pairs, and its peak."""
         most = max((self.compared.most_training(method) or 0 for method in methods), default=0)
-        return {"paired_samples": min(self._n_samples, most)}
+        paired = min(self._n_samples, most)
+        return {
+            "paired_samples": paired,
+            "needed_mb": needed_mb(self._data.context.get("megabytes", 0), paired),
+        }
+
+    @property
+    def n_predictions(self) -> int:
+        """About how many the summary gathers, if each sample is tested once."""
+        variants = (variant for job in self.evaluations for variant in job.settings["variants"])
+        return self._n_samples * sum(len(variant["classifiers"]) for variant in variants)
 
     def _add(self, stage: str, name: str, settings: dict[str, Any], upstream: list[Job], **more: Any) -> Job:
         wildcards = {"experiment": self._name, "name": name}
@@ -214,7 +225,7 @@ class ExperimentJobs:
             upstream,
             classes=importable([*steps, *compared.classifiers(name)]),
             code_files=code_files(config, name),
-            context=self._paired([name]) | ({"spare": ["method", self._name, work.part]} if is_spare else {}),
+            context=self._needs([name]) | ({"spare": ["method", self._name, work.part]} if is_spare else {}),
         )
 
     def _add_distances(self, metric: str, representation: str) -> Job:
@@ -298,7 +309,7 @@ class ExperimentJobs:
             settings,
             [*study, *upstream],
             label=self._name,
-            context=self._paired(self.compared.uses) | (context or {}),
+            context=self._needs(self.compared.uses) | (context or {}),
             **more,
         )
 

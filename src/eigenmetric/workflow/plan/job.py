@@ -30,8 +30,8 @@ class Job:
     code_paths: dict[str, str] = field(default_factory=dict)
     """The same for the code that lies outside the package."""
     context: dict[str, Any] = field(default_factory=dict)
-    """What changes no result: the ``samples`` and ``megabytes`` from which its needs follow, the ``source``
-    that an error names, and the part of the run that can be left out if it fails (``spare``)."""
+    """What changes no result: what its needs follow from, such as ``megabytes``; the ``source``
+    that an error names; and the part of the run that can be left out if it fails (``spare``)."""
 
     @property
     def settings(self) -> dict[str, Any]:

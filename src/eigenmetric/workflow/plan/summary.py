@@ -7,6 +7,7 @@ from eigenmetric.evaluation.experiment_info import ExperimentInfo
 from eigenmetric.model.methods import CLASSIFIERS
 from eigenmetric.workflow.cache.digests import digest
 from eigenmetric.workflow.config.schema import PLACE_KEYS, Config, Experiment, ExternalStep, StudyEntry
+from eigenmetric.workflow.memory import needed_mb
 from eigenmetric.workflow.plan.compared import Compared
 from eigenmetric.workflow.plan.experiments import ExperimentJobs
 from eigenmetric.workflow.plan.jobs import JobList
@@ -51,9 +52,16 @@ def add_summary(jobs: JobList, config: Config, planned: list[ExperimentJobs], le
         ),
     }
     upstream = [job for one in planned for job in one.upstream]
+    n_predictions = sum(one.n_predictions for one in planned if one.compared.is_examined)
     analysis = PAPERS_ANALYSIS if config.chosen else STUDY_ANALYSIS
     summary = jobs.add(
-        "summarise", {}, settings | {"analysis": analysis}, upstream, label="", classes=[analysis]
+        "summarise",
+        {},
+        settings | {"analysis": analysis},
+        upstream,
+        label="",
+        classes=[analysis],
+        context={"needed_mb": needed_mb(0, n_predictions=n_predictions)},
     )
     jobs.add(
         "report", {}, {}, [summary], label="", classes=[PAPERS_OUTLINE if config.chosen else STUDY_OUTLINE]

@@ -86,7 +86,7 @@ def run(
         checksums[entry.info.dataset] = own[entry.representations[0]].study.checksum
     record = provenance_of(config, origins, checksums, left_out)
     results = Results(config, found, left_out.experiments, methods, classifiers, record, left_out.methods)
-    results = replace(results, failed_studies=left_out.studies, benchmarks=[] if is_benchmark else None)
+    results = replace(results, failed_studies=left_out.studies, is_benchmark=is_benchmark)
     results = resolve_name(analysis)(results)
     tables = {scores: score_table(results), claims: results.claim_table()}
     for experiment, rows, times in zip(found.values(), prediction_tables, timing_tables, strict=True):

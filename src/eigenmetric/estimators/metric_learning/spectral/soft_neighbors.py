@@ -130,7 +130,7 @@ class Pairs:
             laplacian = -np.bincount(self._owner * n + self._partner, edge_weights, n * n).reshape(n, n)
             laplacian[np.diag_indices(n)] -= laplacian.sum(axis=1)
             map_blocks(
-                lambda some: np.matmul(laplacian, points[:, some], out=out[:, some]), out.shape[1], 2048
+                lambda some: np.matmul(laplacian, points[:, some], out=out[:, some]), points.shape[1], 2048
             )
             return out
 
@@ -138,5 +138,5 @@ class Pairs:
             graph, room = (self._starts, self._partner, edge_weights), zeros_in_lanes(n + 1, 4)
             laplacian_product(points, *graph, (some.start, some.stop), room, out)
 
-        map_blocks(fill, out.shape[1], 8 * PIECE)
+        map_blocks(fill, points.shape[1], 8 * PIECE)
         return out
