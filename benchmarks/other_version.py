@@ -30,9 +30,9 @@ def compare_runs(title: str, words: list[str | Path], other: Path, work: Path) -
     theirs, ours = (runs.run(work, words, checkout) for checkout in (other, None))
     changes = 100 * (ours.scores - theirs.scores).reindex(theirs.scores.index)
     return (
-        f"{_ratio(title, ours.seconds, theirs.seconds)} Of its {len(changes)} scores, {changes.isna().sum()} are "
-        f"missing. The others change by {changes.min():+.1f} to {changes.max():+.1f} points, "
-        f"and by {changes.mean():+.2f} on average."
+        f"{_ratio(title, ours.seconds, theirs.seconds)} Of its {len(changes)} scores, "
+        f"{changes.isna().sum()} are missing. The others change by {changes.min():+.1f} to "
+        f"{changes.max():+.1f} points, and by {changes.mean():+.2f} on average."
     )
 
 

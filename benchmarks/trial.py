@@ -1,5 +1,8 @@
 """The answer to one raw trial, as a brain-computer interface waits for it."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 from pyriemann.estimation import Covariances
 from pyriemann.tangentspace import TangentSpace
@@ -10,6 +13,7 @@ import eigenmetric
 from benchmarks import runs, simulated
 from benchmarks.data import Data
 from benchmarks.timing import Measurement, fastest, peak_gigabytes
+from eigenmetric.arrays import Array
 
 
 def one_trial(data: Data) -> Measurement:
@@ -24,15 +28,13 @@ def one_trial(data: Data) -> Measurement:
         for one in ("lwf", "scm")
     ]
     ours, peer, unshrunk = (
-        fastest(
-            lambda model=model: [model.predict(one[None])[0] for one in X[n:]], data.pick(2, 0), threads=1
-        )  # type: ignore[misc]
-        for model in models
+        fastest(partial(_one_by_one, model, X[n:]), data.pick(2, 0), 1) for model in models
     )
     scores, n_queries = [np.mean(one.answer == y[n:]) for one in (ours, peer)], len(X) - n
     method = (
-        "The loaded model of a run, on simulated trials of 8 channels, with its checks of the input. Both shrink "
-        f"the covariance by Ledoit and Wolf's rule. Without that the peer takes {unshrunk.seconds / n_queries:.2g} s. "
+        "The loaded model of a run, on simulated trials of 8 channels, with its checks of the input. Both "
+        "shrink the covariance by Ledoit and Wolf's rule. Without that the peer takes "
+        f"{unshrunk.seconds / n_queries:.2g} s. "
         f"Ours labels {scores[0]:.0%} rightly, which must not be below the peer's {scores[1]:.0%}."
     )
     return Measurement(
@@ -42,3 +44,7 @@ def one_trial(data: Data) -> Measurement:
         peer.seconds / n_queries,
         bool(scores[0] >= scores[1]),
     )
+
+
+def _one_by_one(model: Any, trials: Array) -> Array:
+    return np.concatenate([model.predict(one[None]) for one in trials])

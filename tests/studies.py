@@ -2,8 +2,10 @@
 
 import json
 from contextlib import chdir
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from by_hand import printed_commands, run_here
 from synthetic import wishart_classes
 
@@ -35,7 +37,10 @@ def run(folder, methods, protocol=None, keys=None, report=False, **arrays):
     planned = commands(folder, methods, protocol, keys, **arrays)
     with chdir(folder):
         run_here(planned, leave_out=() if report else ("report",))
-    return read_object(next(folder.glob(".state/summary.*")), "summary").experiments["own"]
+    experiment = read_object(next(folder.glob(".state/summary.*")), "summary").experiments["own"]
+    # The summary keeps only the predictions that the report shows.
+    texts = {name: object for name, column in experiment.predictions.items() if column.dtype.kind == "O"}
+    return replace(experiment, predictions=pd.read_csv(folder / "own/predictions.csv", dtype=texts))
 
 
 def predicted(experiment, method, classifier, variant="default"):

@@ -42,3 +42,10 @@ def test_the_order_in_rows_is_that_of_lexsort(decimals):
     random = np.random.default_rng(0)
     row, values = np.sort(random.integers(300, size=5000)), random.random(5000).round(decimals)
     np.testing.assert_array_equal(order_in_rows(row, values), np.lexsort((values, row)))
+
+
+@pytest.mark.parametrize("period", [1, 2, 79, 500])
+def test_the_smallest_of_long_rows_are_those_of_a_stable_sort(period):
+    distances = np.random.default_rng(0).integers(300, size=(20, 1000)).astype(float)
+    distances[:, np.arange(1000) % period > 0] = np.inf
+    np.testing.assert_array_equal(smallest(distances, 3)[0], distances.argsort(axis=1, kind="stable")[:, :3])

@@ -99,6 +99,8 @@ def test_clean_frees_what_is_no_longer_needed_and_nothing_else(folder, capsys):
     assert run(folder, "studies.b=false").status == 0
     (edited,), (stale,) = out.glob("b/splits/*.npz"), out.glob("b/matrices/*.npz")
     edited.write_bytes(b"mine now")
+    (log,), (other_log,) = out.glob("b/logs/read.*"), out.glob("b/logs/split.*")
+    log.write_text("my notes")
     copy = stale.with_name(f"copy of {stale.name}")
     copy.write_bytes(stale.read_bytes())
     before = {path for path in out.rglob("*") if path.is_file()}
@@ -108,6 +110,7 @@ def test_clean_frees_what_is_no_longer_needed_and_nothing_else(folder, capsys):
     assert main(["clean", "--out", str(out)]) == 0
     assert {path for path in before if not path.exists() and "receipts" not in path.parts} == listed
     assert set(out.glob("b/*/*.npz")) == {edited, copy} and list(out.glob("set-aside/*/b/model.npz"))
+    assert log.exists() and not other_log.exists()
     assert "Nothing to be done" in run(folder, "studies.b=false").text
     assert main(["clean", "--out", str(out), "--all"]) == 0
     assert not list(out.glob("a/*/*.npz")) and load(out / "a/model.npz") and (out / "report.html").exists()

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 from subjects import subjects
 from synthetic import wishart_classes
@@ -7,6 +8,7 @@ from synthetic import wishart_classes
 from eigenmetric import SVM, pairwise_distances
 from eigenmetric.estimators.classifiers.logistic import Logistic
 from eigenmetric.estimators.tuning.folds import VALIDATION_SAMPLES, validation_folds
+from eigenmetric.geometry.kernels.support_vectors import MOST_SAMPLES, count_votes
 
 
 @pytest.mark.parametrize("n_classes", [2, 5])
@@ -68,3 +70,26 @@ def test_weights_are_those_of_scikit_learn_and_zero_leaves_a_sample_out():
     ]:
         with pytest.raises(ValueError, match=cause):
             SVM(**settings).fit(points, y, sample_weight=given)
+
+
+def test_a_large_set_of_very_many_classes_is_validated():
+    codes = np.arange(4000) % 200
+    (train, held_out), *_ = validation_folds(codes, None)
+    assert len(train) + len(held_out) == VALIDATION_SAMPLES <= MOST_SAMPLES
+    assert len(set(codes[train])) == 50
+
+
+@pytest.mark.parametrize(("n_classes", "n"), [(2, 1000), (4, 200), (3, 4)])
+def test_the_search_votes_as_libsvm_does(n_classes, n):
+    random = np.random.default_rng(0)
+    codes, weights = np.sort(np.arange(n) % n_classes), random.uniform(0.2, 3, n)
+    points = random.normal(size=(n + 300, 4))
+    points[:n] += np.eye(4)[codes]
+    points[1] = points[-301]  # One sample in two classes.
+    kernel, penalties = np.exp(-0.2 * cdist(points[:n], points, "sqeuclidean")), np.array([0.01, 1.0, 100.0])
+    ends = np.searchsorted(codes, np.arange(n_classes + 1))
+    votes = count_votes(kernel.astype(np.float32), ends, weights, penalties, 10**6)
+    for C, of_penalty in zip(penalties, votes, strict=True):
+        theirs = SVC(kernel="precomputed", C=C).fit(kernel[:, :n], codes, weights).predict(kernel[:, n:].T)
+        assert np.mean(of_penalty.argmax(axis=0) == theirs) >= 0.99
+    assert len(count_votes(kernel.astype(np.float32), ends, weights, penalties, 1)) == 1

@@ -54,7 +54,7 @@ def validation_folds(codes: Array, groups: Array | None, seed: int = 0) -> list[
         random = np.random.default_rng(seed)
         classes = random.permutation(codes.max() + 1)
         fitting = np.count_nonzero(np.cumsum(np.bincount(codes)[classes]) <= VALIDATION_SAMPLES)
-        rows = rows[np.isin(codes, classes[: max(fitting, 10)])]
+        rows = rows[np.isin(codes[rows], classes[: max(fitting, 10)])]
         rows = np.sort(random.permutation(rows)[:VALIDATION_SAMPLES])
     folds = inner_folds(codes[rows], None if groups is None else groups[rows], 5, seed)
     return [(rows[train], rows[held_out]) for train, held_out in folds]
