@@ -133,7 +133,7 @@ experiments:
     protocol: {kind: leave-one-out, hardest_pairs: 15}
     methods:
       log-euclidean: {classifiers: &neighbours [knn1, knn3, knn5, knn7]}
-      alpha-cml: {classifiers: *neighbours}
+      alpha-cml: {classifiers: *neighbours, perturbations: 3}
       alpha-nn: {classifiers: *neighbours}
       # There are 1,920 folds, so nothing is searched. These settings did best on the next 15 pairs.
       leml: &fixed-leml {settings: {eta: 100.0, zeta: 2.0, n_partners: 8}}
@@ -145,6 +145,7 @@ experiments:
       log-euclidean: {}
       alpha-cml:
         settings: &five {n_neighbors: 5, penalty: 5.0}
+        perturbations: 3
         variants: [unit-scale, scaled-down, scaled-up, search-before-projection, penalty-per-triplet,
                    three-steps, re-mined, three-neighbours, selected]
       alpha-guarded: {settings: *five}
@@ -165,12 +166,13 @@ experiments:
       log-euclidean: {representations: [ker-rp, ker-rp-literal, cov]}
       alpha-cml:
         representations: [ker-rp, ker-rp-literal]
+        perturbations: 9
         variants: &readings [unit-scale, scaled-down, scaled-up, search-before-projection, penalty-per-triplet,
                              three-steps, re-mined, five-neighbours, selected]
       alpha-guarded: {}
       alpha-nn: {representations: [ker-rp, ker-rp-literal]}
       leml: {}
-      alpha-cml+leml: {}
+      alpha-cml+leml: {perturbations: 4}
       le-itml: {}
       rsr-ml: {}
       rsr-ml-airm: {}
@@ -185,7 +187,7 @@ experiments:
     protocol: {kind: folds, n_splits: 5, prefer_given: true, tune_by_group: false}
     methods:
       log-euclidean: {}
-      alpha-cml: {variants: *readings}
+      alpha-cml: {variants: *readings, perturbations: 4}
       alpha-guarded: {}
       alpha-nn: {}
       leml: {settings: {n_partners: 1}}
@@ -205,11 +207,11 @@ experiments:
     protocol: {kind: train-groups, train_groups: [bd, mm]}
     methods:
       log-euclidean: {}
-      alpha-cml: {variants: *readings}
+      alpha-cml: {variants: *readings, perturbations: 29}
       alpha-guarded: {}
       alpha-nn: {}
       leml: {}
-      alpha-cml+leml: {}
+      alpha-cml+leml: {perturbations: 9}
       le-itml: {}
       rsr-ml: {}
       rsr-ml-airm: {}
@@ -294,7 +296,7 @@ experiments:
     protocol: {kind: random-groups, n_splits: 10, train_size: 5}
     methods: &across-groups
       log-euclidean: {}
-      alpha-cml: {}
+      alpha-cml: {perturbations: 3}
       alpha-guarded: {}
       alpha-nn: {classifiers: [knn1]}
       leml: {}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from made_up_studies import study_of
 
-from eigenmetric.evaluation.candidates import VariantInfo
+from eigenmetric.evaluation.candidates import VariantInfo, perturbation_of
 from eigenmetric.evaluation.design.design import Design
 from eigenmetric.evaluation.design.protocol import Protocol
 from eigenmetric.evaluation.experiment_info import ExperimentInfo
@@ -31,9 +31,15 @@ def experiment(
     """``accuracies`` by "method", "method/classifier" or "method/classifier/variant".
 
     Each test row has one difficulty for all methods, so a planted gain is measured exactly. A variant runs on
-    the first split only. Tasks such as "D1-D2" are pairs of classes.
+    the first split only. Tasks such as "D1-D2" are pairs of classes. α-CML has a second draw, like its first.
     """
     random = np.random.default_rng(0)
+    if more.pop("is_perturbed", True):
+        of_alpha = [key for key in accuracies if key.startswith("alpha-cml") and key.count("/") < 2]
+        accuracies = {
+            f"{key}{'/' * (2 - key.count('/'))}perturbed-1": accuracies[key] for key in of_alpha
+        } | accuracies
+        accuracies = dict(sorted(accuracies.items(), key=lambda item: "perturbed" in item[0]))
     splits = ["leave-one-out"] if protocol == "leave-one-out" else [str(split) for split in range(n_splits)]
     tests, predictions, fits = [], [], []
     for task in tasks:
@@ -50,7 +56,7 @@ def experiment(
             difficulty = (random.permutation(n) + 0.5) / n
             for key, accuracy in accuracies.items():
                 method, classifier, variant = [*key.split("/"), None, None][:3]
-                if variant and split != splits[0]:
+                if variant and not perturbation_of(variant) and split != splits[0]:
                     continue
                 level = accuracy(task, split) if callable(accuracy) else accuracy
                 predicted = np.where(difficulty < level, labels, np.roll(labels, 1))
@@ -74,7 +80,11 @@ def experiment(
         DEFAULTS.titles.get(name, name),
         dataset,
         baseline_methods=["log-euclidean", "euclidean"],
-        variants=[VariantInfo(method, variant, {}, False, []) for method, variant in changed],
+        variants=[
+            VariantInfo(method, variant, {}, False, [])
+            for method, variant in changed
+            if not perturbation_of(variant)
+        ],
         is_examined=more.pop("is_examined", False),
     )
     tested = pd.concat(tests, ignore_index=True)

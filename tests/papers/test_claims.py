@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from made_up_runs import analysed, experiment, pairs
+from scipy.stats import ttest_1samp
 
 from eigenmetric.evaluation.statistics.intervals import typical
 from eigenmetric.model.methods import METHODS
@@ -17,7 +18,16 @@ def claims(*experiments, gaps=None):
 
 def test_every_figure_of_the_papers_tables_has_one_row():
     table = analysed(pairs(2)).claim_table()
-    assert list(table) == ["claim", "experiment", "published", "measured", "low", "high", "verdict", "note"]
+    assert list(table)[:8] == [
+        "claim",
+        "experiment",
+        "published",
+        "measured",
+        "low",
+        "high",
+        "verdict",
+        "note",
+    ]
     assert table["claim"].is_unique
     sources = Counter(name.split(".")[0] for name in table["claim"] if name.startswith("table"))
     # The printed cells, and the gains that the text claims: two for Table 3 and six for Table 6.
@@ -54,18 +64,44 @@ def test_the_gain_on_the_pairs_is_their_typical_gain():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("gains", "verdict", "spread"),
+    ("gains", "verdicts"),
     [
-        ([-40, -1, -1, 0, 0, 0, 0, 1, 1, 1], "not-reproduced", "inconclusive"),
-        ([-60, -40, -20, 0, 0, 0, 0, 1, 1, 1], "not-reproduced", "inconclusive"),
-        ([25, -1, -1, 0, 0, 0, 0, 1, 1, 1], "inconclusive", "inconclusive"),
-        ([1, 2, 2, 2, 2, 3, 3, 3, 3, 4], "reproduced", "reproduced"),
+        ([-40, -1, -1, 0, 0, 0, 0, 1, 1, 1], ["inconclusive", "not-reproduced", "inconclusive"]),
+        ([0, 1, 1, 1, 1, 1, 2, 2, 3, 28], ["inconclusive", "reproduced", "inconclusive"]),
+        ([-2, -1, -1, 0, 0, 0, 0, 1, 1, 1], ["not-reproduced"] * 3),
+        ([1, 2, 2, 2, 2, 3, 3, 3, 3, 4], ["reproduced"] * 3),
     ],
 )
-def test_outliers_neither_hide_a_shortfall_nor_make_a_gain(gains, verdict, spread):
+def test_a_verdict_needs_the_mean_and_the_typical_value_to_agree(gains, verdicts):
     accuracies = {"log-euclidean": 0.7, "alpha-cml": lambda _, split: 0.7 + gains[int(split)] / 100}
     table = claims(experiment("brodatz-all", accuracies, n_splits=10, n_classes=112))
-    assert table.loc[["table2.k1.gain", "table2.k1.sd"], "verdict"].tolist() == [verdict, spread]
+    assert (
+        table.loc["table2.k1.gain", ["verdict_by_mean", "verdict_by_typical", "verdict"]].tolist() == verdicts
+    )
+    theirs = ttest_1samp(gains, 0)
+    assert table.loc["table2.k1.p", "mean"] == pytest.approx(theirs.pvalue)
+    assert table.loc["table2.k1.gain", ["mean_low", "mean_high"]].tolist() == pytest.approx(
+        theirs.confidence_interval()
+    )
+
+
+@pytest.mark.parametrize(
+    ("more", "verdict", "why"),
+    [
+        ({"alpha-cml/knn1/perturbed-1": 0.79}, "not-reproduced", ""),
+        ({"alpha-cml/knn1/perturbed-1": 0.94}, "inconclusive", "the draws disagree"),
+        ({}, "inconclusive", "one draw"),
+    ],
+)
+def test_no_verdict_on_alpha_cml_rests_on_one_draw(more, verdict, why):
+    table = claims(experiment("msr", ACTIONS | more, "given", ["ker-rp"], 1, 20, is_perturbed=False))
+    gain = table.loc["table3.knn.gain"]
+    assert gain["verdict"] == verdict and why in gain["note"]
+    draws = [-8, *(100 * accuracy - 88 for accuracy in more.values())]
+    assert gain[["lowest_draw", "highest_draw"]].tolist() == pytest.approx([min(draws), max(draws)])
+    assert (
+        table.loc["table3.knn", "verdict"] == "reproduced" and "94 recipes" in table.loc["table3.knn", "note"]
+    )
 
 
 def test_the_gain_on_the_pairs_is_also_given_without_the_largest():

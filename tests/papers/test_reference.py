@@ -83,12 +83,13 @@ def saved(results, folder):
     return folder
 
 
-def test_scores_that_a_twin_moves_are_not_judged_and_the_others_still_are(folder):
+def test_scores_that_a_twin_moves_are_judged_by_their_mean(folder):
     marked = find_unsteady(folder, [saved(run(0.815), folder / "twin")])
     assert marked.to_numpy().tolist() == [["msr", "auto", 1.5]]
     marked.to_csv(folder / UNSTEADY, index=False)
-    match = compare(run(0.9), folder)
+    match = compare(run(lambda _, split: [0.85, 0.8, 0.75][int(split)]), folder)
     assert counts(match) == (3, 0) and len(match.unsteady) == 3
+    assert compare(run(0.9), folder).mismatches[["method", "split"]].to_numpy().tolist() == [["auto", "mean"]]
     broken = results(experiment("msr", {"log-euclidean/knn1": 0.6, "auto/knn1": 0.8}))
     assert counts(compare(broken, folder)) == (3, 3)
 
@@ -109,3 +110,9 @@ def test_other_files_are_named_and_not_compared_but_another_packing_is(tmp_path)
     assert counts(compare(of_files("one", "tar"), reference)) == (6, 0)
     match = compare(of_files("other", "zip"), reference)
     assert (counts(match), match.other_data) == ((0, 0), ["msr"]) and "msr" in match.sentence
+
+
+def test_a_method_whose_own_draws_differ_is_unsteady(tmp_path):
+    draws = {"alpha-cml/knn1": 0.9, "alpha-cml/knn1/perturbed-1": 0.6, "alpha-cml/knn1/re-mined": 0.1}
+    folder = saved(results(experiment("msr", draws | {"auto/knn1": 0.8})), tmp_path / "run")
+    assert find_unsteady(folder, []).to_numpy().tolist() == [["msr", "alpha-cml", 30.0]]

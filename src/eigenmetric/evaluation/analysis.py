@@ -5,7 +5,7 @@ from statistics import stdev
 
 import pandas as pd
 
-from eigenmetric.evaluation.candidates import ALIGNED, NEAREST, UNVARIED, Candidate
+from eigenmetric.evaluation.candidates import ALIGNED, NEAREST, UNVARIED, Candidate, perturbation_of
 from eigenmetric.evaluation.estimate import WithinLevels
 from eigenmetric.evaluation.results import Results
 from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY, Score
@@ -38,10 +38,11 @@ def summarised(results: Results, experiments: dict[str, PairedPredictions]) -> R
 
 def score_candidates(paired: PairedPredictions, task: str | None) -> None:
     """Compute each candidate's scores, and its gains over no learning and over its own default."""
-    for candidate in *paired.candidates, MAJORITY, GROUP_MAJORITY:
+    shown = [one for one in paired.candidates if not perturbation_of(one.variant)]
+    for candidate in *shown, MAJORITY, GROUP_MAJORITY:
         for measure in ROW_MEANS:
             paired.score(candidate, task, measure)
-    for candidate in paired.candidates:
+    for candidate in shown:
         baseline = paired.baseline(candidate.classifier)
         paired.gain(candidate, baseline, task)
         paired.score(baseline, task, on=candidate)

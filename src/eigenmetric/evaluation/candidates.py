@@ -7,8 +7,16 @@ UNVARIED = "default"
 """The variant that is the method as it stands."""
 ALIGNED = "aligned"
 """The variant that first brings each domain to a common reference."""
+PERTURBED = "perturbed-"
+"""With a number after it: a variant that learns from samples whose last digits were changed at random."""
 NEAREST = "knn1"
 """The classifier by which a metric is judged where no other is named."""
+
+
+def perturbation_of(variant: str) -> int:
+    """The number of a perturbed variant, from 1. Any other has 0."""
+    number = variant.removeprefix(PERTURBED)
+    return int(number) if number != variant and number.isdecimal() else 0
 
 
 class Candidate(NamedTuple):

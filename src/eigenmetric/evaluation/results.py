@@ -21,7 +21,24 @@ from eigenmetric.study import Study
 
 ROW_KEYS = ["task", "split", "method", "variant", "classifier"]
 """The columns that name one score within an experiment."""
-CLAIM_COLUMNS = ["claim", "experiment", "published", "measured", "low", "high", "verdict", "note"]
+CLAIM_COLUMNS = [
+    "claim",
+    "experiment",
+    "published",
+    "measured",
+    "low",
+    "high",
+    "verdict",
+    "note",
+    "mean",
+    "mean_low",
+    "mean_high",
+    "verdict_by_mean",
+    "verdict_by_typical",
+    "draws",
+    "lowest_draw",
+    "highest_draw",
+]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.candidates import NEAREST, UNVARIED, Candidate
+from eigenmetric.evaluation.candidates import NEAREST, UNVARIED, Candidate, perturbation_of
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.scoring.scorers import SCORERS
 
@@ -31,6 +31,13 @@ class Score:
     """Whether it rests on fewer splits or test samples than the experiment has."""
     is_share: bool = True
     """Whether it is a fraction, and not in the targets' unit."""
+    perturbed: tuple[float, ...] = ()
+    """The same figure from each of the method's perturbed variants."""
+
+    @property
+    def draws(self) -> Array:
+        """The figure itself, and those under perturbation."""
+        return np.array([self.estimate.value, *self.perturbed])
 
     @property
     def values(self) -> Array:
@@ -100,6 +107,15 @@ class Scoreboard:
     ) -> Score | None:
         """The score of ``candidate`` less that of ``over``, on just the test rows that both have."""
         return self._find(ScoreKey(candidate, task, measure or self.measure, over, on)) if over else None
+
+    def perturbed_variants(self, method: str) -> list[str]:
+        variants = (one.variant for one in self.candidates if one.method == method)
+        return [variant for variant in dict.fromkeys(variants) if perturbation_of(variant)]
+
+    def in_variant(self, candidate: Candidate, variant: str) -> Candidate:
+        """The candidate in that variant, if it ran so; else as it is."""
+        other = candidate._replace(variant=variant)
+        return other if other in self.candidates else candidate
 
     def baseline(self, classifier: str = NEAREST) -> Candidate | None:
         """No learning with the same classifier, or else with the nearest neighbour, or else with any."""

@@ -3,13 +3,13 @@
 import numpy as np
 
 from eigenmetric.evaluation.analysis import score_candidates, summarised
-from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate, perturbation_of
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.results import ExperimentResult, Results
 from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY, Score
 from eigenmetric.evaluation.statistics.paired import PairedPredictions, pair_predictions
 from eigenmetric.papers import experiments
-from eigenmetric.papers.claims import judge, judged_figure, overall_answer, pair_results
+from eigenmetric.papers.claims import judge, overall_answer, pair_results, typical_figure
 from eigenmetric.papers.experiments import AUTO, FLAT_TWINS, OTHER_RECIPES, PAIRS, TEXTURES
 from eigenmetric.papers.published import ALPHA, CLAIMS, DIRECT, GUARDED, LEML, PLAIN, PUBLISHED, REPAIRED
 from eigenmetric.papers.reference_run import compare
@@ -76,7 +76,7 @@ def _compare_candidates(paired: PairedPredictions) -> None:
 
 def _typical_gains(paired: PairedPredictions, task: str | None) -> dict[Candidate, Estimate]:
     gains = {one: paired.gain(one, paired.baseline(), task) for one in (ALPHA, REPAIRED, LEML, AUTO)}
-    return {candidate: judged_figure(gain) for candidate, gain in gains.items() if gain}
+    return {candidate: typical_figure(gain) for candidate, gain in gains.items() if gain}
 
 
 def _variant_gains(public: dict[str, PairedPredictions], method: str, classifier: str) -> VariantGains:
@@ -95,7 +95,7 @@ def _of_variants(paired: PairedPredictions, task: str | None, default: Candidate
         one: score.n_rows
         for one in paired.candidates
         if one._replace(variant=UNVARIED) == default
-        and one.variant not in swept
+        and not (one.variant in swept or perturbation_of(one.variant))
         and (score := paired.score(one, task))
     }
     if sizes.keys() <= {default}:

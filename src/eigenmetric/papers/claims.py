@@ -1,12 +1,13 @@
 """Measure each published figure, and give its verdict."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.evaluation.candidates import Candidate
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.results import Results
 from eigenmetric.evaluation.scoreboard import Score
@@ -24,7 +25,15 @@ from eigenmetric.papers.published import (
     TABLE_5,
     Claim,
 )
-from eigenmetric.papers.results import DIFFERENCE, NOTHING, Answer, ClaimResult, Concentration, PairResults
+from eigenmetric.papers.results import (
+    DIFFERENCE,
+    NOTHING,
+    Answer,
+    ClaimResult,
+    Concentration,
+    Judgement,
+    PairResults,
+)
 from eigenmetric.papers.verdicts import verdict
 
 _N_LARGEST = 3
@@ -88,41 +97,73 @@ def _concentration(gain: Score | None) -> Concentration | None:
 def _assess(claim: Claim, paired: PairedPredictions) -> ClaimResult:
     """Measure one claim and give its verdict."""
     if claim.id == "figure2.largest" and (gains := _pair_gains(paired)).size:
-        return _untestable(claim, claim.untestable, Estimate(float(gains.max())))
+        return replace(_untestable(claim, claim.untestable), by_mean=Judgement(Estimate(float(gains.max()))))
     if claim.untestable:
         return _untestable(claim, claim.untestable)
-    basis = None
-    if claim.kind == "count":
-        measured = judged = _count(claim, _pair_gains(paired))
-        note = "Wilson's interval. The pairs are derived here, and are not the paper's."
-    else:
-        basis = _basis(claim, claim.candidate, paired)
-        measured, judged, note = (NOTHING, NOTHING, "") if basis is None else _read(claim, basis)
-    if np.isnan(measured.value):
+    method, basis = claim.candidate.method if claim.candidate else ALPHA.method, _basis(claim, paired)
+    by_mean = _judgement(claim, paired, method, mean_figure)
+    if np.isnan(by_mean.figure.value):
         lacking = (
             "a second pair or split" if basis else "a method, classifier or representation that it needs"
         )
         return _untestable(claim, f"The run lacks {lacking}.")
-    mean = statistics.paired_t(basis.values).in_points() if basis else NOTHING
+    has_two_ways = basis and _has_typical(basis) and claim.kind != "spread"
+    by_typical = _judgement(claim, paired, method, typical_figure) if has_two_ways else None
+    ways = [way for way in (by_mean, by_typical) if way]
     obstacle = _departure(paired)
-    decision = "not-testable" if obstacle else verdict(claim.kind, claim.published, judged)
-    note = " ".join(filter(None, [f"{claim.title}.", obstacle, note]))
-    return ClaimResult(claim, measured, decision, note, basis, obstacle, mean)
+    doubt = "" if obstacle else _doubt(claim, ways)
+    decision = "not-testable" if obstacle else "inconclusive" if doubt else by_mean.verdict
+    sentences = [
+        f"{claim.title}.",
+        obstacle,
+        doubt and f"Inconclusive, since {doubt}.",
+        *_remarks(claim, basis, by_mean),
+    ]
+    return ClaimResult(
+        claim, decision, " ".join(filter(None, sentences)), by_mean, by_typical, basis, obstacle, doubt
+    )
+
+
+def _doubt(claim: Claim, ways: list[Judgement]) -> str:
+    if claim.is_of_alpha_cml and len(ways[0].draws) < 2:
+        return "it rests on one draw"
+    if len({way.verdicts[0] for way in ways}) > 1:
+        return "the two ways disagree"
+    return "the draws disagree" if any(len(set(way.verdicts)) > 1 for way in ways) else ""
+
+
+def _judgement(
+    claim: Claim, paired: PairedPredictions, method: str, way: Callable[[Score], Estimate]
+) -> Judgement:
+    """Of the claim's figure for this ``method``, in each of its draws."""
+    figures, verdicts = [], []
+    for variant in UNVARIED, *paired.perturbed_variants(method):
+        shown = judged = NOTHING
+        if claim.kind == "count":
+            shown = judged = _count(claim, _pair_gains(paired, method, variant))
+        elif basis := _basis(claim, paired, method, variant):
+            spread = partial(statistics.bootstrap, 100 * basis.values, partial(np.std, ddof=1))
+            judged = spread() if claim.kind == "spread" else way(basis)
+            shown = Estimate(judged.p_value) if claim.kind == "p-value" else judged
+        figures.append(shown)
+        verdicts.append(verdict(claim.kind, claim.published, judged))
+    return Judgement(figures[0], tuple(verdicts), tuple(figure.value for figure in figures))
 
 
 def _repaired(claim: Claim, paired: PairedPredictions) -> Estimate:
     """A figure of α-CML, measured in the same way for our repair of it. NaN for any other figure."""
-    if claim.kind == "count":
-        return _count(claim, _pair_gains(paired, REPAIRED.method))
-    if claim.candidate is None or claim.candidate.method != ALPHA.method:
-        return NOTHING
-    basis = _basis(claim, claim.candidate._replace(method=REPAIRED.method), paired)
-    return NOTHING if basis is None else _read(claim, basis)[0]
+    is_of_alpha = claim.kind == "count" or (claim.candidate and claim.candidate.method == ALPHA.method)
+    return _judgement(claim, paired, REPAIRED.method, mean_figure).figure if is_of_alpha else NOTHING
 
 
-def judged_figure(basis: Score) -> Estimate:
+def mean_figure(basis: Score) -> Estimate:
+    """In points, as the paper has it: over pairs or splits, with the plain t-test."""
+    return (statistics.paired_t(basis.values) if basis.is_mean_of_parts else basis.estimate).in_points()
+
+
+def typical_figure(basis: Score) -> Estimate:
     """In points: the typical value over pairs or splits, if there are six or more; else the mean."""
-    return (statistics.typical(basis.values) if _has_typical(basis) else basis.estimate).in_points()
+    return statistics.typical(basis.values).in_points() if _has_typical(basis) else mean_figure(basis)
 
 
 def _departure(paired: PairedPredictions) -> str:
@@ -140,19 +181,21 @@ def _departure(paired: PairedPredictions) -> str:
     return ""
 
 
-def _pair_gains(paired: PairedPredictions, method: str = ALPHA.method) -> Array:
+def _pair_gains(paired: PairedPredictions, method: str = ALPHA.method, variant: str = UNVARIED) -> Array:
     """The gain of a method in points, (pair, k). Empty unless every pair has every k."""
-    gains = _by_pair_and_k(paired, method, over=PLAIN.method)
+    gains = _by_pair_and_k(paired, method, PLAIN.method, variant)
     return gains[:0] if np.isnan(gains).any() else gains
 
 
-def _by_pair_and_k(paired: PairedPredictions, method: str, over: str | None = None) -> Array:
+def _by_pair_and_k(
+    paired: PairedPredictions, method: str, over: str | None = None, variant: str = UNVARIED
+) -> Array:
     """Its accuracy in per cent, or its gain over another method. NaN where that did not run."""
     figures = np.full((len(paired.tasks), len(NEIGHBOURS)), np.nan)
     for row, column in np.ndindex(figures.shape):
-        task, candidate = paired.tasks[row], Candidate(method, f"knn{NEIGHBOURS[column]}")
+        task, candidate = paired.tasks[row], Candidate(method, f"knn{NEIGHBOURS[column]}", variant)
         if over:
-            found = paired.gain(candidate, candidate._replace(method=over), task, "accuracy")
+            found = paired.gain(candidate, Candidate(over, candidate.classifier), task, "accuracy")
         else:
             found = paired.score(candidate, task, "accuracy")
         if found:
@@ -166,14 +209,20 @@ def _mean(scores: Array, lowest: float) -> Estimate:
     return Estimate(mean.value, float(low), float(high))
 
 
-def _untestable(claim: Claim, reason: str, measured: Estimate = NOTHING) -> ClaimResult:
-    return ClaimResult(claim, measured, "not-testable", f"{claim.title}. {reason}", obstacle=reason)
+def _untestable(claim: Claim, reason: str) -> ClaimResult:
+    return ClaimResult(claim, "not-testable", f"{claim.title}. {reason}", obstacle=reason)
 
 
-def _basis(claim: Claim, candidate: Candidate | None, paired: PairedPredictions) -> Score | None:
-    if candidate is None or claim.over is None:
+def _basis(
+    claim: Claim, paired: PairedPredictions, method: str | None = None, variant: str = UNVARIED
+) -> Score | None:
+    """The score or gain that answers the claim, in one draw; or that of another ``method``."""
+    if claim.candidate is None:
+        return None
+    candidate = Candidate(method or claim.candidate.method, claim.candidate.classifier, variant)
+    if claim.over is None:
         return paired.score(candidate, claim.task, claim.measure)
-    return paired.gain(candidate, claim.over, claim.task, claim.measure)
+    return paired.gain(candidate, paired.in_variant(claim.over, variant), claim.task, claim.measure)
 
 
 def _has_typical(basis: Score) -> bool:
@@ -188,30 +237,20 @@ def _count(claim: Claim, gains: Array) -> Estimate:
     return Estimate(float(passed.sum()), count.low, count.high)
 
 
-def _read(claim: Claim, basis: Score) -> tuple[Estimate, Estimate, str]:
-    """The figure to print, the figure to judge, and how they were had."""
-    estimate, parts = judged_figure(basis), 100 * basis.values
-    units = f"{basis.n_units} {basis.unit}s"
-    if claim.kind == "spread":
-        spread = statistics.bootstrap(parts, partial(np.std, ddof=1))
-        return spread, spread, f"Bootstrap over {len(parts)} {basis.unit}s."
-    if claim.kind == "p-value":
-        test = "Signed-rank test" if _has_typical(basis) else "Paired test"
-        note = f"{test} over {units}, of a gain of {estimate.value:+.1f} points."
-        note += f" The paper's plain t-test gives {statistics.paired_t(parts).p_value:.1g}."
-        return Estimate(estimate.p_value), estimate, note
-    note = f"Interval over {units}."
-    if _has_typical(basis):
-        mean = basis.estimate.in_points()
-        note = (
-            f"Typical value of {units}. Their mean is {mean.value:.1f} ({mean.low:.1f} to {mean.high:.1f})."
-        )
+def _remarks(claim: Claim, basis: Score | None, by_mean: Judgement) -> Iterator[str]:
+    """How the figures were had."""
+    if basis is None:
+        yield "Wilson's interval."
+    elif claim.kind == "spread":
+        yield f"Bootstrap over {len(basis.parts)} {basis.unit}s."
+    else:
+        yield f"{'Test' if claim.kind == 'p-value' else 'Interval'} over {basis.n_units} {basis.unit}s."
     if claim.kind == "direction":
-        note = f"Gain in top-5 precision; the paper says only that it is better. {note}"
-    if claim.kind == "accuracy" and estimate.low > claim.published:
-        note += " Higher than published."
-    if basis.unit == "pair":
-        note += " The pairs are derived here, and are not the paper's."
-    if basis.partial:
-        note += " Measured on part of the splits or test samples."
-    return estimate, estimate, note
+        yield "The gain is in top-5 precision; the paper says only that it is better."
+    if claim.kind == "accuracy":
+        yield "Higher than published." * (by_mean.figure.low > claim.published)
+        yield SETUPS[claim.experiment].picked_features
+    if basis is None or basis.unit == "pair":
+        yield "The pairs are derived here, and are not the paper's."
+    if basis and basis.partial:
+        yield "Measured on part of the splits or test samples."

@@ -10,11 +10,12 @@ from eigenmetric.papers.sections import (
     our_learners,
     recipes,
     retrieval,
+    stability,
     tables,
     verdicts,
 )
 from eigenmetric.report import outline as general
-from eigenmetric.report.blocks import Block, Report, Section, Table, Text, pruned, walk
+from eigenmetric.report.blocks import Block, Report, Section, Table, pruned, walk
 from eigenmetric.report.export import to_markdown
 
 RESULTS_PAGE, HEADLINE, GAINS = "tables/results.md", "tables/headline.md", "figures/gains.svg"
@@ -23,21 +24,23 @@ RESULTS_PAGE, HEADLINE, GAINS = "tables/results.md", "tables/headline.md", "figu
 def outline(results: PaperResults) -> Report:
     status = [results.match.sentence] if results.match else []
     opening = pruned([answer.section(results)]) if results.claims else []
-    cause, *others = (part.section(results) for part in (objective, recipes, retrieval, our_learners))
+    steadiness, cause, *others = (
+        part.section(results) for part in (stability, objective, recipes, retrieval, our_learners)
+    )
     report = general.outline(
         results,
         answered=results.public if results.claims else [],
         answers=opening,
-        findings=[cause, tables.section(results), *others],
+        findings=[steadiness, cause, tables.section(results), *others],
         caveats=[departures.section(results)],
         verdicts=verdicts.sections(results),
         status=status,
     )
     if not results.claims:
         return report
-    excerpt = pruned([_with_one_table(section) for section in pruned([cause, *others])])
+    excerpt = pruned([_with_one_table(section) for section in pruned([steadiness, cause, *others])])
     page = [*general.with_alerts(opening, results, status), *excerpt]
-    headline = pruned([Text(answer.headline(results)), Text(our_learners.finding(results))])
+    headline = pruned(answer.in_brief(results))
     files = {RESULTS_PAGE: to_markdown(page), HEADLINE: to_markdown(headline)}
     return replace(report, files=report.files | files)
 

@@ -1,6 +1,6 @@
 """The results of a run with public experiments: the papers' claims judged, and what explains the verdicts."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from math import nan
 from typing import Literal
 
@@ -14,6 +14,7 @@ from eigenmetric.evaluation.scoreboard import Score
 from eigenmetric.features.descriptor import Descriptor
 from eigenmetric.papers.published import MAIN_GAINS, Claim
 from eigenmetric.papers.reference_run import ReferenceMatch
+from eigenmetric.papers.verdicts import agreed
 
 NOTHING = Estimate(nan)
 Answer = Literal["yes", "yes where tested", "in part", "no", "inconclusive", "not tested"]
@@ -22,26 +23,38 @@ VariantGains = dict[tuple[str, str | None], dict[str, Score]]
 
 
 @dataclass(frozen=True)
-class ClaimResult:
-    """A claim, what was measured in the claim's own units, and the verdict."""
+class Judgement:
+    """A claim, measured and judged in one way. Figures are in the claim's own units."""
 
-    claim: Claim
-    measured: Estimate
-    verdict: str
-    note: str
-    basis: Score | None = None
-    """The score or gain behind ``measured``."""
-    obstacle: str = ""
-    """Why it is not testable."""
-    paired_t: Estimate = NOTHING
-    """The mean of the basis over its pairs or splits, with the paper's plain t-test."""
-    repaired: Estimate = NOTHING
-    """For a figure of α-CML, the same figure for our repair of it."""
+    figure: Estimate = NOTHING
+    verdicts: tuple[str, ...] = ()
+    draws: tuple[float, ...] = ()
+    """Both have an entry for the fit on the samples as they are, and then one for each perturbation."""
 
     @property
-    def is_reached(self) -> bool:
-        """Whether ours matches or passes the published figure."""
-        return self.verdict == "reproduced" or self.measured.value > self.claim.published
+    def verdict(self) -> str:
+        return agreed(self.verdicts) if self.verdicts else ""
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    """A claim, what was measured, and the verdict."""
+
+    claim: Claim
+    verdict: str
+    note: str
+    by_mean: Judgement = Judgement()
+    """The paper's way."""
+    by_typical: Judgement | None = None
+    """Only where the figure is a mean over six or more pairs or splits."""
+    basis: Score | None = None
+    """The score or gain behind them."""
+    obstacle: str = ""
+    """Why it is not testable."""
+    doubt: str = ""
+    """Why it is inconclusive, where one way or one draw alone would say more."""
+    repaired: Estimate = NOTHING
+    """For a figure of α-CML, the same figure for our repair of it, in the paper's way."""
 
 
 @dataclass(frozen=True)
@@ -123,11 +136,17 @@ class PaperResults(Results):
 
     def claim_table(self) -> pd.DataFrame:
         """A row per published figure, in the paper's units: per cent, points, pairs or a p-value."""
-        rows = [
-            [
-                *(name, found.claim.experiment, found.claim.published),
-                *(found.measured.value, found.measured.low, found.measured.high, found.verdict, found.note),
-            ]
-            for name, found in self.claims.items()
-        ]
+        rows = []
+        for name, found in self.claims.items():
+            mean, typical, is_judged = found.by_mean, found.by_typical, not found.obstacle
+            rows.append(
+                [
+                    *(name, found.claim.experiment, found.claim.published),
+                    *astuple((typical or mean).figure)[:3],
+                    *(found.verdict, found.note),
+                    *astuple(mean.figure)[:3],
+                    *(way.verdict if way and is_judged else "" for way in (mean, typical)),
+                    *(len(mean.draws), min(mean.draws, default=nan), max(mean.draws, default=nan)),
+                ]
+            )
         return pd.DataFrame(rows, columns=CLAIM_COLUMNS)

@@ -1,5 +1,6 @@
 """The rule that turns a measurement into a verdict. It is the same for every claim."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
@@ -13,11 +14,12 @@ MARGIN = 2.0
 FACTOR = 1.5
 """And by what factor a standard deviation."""
 
-TYPICAL = (
-    "A figure that is a mean over pairs or splits is judged by its typical value, the median of the means of "
-    "every two of them, with Wilcoxon's interval. One collapse cannot drag that value, or widen the interval "
-    "on the other side. The question is what the paper's protocol gives on the paper's data, so the splits "
-    "count as independent draws. We adopted this rule with the results in view."
+BOTH_WAYS = (
+    "A figure that is a mean over pairs or splits is judged in two ways. The first is the paper's own: the "
+    "mean, with a plain paired t-test. The second takes the typical value, which is the median of the means "
+    "of every two pairs or splits, with Wilcoxon's signed-rank test. One outlier cannot drag that value. We "
+    "added the second way after we had seen the results. A figure of α-CML is also judged in every draw. "
+    "Unless both ways and all draws agree, the verdict is inconclusive."
 )
 RULE = [
     ("A gain", "reproduced", "The interval lies above zero and reaches the published gain."),
@@ -62,3 +64,8 @@ def verdict(kind: ClaimKind, published: float, measured: Estimate) -> str:
     ):
         return "reproduced"
     return "inconclusive" if covered else "not-reproduced"
+
+
+def agreed(verdicts: Iterable[str]) -> str:
+    """The one that all give, or else "inconclusive"."""
+    return distinct.pop() if len(distinct := set(verdicts)) == 1 else "inconclusive"

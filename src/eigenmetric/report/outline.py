@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from eigenmetric.evaluation.candidates import perturbation_of
 from eigenmetric.evaluation.results import Results
 from eigenmetric.report.blocks import Block, Report, Section, Text, pruned
 from eigenmetric.report.sections import (
@@ -46,6 +47,11 @@ _EDGES = (
     "“Search ends at its highest …” or “lowest …” marks a method that, in most fits, validated best at one "
     "end of the range that it searched. A wider range might score higher."
 )
+_DRAWS = (
+    "A draw is one fit of a method. The first learns from the samples as they are. For each further one, "
+    "we change their sixteenth digits at random, as another computer's rounding would. A stable method "
+    "scores the same in every draw."
+)
 
 
 def outline(
@@ -83,7 +89,9 @@ def outline(
         *findings,
         details.section(results),
         *caveats,
-        Section("How to read this", [Text(_INTERVALS), Text(_EDGES)]),
+        Section(
+            "How to read this", [Text(_INTERVALS), Text(_EDGES), Text(_DRAWS if _has_draws(results) else "")]
+        ),
         *verdicts,
         provenance.section(results),
         *written_up,
@@ -117,3 +125,8 @@ def with_alerts(opening: list[Block], results: Results, status: Sequence[str]) -
     # A benchmark's first section is long, so they follow its answer.
     place = 1 if results.benchmarks else len(first.blocks)
     return [Section(first.title, [*first.blocks[:place], *alerts, *first.blocks[place:]]), *rest]
+
+
+def _has_draws(results: Results) -> bool:
+    boards = (summary.scoreboard for summary in results.summaries.values())
+    return any(perturbation_of(one.variant) for board in boards for one in board.candidates)

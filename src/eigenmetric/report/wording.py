@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from math import floor, isnan, log10
 from typing import Any
 
@@ -99,12 +100,33 @@ def score_cell(score: Score | None, bare: bool = False) -> Cell:
     if score is None:
         return Cell(ABSENT)
     estimate = Estimate(shown(score).value) if bare else shown(score)
-    return estimate_cell(estimate, partial=score.partial, digits=digits_of(score))
+    return with_draws(estimate_cell(estimate, partial=score.partial, digits=digits_of(score)), score)
 
 
 def gain_cell(gain: Score | None) -> Cell:
     """A gain, in points if it is a share."""
-    return Cell(ABSENT) if gain is None else estimate_cell(shown(gain), True, gain.partial, digits_of(gain))
+    if gain is None:
+        return Cell(ABSENT)
+    return with_draws(estimate_cell(shown(gain), True, gain.partial, digits_of(gain)), gain, signed=True)
+
+
+def with_draws(cell: Cell, score: Score, signed: bool = False) -> Cell:
+    """With the range of the score under perturbation, where it has one."""
+    draws = score.draws * (100 if score.is_share else 1)
+    is_steady = number(draws.min(), digits=digits_of(score)) == number(draws.max(), digits=digits_of(score))
+    return cell if is_steady else with_detail(cell, range_of_draws(draws.tolist(), signed, digits_of(score)))
+
+
+def range_of_draws(draws: Sequence[float], signed: bool = False, digits: int = 1) -> str:
+    """Of a figure and its perturbed twins. Empty if there is only the one."""
+    low, high = (number(end(draws, default=0), signed, digits) for end in (min, max))
+    if len(draws) < 2:
+        return ""
+    return f"the same in {len(draws)} draws" if low == high else f"{len(draws)} draws give {low} to {high}"
+
+
+def with_detail(cell: Cell, detail: str) -> Cell:
+    return replace(cell, detail="; ".join(filter(None, [cell.detail, detail])))
 
 
 def count_cell(value: float) -> Cell:

@@ -148,6 +148,7 @@ CLASSES = SCIKIT_LEARN | {
     "Estimate": "eigenmetric.evaluation.estimate:Estimate",
     "ExperimentSummary": "eigenmetric.evaluation.summary:ExperimentSummary",
     "Finding": "eigenmetric.evaluation.summary:Finding",
+    "Judgement": "eigenmetric.papers.results:Judgement",
     "LearningEffect": "eigenmetric.evaluation.summary:LearningEffect",
     "Score": "eigenmetric.evaluation.scoreboard:Score",
     "ScoreKey": "eigenmetric.evaluation.scoreboard:ScoreKey",

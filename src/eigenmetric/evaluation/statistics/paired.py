@@ -1,6 +1,6 @@
 """Scores and paired gains within one experiment, each with the interval that its protocol calls for."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -98,8 +98,20 @@ class PairedPredictions(Scoreboard):
 
     def _stored(self, key: ScoreKey) -> Score | None:
         if key not in self.scores:
-            self.scores[key] = self._computed(key)
+            score = self._computed(key)
+            self.scores[key] = score and replace(score, perturbed=self._perturbed(key))
         return self.scores[key]
+
+    def _perturbed(self, key: ScoreKey) -> tuple[float, ...]:
+        variants = self.perturbed_variants(key.candidate.method) if key.candidate.variant == UNVARIED else []
+        keys = (
+            key._replace(
+                candidate=self.in_variant(key.candidate, one),
+                over=key.over and self.in_variant(key.over, one),
+            )
+            for one in variants
+        )
+        return tuple(score.estimate.value for one in keys if one != key and (score := self._computed(one)))
 
     def _computed(self, key: ScoreKey) -> Score | None:
         column = self._column(key.candidate, key.measure)

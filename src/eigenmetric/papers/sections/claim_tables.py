@@ -5,7 +5,7 @@ from math import isnan
 
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.papers.published import REPAIRED
-from eigenmetric.papers.results import ClaimResult, PaperResults
+from eigenmetric.papers.results import ClaimResult, Judgement, PaperResults
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Cell, Row, Table
 from eigenmetric.report.sections.details import dummy_rules
@@ -21,9 +21,37 @@ def published_cell(found: ClaimResult) -> Cell:
     return wording.quoted_cell(value, number(value, kind == "gain", digits=int(kind != "count")))
 
 
-def measured_cell(found: ClaimResult) -> Cell:
-    """Our figure, above its interval."""
-    return _cell(found, found.measured)
+def way_cell(found: ClaimResult, way: Judgement | None) -> Cell:
+    """Our figure in one of the two ways, above its interval and its range over the draws."""
+    if way is None or isnan(way.figure.value):
+        return Cell(ABSENT)
+    kind = found.claim.kind
+    if kind == "p-value":
+        return _cell(found, way.figure)
+    draws = wording.range_of_draws(way.draws, kind in ("gain", "direction"), int(kind != "count"))
+    return wording.with_detail(_cell(found, way.figure), draws)
+
+
+def way_columns(claims: list[ClaimResult]) -> dict[str, list[Cell]]:
+    """By their titles: our figure in the paper's way and, where any claim has one, the typical value."""
+    means = [way_cell(found, found.by_mean) for found in claims]
+    if not any(found.by_typical for found in claims):
+        return {"Measured": means}
+    return {
+        "Measured, mean": means,
+        "Measured, typical": [way_cell(found, found.by_typical) for found in claims],
+    }
+
+
+def claim_verdict(found: ClaimResult) -> Cell:
+    """The verdict, with what each way says where they differ."""
+    mean, typical, detail = found.by_mean, found.by_typical, found.doubt
+    if found.doubt and typical and mean.verdicts[0] != typical.verdicts[0]:
+        detail = f"by the mean: {mean.verdicts[0]}; by the typical value: {typical.verdicts[0]}".replace(
+            "-", " "
+        )
+    is_higher = found.verdict == "not-reproduced" and mean.figure.low > found.claim.published
+    return verdict_cell(found.verdict, "ours is higher" if is_higher else detail)
 
 
 def with_repaired(results: PaperResults, table: Table, claims: list[ClaimResult]) -> Table:
@@ -68,28 +96,29 @@ def claims_table(
     ]
     columns = list(dict.fromkeys(title for own in rules for title in own))
     rows: list[Row] = []
-    for found, task, own in zip(claims, tasks, rules, strict=True):
+    ways = way_columns(claims)
+    for found, task, own, *measured in zip(claims, tasks, rules, *ways.values(), strict=True):
         claim = found.claim
         rates: Row = [
             score_cell(task.score(own[title], "accuracy", on=claim.candidate), True) if title in own else ""
             for title in columns
         ]
-        higher = found.verdict == "not-reproduced" and found.measured.low > claim.published
-        verdict = verdict_cell(found.verdict, "ours is higher" if higher else "")
         edge = task.edge_note(claim.candidate) if claim.candidate else ""
-        rows.append([Cell(claim.title, edge), published_cell(found), measured_cell(found), *rates, verdict])
-    header = ["Figure", "Paper (quoted)", "Measured", *columns, "Verdict"]
+        rows.append([Cell(claim.title, edge), published_cell(found), *measured, *rates, claim_verdict(found)])
+    header = ["Figure", "Paper (quoted)", *ways, *columns, "Verdict"]
     table = Table(folder, name, f"{caption}, with 95% intervals", header, rows, obstacles(claims), cards=True)
     return with_repaired(results, table, claims)
 
 
 def all_claims(results: PaperResults) -> Table:
     """The rows of ``claims.csv``."""
+    claims = list(results.claims.values())
+    ways = way_columns(claims)
     rows: list[Row] = [
-        [Cell(name, found.note), published_cell(found), measured_cell(found), verdict_cell(found.verdict)]
-        for name, found in results.claims.items()
+        [Cell(found.claim.id, found.note), published_cell(found), *measured, claim_verdict(found)]
+        for found, *measured in zip(claims, *ways.values(), strict=True)
     ]
-    return Table("", "", "", ["Claim", "Paper (quoted)", "Measured", "Verdict"], rows, cards=True)
+    return Table("", "", "", ["Claim", "Paper (quoted)", *ways, "Verdict"], rows, cards=True)
 
 
 def verdict_cell(verdict: str, detail: str = "") -> Cell:

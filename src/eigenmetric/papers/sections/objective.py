@@ -13,13 +13,15 @@ from eigenmetric.papers.results import Course, PaperResults
 from eigenmetric.papers.sections.public import tasks_with
 from eigenmetric.report.blocks import Block, Cell, Figure, Points, Row, Section, Table, Text
 from eigenmetric.report.tasks import ReportedTask
-from eigenmetric.report.wording import estimate_cell, gain_cell, number, number_cell, score_cell
+from eigenmetric.report.wording import estimate_cell, gain_cell, number, number_cell, score_cell, with_draws
 
 MECHANISM = (
-    "Algorithm 1 minimises P3, a hinge loss over the triplets that the unlearned metric gets wrong. It never "
-    "sees the triplets that start right, and it falls when distances merely shrink. So a metric can lower it "
-    "by forgetting most of what tells the classes apart. Algorithm 1 is safe only where its line search "
-    "stalls. To see where P3 leads, we also minimise it with L-BFGS, over the same powers and triplets."
+    "α-CML learns from triplets: a sample, a neighbour of its own class, and a nearer sample of another "
+    "class. Its objective, which the paper calls P3, adds up by how much each wrong neighbour is too near. "
+    "The triplets that are right from the start do not count, and the sum also falls when all distances "
+    "shrink. So a metric can lower P3 by forgetting what tells the classes apart. The paper's solver, "
+    "Algorithm 1, mostly stops before that happens. To see where P3 leads, we also minimise it with a "
+    "standard solver, L-BFGS."
 )
 
 
@@ -57,12 +59,14 @@ def finding(results: PaperResults) -> str:
         ReportedTask(results, "msr", "ker-rp").gain(REPAIRED, PLAIN) if "msr" in results.public else None
     )
     loses = actions and actions.estimate.value < 0
-    elsewhere = f", which on {results.experiment_phrase('msr')} loses too" if loses else ""
-    repair = results.typical_gains[TEXTURES, None][REPAIRED]
+    elsewhere = f", though it too loses on {results.experiment_phrase('msr')}" if loses else ""
+    repair = ReportedTask(results, TEXTURES).gain(REPAIRED, PLAIN)
+    assert repair is not None
     return (
-        f"On the 112 classes the cause is its objective: lowering that by {results.harmful_fall:.0f}% costs "
-        f"{-100 * direct.estimate.value:.0f} points, while the same powers gain {number(repair.value)} "
-        f"under a soft nearest-neighbour loss (our α-NN{elsewhere})."
+        "The objective of α-CML leads the wrong way. On the 112 textures, lowering it by "
+        f"{results.harmful_fall:.0f}% costs {-100 * direct.estimate.value:.0f} points of accuracy. Our α-NN "
+        "learns the same parameters under another objective, and gains "
+        f"{number(100 * repair.estimate.value)} points there{elsewhere}."
     )
 
 
@@ -119,4 +123,6 @@ def _with_worst(gain: Score | None) -> Cell:
     if gain is None or len(gain.parts) == 1:
         return gain_cell(gain)
     mean = estimate_cell(Estimate(100 * gain.estimate.value), True, gain.partial)
-    return replace(mean, detail=f"worst {number(100 * gain.values.min(), True)}")
+    return with_draws(
+        replace(mean, detail=f"worst {number(100 * gain.values.min(), True)}"), gain, signed=True
+    )

@@ -41,7 +41,7 @@ def finding(results: PaperResults) -> str:
     if not pooled:
         return _tally(gains)
     return (
-        f"{_tally(gains)} That leaves out {counted(len(pooled), 'comparison')} on scans from "
+        f"{_tally(gains)} That leaves out {counted(len(pooled), 'experiment')} on scans from "
         "several sites, where recognising the site is enough to gain."
     )
 
@@ -53,8 +53,9 @@ def _tally(gains: dict[ReportedTask, Score]) -> str:
     signs = [gain.estimate.sign for gain in gains.values()]
     points = [100 * gain.estimate.value for gain in gains.values()]
     return (
-        f"Our AutoMetric is clearly better than no learning in {signs.count(1) or 'none'} of {len(gains)} "
-        f"1-NN comparisons and clearly worse in {signs.count(-1) or 'none'}, with gains from "
+        f"With the nearest neighbour, our AutoMetric is clearly better than no learning in "
+        f"{signs.count(1) or 'none'} of {len(gains)} experiments, and clearly worse in "
+        f"{signs.count(-1) or 'none'}. Its gains range from "
         f"{number(min(points), True)} to {number(max(points), True)} points."
     )
 

@@ -1,5 +1,6 @@
 """The tasks of the public experiments, as the papers' sections go through them."""
 
+from eigenmetric.evaluation.candidates import UNVARIED
 from eigenmetric.papers.experiments import OTHER_RECIPES
 from eigenmetric.papers.results import PaperResults
 from eigenmetric.report.tasks import ReportedTask, tasks_of
@@ -15,5 +16,9 @@ def tasks_with(results: PaperResults, *methods: str) -> list[ReportedTask]:
         task
         for task in public_tasks(results)
         if task.folder not in OTHER_RECIPES
-        and any(task.score(one) for one in task.scoreboard.candidates if one.method in methods)
+        and any(
+            task.score(one)
+            for one in task.scoreboard.candidates
+            if one.method in methods and one.variant == UNVARIED
+        )
     ]

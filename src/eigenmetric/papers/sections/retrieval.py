@@ -9,7 +9,7 @@ from eigenmetric.papers import charts
 from eigenmetric.papers.experiments import FLAT_TWINS, RETRIEVAL_MEASURES
 from eigenmetric.papers.results import PaperResults
 from eigenmetric.papers.sections import variant_gains
-from eigenmetric.papers.sections.claim_tables import verdict_cell
+from eigenmetric.papers.sections.claim_tables import claim_verdict
 from eigenmetric.report import pictures, wording
 from eigenmetric.report.blocks import Block, Cell, Figure, Row, Section, Table, Text
 from eigenmetric.report.tasks import ReportedTask
@@ -43,18 +43,26 @@ def section(results: PaperResults) -> Section:
 def finding(results: PaperResults) -> str:
     """Where curvature helps, and where it does not."""
     phrases = {
-        "reproduced": "is higher",
-        "inconclusive": "is not clearly different",
-        "not-reproduced": "is no higher",
+        "reproduced": "finds more pictures of the query's class",
+        "inconclusive": "makes no clear difference",
+        "not-reproduced": "is no better",
     }
     places: dict[str, list[str]] = {verdict: [] for verdict in phrases}
     for found in results.claims.values():
         if found.claim.kind == "direction" and found.claim.candidate and found.verdict in places:
             method = results.method_title(found.claim.candidate.method)
             place = f"{method} on {results.experiment_title(found.claim.experiment)}"
-            places[found.verdict].append(f"{place} ({wording.number(found.measured.value, True)})")
-    parts = [f"{phrases[verdict]} for {joined(names)}" for verdict, names in places.items() if names]
-    return f"Against the flat metric, top-5 precision in points {'; it '.join(parts)}." if parts else ""
+            places[found.verdict].append(f"{place} ({wording.number(found.by_mean.figure.value, True)})")
+    sentences = [
+        f"A curved metric {phrases[verdict]} with {joined(names)}."
+        for verdict, names in places.items()
+        if names
+    ]
+    return (
+        " ".join([*sentences, "The figures are gains over the flat metric, in points of top-5 precision."])
+        if sentences
+        else ""
+    )
 
 
 def _curvature(results: PaperResults, names: list[str]) -> Table:
@@ -69,12 +77,12 @@ def _curvature(results: PaperResults, names: list[str]) -> Table:
                     f"{results.method_title(curved)} over {results.method_title(flat)}",
                     results.experiment_title(name),
                 )
-                verdict = verdict_cell(found.verdict) if found else "no published claim"
+                verdict = claim_verdict(found) if found else "no published claim"
                 rows.append([title, *map(gain_cell, gains), verdict])
     header = ["Comparison", "3-NN accuracy", "Top-5 precision", "Mean average precision", "Verdict"]
     note = (
-        "These are mean gains, and their intervals allow for other samples of the same kind. The verdict and "
-        "the sentence above rest on the typical gain over random splits of these samples, so can be surer."
+        "These are mean gains, and their intervals allow for other samples of the same kind. The verdict "
+        "asks only what random splits of these very samples give, so it can be surer."
     )
     caption = "What curvature gains, in points, with 95% intervals"
     return Table("", "curvature", caption, header, rows, note, cards=True)

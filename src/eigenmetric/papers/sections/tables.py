@@ -3,15 +3,15 @@
 from eigenmetric.evaluation.candidates import Candidate
 from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY
 from eigenmetric.papers.experiments import PAIRS, TEXTURES
-from eigenmetric.papers.published import ALPHA, NEIGHBOURS, PLAIN, REPAIRED
+from eigenmetric.papers.published import ALPHA, NEIGHBOURS, PLAIN, REPAIRED, SETUPS
 from eigenmetric.papers.results import PaperResults
 from eigenmetric.papers.sections import pairs, variant_gains
 from eigenmetric.papers.sections.claim_tables import (
+    claim_verdict,
     claims_table,
-    measured_cell,
     obstacles,
     published_cell,
-    verdict_cell,
+    way_cell,
     with_repaired,
 )
 from eigenmetric.report import wording
@@ -55,17 +55,16 @@ def _mean_gains(results: PaperResults, table: str, name: str) -> Table:
             [
                 f"{k}-NN",
                 score_cell(plain, bare=True),
-                *(published_cell(gain), number_cell(gain.paired_t.value, signed=True)),
-                measured_cell(gain),
-                *(published_cell(spread), number_cell(spread.measured.value)),
-                *(published_cell(test), wording.p_cell(gain.paired_t.p_value)),
-                verdict_cell(gain.verdict),
+                *(published_cell(gain), way_cell(gain, gain.by_mean), way_cell(gain, gain.by_typical)),
+                *(published_cell(spread), number_cell(spread.by_mean.figure.value)),
+                *(published_cell(test), way_cell(test, test.by_mean), way_cell(test, test.by_typical)),
+                claim_verdict(gain),
             ]
         )
     header = ["Classifier", "No learning, %", "Mean gain, paper", "Mean gain, measured", "Typical gain"]
-    header += ["SD, paper", "SD, measured", "p, paper", "p, measured", "Verdict on the gain"]
+    header += ["SD, paper", "SD, measured", "p, paper", "p, t-test", "p, signed ranks", "Verdict on the gain"]
     note = (
-        f"The paper's figures are quoted. p is that of its plain paired t-test. The majority class scores "
+        f"The paper's figures are quoted. Its p is that of a plain paired t-test. The majority class scores "
         f"{score_phrase(task.score(MAJORITY, 'accuracy'))}. {obstacles(gains)}"
     )
     caption = (
@@ -142,6 +141,8 @@ def _table_6(results: PaperResults) -> list[Block]:
     ]
     if plain:
         text += f" With no learning at all, 1-NN scores {wording.joined(plain)}."
+    for name in dict.fromkeys(name for name, _ in places if SETUPS[name].picked_features):
+        text += f" {results.experiment_title(name)}: {SETUPS[name].picked_features}"
     return [
         Text(text),
         claims_table(results, "", "table6", "Table 6. Accuracy in per cent and gains in points", claims),

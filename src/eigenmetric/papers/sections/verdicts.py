@@ -3,7 +3,7 @@
 from eigenmetric.papers.reference_run import TOLERANCE
 from eigenmetric.papers.results import PaperResults
 from eigenmetric.papers.sections.claim_tables import all_claims, verdict_cell
-from eigenmetric.papers.verdicts import RULE, TYPICAL
+from eigenmetric.papers.verdicts import BOTH_WAYS, RULE
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Row, Section, Table, Text
 
@@ -21,7 +21,7 @@ def _rule(results: PaperResults) -> list[Block]:
     rule = Table("", "", "", ["Published figure", "Verdict", "When"], rows, cards=True)
     return [
         Text("One rule gives every verdict. “Not reproduced” describes this run and its departures."),
-        Text(TYPICAL),
+        Text(BOTH_WAYS),
         Section("The rule for verdicts", [rule], folded=True),
         Section(f"All {len(results.claims)} claims, as in claims.csv", [all_claims(results)], folded=True),
     ]

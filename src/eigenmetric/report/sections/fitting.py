@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenmetric.evaluation.candidates import UNVARIED, Candidate
+from eigenmetric.evaluation.candidates import UNVARIED, Candidate, perturbation_of
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.predictions import Fit
 from eigenmetric.evaluation.results import Results
@@ -109,7 +109,7 @@ def searches(results: Results, name: str) -> list[Block]:
 
 def _searched(results: Results, fit: Fit) -> list[tuple[str, dict[str, Any]]]:
     """A variant's classifiers are searched as the default's are, so only its learner's choice is shown."""
-    parts = list(fit.steps.items())
+    parts = [] if perturbation_of(fit.variant) else list(fit.steps.items())
     if fit.variant == UNVARIED:
         parts += [(results.classifier_title(rule), account) for rule, account in fit.classifiers.items()]
     return [(part, account) for part, account in parts if account.get("search") or account.get("chosen")]

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from eigenmetric.datasets.catalog import DATASETS
 from eigenmetric.errors import raise_errors, suggest
+from eigenmetric.evaluation.candidates import perturbation_of
 from eigenmetric.io.moabb_settings import moabb_name
 from eigenmetric.model.methods import CLASSIFIERS, METHODS, SELECTED
 from eigenmetric.workflow.config.schema import Comparison, Config, StudyEntry, as_method, as_steps
@@ -243,8 +244,10 @@ def _use_errors(key: str, experiment: Comparison, described: list[str], config: 
         selected = [SELECTED] if name in METHODS and METHODS[name].selector else []
         variants = [*config.variants.get(name, {}), *selected]
         yield from _unknown(f"{key}.methods.{name}.variants", use.variants, variants)
-        if DEFAULT.name in use.variants:
-            yield f"{key}.methods.{name}.variants has default, which names the method itself. Rename it."
+        for taken in (one for one in use.variants if one == DEFAULT.name or perturbation_of(one)):
+            yield f"{key}.methods.{name}.variants has {taken}, a name that a run gives by itself. Rename it."
+        if use.perturbations and not (name in METHODS and (METHODS[name].learner or METHODS[name].after)):
+            yield f"{key}.methods.{name}.perturbations applies only to a built-in learner. Leave it out."
         for setting, values in use.sweep.items():
             if len({printed(value) for value in values}) < len(values):
                 yield f"{key}.methods.{name}.sweep.{setting} has a value twice. Give each once."

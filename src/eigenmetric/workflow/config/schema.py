@@ -91,6 +91,7 @@ class Use(Keys):
     representations: Annotated[list[str], Field(min_length=1)] | None = None
     variants: list[str] = []
     sweep: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = {}
+    perturbations: Annotated[int, Field(ge=0, le=1000)] = 0
     max_splits: Count | None = None
     max_variant_splits: Count | None = 1
     max_train_samples: Annotated[int, Field(ge=10)] | None = None

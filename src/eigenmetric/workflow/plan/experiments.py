@@ -19,6 +19,7 @@ from eigenmetric.workflow.plan.steps import (
     importable,
     method_of,
     named_variants,
+    perturbed_variants,
     swept_variants,
 )
 from eigenmetric.workflow.plan.studies import covariates_named
@@ -139,6 +140,8 @@ class ExperimentJobs:
                         suffix = self._of_seed(seed) + (f".{number + 1}" if use.batches > 1 else "")
                         batch = replace(whole, number=number, n_batches=use.batches)
                         yield _Work(method, [variant], title, suffix, seed, batch)
+                if variants := perturbed_variants(use):
+                    yield _Work(method, variants, ".perturbed", self._of_seed(seed), seed, whole)
                 if variants := named_variants(self._config, method, use):
                     limits = [limit for limit in (use.max_splits, use.max_variant_splits) if limit]
                     batch = replace(whole, max_splits=min(limits, default=None))

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from eigenmetric.evaluation.candidates import ALIGNED, UNVARIED
+from eigenmetric.evaluation.candidates import ALIGNED, PERTURBED, UNVARIED
 from eigenmetric.model.methods import CLASSIFIERS, METHODS, SELECTED, USUAL_LAST_STEPS, Method
 from eigenmetric.model.step import Step
 from eigenmetric.workflow.config.schema import Comparison, Config, ExternalStep, Settings, Use
@@ -43,6 +43,10 @@ def method_of(config: Config, name: str) -> Method:
 def named_variants(config: Config, name: str, use: Use) -> list[Variant]:
     """Those that ``use`` takes from the key ``variants``."""
     return [Variant(variant, config.variants.get(name, {}).get(variant, {})) for variant in use.variants]
+
+
+def perturbed_variants(use: Use) -> list[Variant]:
+    return [Variant(f"{PERTURBED}{number + 1}", {}) for number in range(use.perturbations)]
 
 
 def swept_variants(use: Use) -> list[Variant]:

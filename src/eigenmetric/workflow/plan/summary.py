@@ -19,6 +19,7 @@ from eigenmetric.workflow.plan.steps import (
     importable,
     method_of,
     named_variants,
+    perturbed_variants,
     swept_variants,
 )
 from eigenmetric.workflow.stages.summary_settings import (
@@ -101,10 +102,11 @@ def _entry(planned: ExperimentJobs) -> ExperimentEntry:
     ]
     order = [
         (method, variant)
-        for method in compared.uses
+        for method, use in compared.uses.items()
         for variant in (
             *(one.name for one in compared.variants_of(method)),
             *(one.name for one in variants if one.method == method),
+            *(one.name for one in perturbed_variants(use)),
         )
     ]
     baselines = [method for method in compared.uses if method_of(config, method).baseline]

@@ -1,8 +1,14 @@
 """Training parts → learned metrics."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from eigenmetric.estimators.protocols import FitsFolds
+from eigenmetric.evaluation.candidates import perturbation_of
+from eigenmetric.evaluation.design.splits import named_random
+from eigenmetric.evaluation.perturbation import perturbed
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.model.building import fit_learners, make_steps
 from eigenmetric.model.cost import measured
@@ -29,9 +35,19 @@ def run(
     fitted = {}
     for data in splits_of_batch(matrices, splits, batch):
         for variant, steps in variants.items():
-            fits = fitted[(*data.name, variant)] = _fit(data, steps, seed, mined.get(data.name))
+            fits = fitted[(*data.name, variant)] = _fit(
+                _seen_by(variant, data, seed), steps, seed, mined.get(data.name)
+            )
             print(*data.name, variant, f"{sum(fit.seconds for fit in fits):.1f} s", flush=True)
     write_object(models, "models", fitted)
+
+
+def _seen_by(variant: str, data: SplitData, seed: int) -> SplitData:
+    """A perturbed variant gets the same samples under every method. The classifiers get the given ones."""
+    if not (perturbation_of(variant) and data.folds):
+        return data
+    rows = np.unique(np.concatenate([train for train, _ in data.folds]))
+    return replace(data, X=perturbed(data.X, rows, named_random(seed, variant)))
 
 
 def _fit(data: SplitData, steps: list[Step], seed: int, mined: MinedTriplets | None) -> list[FittedLearners]:
