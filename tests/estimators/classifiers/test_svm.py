@@ -88,8 +88,18 @@ def test_the_search_votes_as_libsvm_does(n_classes, n):
     points[1] = points[-301]  # One sample in two classes.
     kernel, penalties = np.exp(-0.2 * cdist(points[:n], points, "sqeuclidean")), np.array([0.01, 1.0, 100.0])
     ends = np.searchsorted(codes, np.arange(n_classes + 1))
-    votes = count_votes(kernel.astype(np.float32), ends, weights, penalties, 10**6)
+    votes, n_solved = count_votes(kernel.astype(np.float32), ends, weights, penalties, 10**4)
+    assert n_solved == 3
     for C, of_penalty in zip(penalties, votes, strict=True):
         theirs = SVC(kernel="precomputed", C=C).fit(kernel[:, :n], codes, weights).predict(kernel[:, n:].T)
         assert np.mean(of_penalty.argmax(axis=0) == theirs) >= 0.99
-    assert len(count_votes(kernel.astype(np.float32), ends, weights, penalties, 1)) == 1
+    assert count_votes(kernel.astype(np.float32), ends, weights, penalties, 0)[1] == 1
+
+
+def test_a_large_penalty_wins_where_a_gain_hides_the_classes():
+    random, y = np.random.default_rng(0), np.arange(600) % 2
+    series = random.normal(size=(600, 3, 2000))
+    series[y == 1, 0] *= 1.08
+    series *= np.exp(1.5 * random.normal(size=(600, 1, 1)))
+    X = series @ series.mT / 2000
+    assert SVM().fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.93

@@ -27,8 +27,8 @@ class SVM(DistanceClassifier):
 
     A tuple of values for ``gamma`` or ``C`` is searched by accuracy on up to five inner folds, which hold
     out whole groups where ``groups`` is given. Of equal scores, the one with the better neighbours in
-    the grid wins. A value of ``C`` at which the solver needs more than 50 steps a sample is passed over, with
-    the larger ones. The search takes at most 1,000 samples and 128 classes.
+    the grid wins. A setting at which the solver needs more than 50 steps a sample is chosen only if it is
+    clearly better than the quick ones. The search takes at most 1,000 samples and 128 classes.
 
     Parameters
     ----------
@@ -184,11 +184,7 @@ class SVM(DistanceClassifier):
         gammas, penalties = (np.array(values, dtype=float) for values in grid.values.values())
 
         def count_hits(_: list[Settings], folds: list[Fold]) -> Array:
-            counts = [
-                _count_correct(squared, codes, weights, train, held_out, gammas, penalties)
-                for train, held_out in progress(folds, "SVM search")
-            ]
-            return np.sum(counts, axis=0).ravel()
+            return _hits_of_grid(squared, codes, weights, folds, gammas, penalties).ravel()
 
         seed = draw_seed(self.random_state)
         folds = validation_folds(codes, groups, seed) if len(grid.candidates) > 1 else []
@@ -221,26 +217,49 @@ class SVM(DistanceClassifier):
         return dict(self.search_)
 
 
-def _count_correct(
+def _hits_of_grid(
+    squared: Array, codes: Array, weights: Array, folds: list[Fold], gammas: Array, penalties: Array
+) -> Array:
+    """(gammas, penalties): the weight of the held-out samples that each setting labels rightly.
+
+    The first fold shows which settings are slow to solve. Such a one must lead there to be tried on the other
+    folds, and must lead by two standard errors in the end. Otherwise it gets no hits.
+    """
+    hits, held_weights = np.zeros((len(gammas), len(penalties))), np.zeros(0)
+    tried, quick = np.ones(hits.shape, bool), None
+    for train, held_out in progress(folds, "SVM search"):
+        wanted = [penalties[: np.flatnonzero(row)[-1] + 1] for row in tried]
+        rows = _hits(squared, codes, weights, train, held_out, gammas, wanted)
+        for at, (found, _) in enumerate(rows):
+            hits[at, : len(found)] += found
+        held_weights = np.append(held_weights, weights[held_out])
+        if quick is None:
+            quick = np.arange(len(penalties)) < np.array([[n_solved] for _, n_solved in rows])
+            tried = quick | (hits > hits[quick].max())
+    total, best = held_weights.sum(), hits[quick].max()
+    error = np.sqrt(max(best / total * (1 - best / total), 0) * np.square(held_weights).sum())
+    return np.where(quick | tried & (hits > best + 2 * error), hits, 0)
+
+
+def _hits(
     squared: Array,
     codes: Array,
     weights: Array,
     train: Array,
     held_out: Array,
     gammas: Array,
-    penalties: Array,
-) -> Array:
-    """(gammas, penalties): the weight of the held-out samples that each setting labels rightly."""
+    penalties: list[Array],
+) -> list[tuple[Array, int]]:
+    """For each gamma on one fold: the hits at each of its penalties, and how many of those were solved."""
     train = train[codes[train].argsort(kind="stable")]
     classes, counts = np.unique(codes[train], return_counts=True)
     ends, both = np.append(0, np.cumsum(counts)), np.concatenate([train, held_out])
     squared = squared.take(train, axis=0).take(both, axis=1).astype(np.float32)
 
-    def row(which: slice) -> Array:
+    def of_gamma(which: slice) -> tuple[Array, int]:
         kernel = squared * np.float32(-gammas[which.start])
         np.exp(kernel, out=kernel)
-        votes = count_votes(kernel, ends, weights[train], penalties, _STEPS_PER_SAMPLE * len(train))
-        hits = (classes[votes.argmax(axis=1)] == codes[held_out]) @ weights[held_out]
-        return np.append(hits, np.zeros(len(penalties) - len(hits)))
+        votes, n_solved = count_votes(kernel, ends, weights[train], penalties[which.start], _STEPS_PER_SAMPLE)
+        return (classes[votes.argmax(axis=1)] == codes[held_out]) @ weights[held_out], n_solved
 
-    return np.array(map_blocks(row, len(gammas), 1))
+    return map_blocks(of_gamma, len(gammas), 1)

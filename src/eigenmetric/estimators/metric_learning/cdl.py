@@ -42,7 +42,7 @@ class CDL(SearchMixin, Embedding):
     Attributes
     ----------
     components_ : ndarray of shape (n_features_new, n_channels * (n_channels + 1) / 2)
-        The map is z → components_ @ z + intercept_, for the vector z of log X.
+        The map is z → ``components_ @ z + intercept_``, for the vector z of log X.
     intercept_ : ndarray of shape (n_features_new,)
         Its constant term.
     best_params_ : dict

@@ -18,12 +18,14 @@ _LOWEST = -(2**31)
 
 
 @compiled
-def count_votes(kernel: Array, ends: Array, weights: Array, penalties: Array, most_steps: int) -> Array:
-    """(penalties that were solved, classes, queries): how many of its duels each class wins.
+def count_votes(
+    kernel: Array, ends: Array, weights: Array, penalties: Array, steps_per_sample: int
+) -> tuple[Array, int]:
+    """How many of its duels each class wins, as (penalties, classes, queries); and the penalties solved.
 
     ``kernel`` is float32, from the training samples to themselves and then to the queries. Those are sorted
-    by class, and ``ends`` has 0 and the end of each class. Where a duel takes over ``most_steps``, that
-    penalty and the later ones count as not solved, unless it is the first.
+    by class, and ``ends`` has 0 and the end of each class. Past the first penalty, a duel that runs out of
+    steps votes by the solution so far. That penalty and the later ones count as not solved.
     """
     n, n_classes, n_solved = len(kernel), len(ends) - 1, len(penalties)
     votes = np.zeros((n_solved, n_classes, kernel.shape[1] - n), np.int32)
@@ -40,18 +42,15 @@ def count_votes(kernel: Array, ends: Array, weights: Array, penalties: Array, mo
                 _copy(kernel[rows[i], ends[first] :], within[i, :n_first])
                 _copy(kernel[rows[i], ends[second] :], within[i, n_first:])
             lows, highs = np.zeros(size), np.zeros(size)
-            for turn in range(n_solved):
+            for turn in range(len(penalties)):
                 for i in range(size):
                     if i < n_first:
                         highs[i] = penalties[turn] * weights[rows[i]]
                     else:
                         lows[i] = -penalties[turn] * weights[rows[i]]
-                if (
-                    not _solve(within, lows, highs, coefficients, residuals, most_steps if turn else 10**7)
-                    and turn
-                ):
-                    n_solved = turn
-                    break
+                most_steps = steps_per_sample * size if turn else 10**7
+                if not _solve(within, lows, highs, coefficients, residuals, most_steps) and turn:
+                    n_solved = min(n_solved, turn)
                 margins[:] = _intercept(lows, highs, coefficients, residuals)
                 for i in range(size):
                     if coefficients[i]:
@@ -61,7 +60,7 @@ def count_votes(kernel: Array, ends: Array, weights: Array, penalties: Array, mo
                 for query in range(len(margins)):
                     votes[turn, first, query] += margins[query] > 0
                     votes[turn, second, query] += margins[query] <= 0
-    return votes[:n_solved]
+    return votes, n_solved
 
 
 @compiled
@@ -98,6 +97,7 @@ def _solve(
         step = min((top - residuals[j]) / max(2.0 - 2.0 * of_i[j], 1e-12), room_of_i, room_of_j)
         coefficients[i] = highs[i] if step == room_of_i else coefficients[i] + step
         coefficients[j] = lows[j] if step == room_of_j else coefficients[j] - step
+    residuals -= step * (kernel[i].astype(np.float64) - kernel[j])
     return False
 
 

@@ -71,7 +71,7 @@ class LMNN(VectorMetricLearner):
         Each combination that was searched, with its top-5 precision as "score".
     search_ : str
         A sentence that states the search.
-    objective_ : ndarray of shape (n_iter_ + 1,)
+    objective_ : ndarray of shape (n_steps + 1,)
         The objective at the start and after each step.
     n_iter_ : int
         The number of steps taken.
@@ -187,7 +187,7 @@ class CayleyKleinLMNN(LMNN):
         Each combination that was searched, with its top-5 precision as "score".
     search_ : str
         A sentence that states the search.
-    objective_ : ndarray of shape (n_iter_ + 1,)
+    objective_ : ndarray of shape (n_steps + 1,)
         The objective at the start and after each step.
     n_iter_ : int
         The number of steps taken.

@@ -61,7 +61,7 @@ class MMC(VectorMetricLearner):
         Each combination that was searched, with its top-5 precision as "score".
     search_ : str
         A sentence that states the search.
-    objective_ : ndarray of shape (n_iter_ + 1,)
+    objective_ : ndarray of shape (n_steps + 1,)
         The objective at the start and after each step.
     n_iter_ : int
         The number of steps taken.
@@ -159,7 +159,7 @@ class CayleyKleinMMC(MMC):
         Each combination that was searched, with its top-5 precision as "score".
     search_ : str
         A sentence that states the search.
-    objective_ : ndarray of shape (n_iter_ + 1,)
+    objective_ : ndarray of shape (n_steps + 1,)
         The objective at the start and after each step.
     n_iter_ : int
         The number of steps taken.
