@@ -42,6 +42,8 @@ classifiers:
   knn7: {n_neighbors: 7}
 
 representations:
+  digits:
+    default: {features: gradients, representation: covariance, shrinkage: none}
   textures:
     default: {features: gradients, representation: covariance, shrinkage: none, picture_size: 144, tile_size: 12}
   brodatz:
@@ -120,7 +122,7 @@ comparison:
 experiments:
   # The first is the one that runs where none is named.
   demo:
-    dataset: textures
+    dataset: digits
     protocol: {kind: folds, n_splits: 5}
     methods:
       log-euclidean: {}
@@ -378,7 +380,7 @@ experiments:
 
 # What the report calls an experiment, a representation or a method, if not by its name.
 titles:
-  demo: the demo data
+  demo: the handwritten digits
   brodatz-pairs: Brodatz pairs
   brodatz-all: Brodatz 112 classes
   msr: MSR-Action3D

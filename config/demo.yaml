@@ -1,2 +1,2 @@
-# The default: the experiment `demo`, on textures that ship with scikit-image; or with `data`, your own samples.
+# The default: the experiment `demo`, on handwritten digits that ship with scikit-learn; or with `data`, your own samples.
 run: null

@@ -63,7 +63,7 @@ def test_units_that_agree_by_chance_do_not_make_a_gain_certain():
     wins[[0, 50]] = 1
     by_unit = statistics.jackknife(wins, np.zeros(100, int), np.arange(100) // 50)
     assert by_unit.low > 0
-    floored = statistics.sign_floor(by_unit, wins)
+    floored = statistics.sign_floor(by_unit, wins, np.zeros(len(wins)))
     assert floored.low < 0 < floored.value
     assert floored.p_value > 0.05
 
@@ -102,3 +102,9 @@ def test_five_scores_give_a_typical_value_without_an_interval():
     found = statistics.typical(np.arange(5.0))
     assert found.value == 2
     assert np.isnan(found.low)
+
+
+def test_the_interval_of_a_balanced_accuracy_covers_the_truth_with_a_rare_class():
+    random, classes = np.random.default_rng(0), np.repeat([0, 1], [500, 5])
+    draws = [statistics.wilson_in_strata(1.0 * (random.random(505) < 0.8), classes) for _ in range(400)]
+    assert np.mean([found.low <= 0.8 <= found.high for found in draws]) > 0.92

@@ -44,8 +44,11 @@ def test_only_methods_on_all_pairs_train_on_a_share_and_the_report_says_so(tmp_p
 
 @pytest.mark.slow
 def test_the_saved_model_keeps_to_its_limit(tmp_path):
-    experiment = run(tmp_path, {"log-euclidean": {"classifiers": ["knn1"], "max_train_samples": 50}})
-    assert not experiment.training_limits and "random draw of 50 samples" in experiment.selection.reason
+    experiment = run(
+        tmp_path, {"log-euclidean": {"classifiers": ["knn1"], "max_train_samples": 50}}, report=True
+    )
+    assert not experiment.training_limits
+    assert "refitted on a random draw of 50 samples" in (tmp_path / "report.html").read_text("utf-8")
     assert len(load(tmp_path / "model.npz")[-1].codes_) == 50
 
 

@@ -35,6 +35,8 @@ class Dataset:
     """The one that its literature reports, or that its unequal classes call for."""
     free_to_share: bool = False
     """Whether anyone may pass its samples on, as a report does."""
+    caveat: str = ""
+    """What a reader must know beside its scores."""
 
     def files(self) -> "Files":
         """Which files the reader takes, and their checksums. Shipped sets have none."""
@@ -130,6 +132,20 @@ DATASETS: dict[str, Dataset] = {
         kind="vector",
         shipped=True,
         size=CopySize(625, 1),
+        free_to_share=True,
+    ),
+    "digits": Dataset(
+        reader="datasets.digits:read",
+        title="Handwritten digits",
+        credit=(
+            "E. Alpaydin and C. Kaynak, Optical Recognition of Handwritten Digits, UCI Machine Learning "
+            "Repository, 1998, as shipped with scikit-learn."
+        ),
+        terms="CC BY 4.0.",
+        kind="picture",
+        shipped=True,
+        size=CopySize(600, 1),
+        caveat="We chose this data for the demo because the methods differ on it. On yours they may not.",
         free_to_share=True,
     ),
     "textures": Dataset(

@@ -119,7 +119,8 @@ def _learning_curves(paired: PairedPredictions, task: str | None) -> dict[Candid
         scores = {size: smaller and smaller.score(one._replace(variant=str(size)), task) for size in sizes}
         curves[one] = {size: score for size, score in scores.items() if score}
         if score := paired.score(one, task):
-            curves[one].setdefault(whole, score)
+            limit = experiment.training_limits.get(one.method)
+            curves[one].setdefault(min(whole, round(limit / n_classes)) if limit else whole, score)
     return curves
 
 

@@ -32,3 +32,5 @@ class ExperimentInfo:
     model_file: str = "model.npz"
     """Within the results."""
     train_sizes: list[int] = field(default_factory=list)
+    caveat: str = ""
+    """What a reader must know of the data, beside its scores."""

@@ -122,6 +122,10 @@ class ExperimentResult:
         places = self.predictions.groupby(list(Candidate._fields), sort=False, observed=True).indices
         return {Candidate(*key): places[key] for key in sorted(places, key=lambda key: places[key][0])}
 
+    def trained_alike(self, one: Candidate, other: Candidate) -> bool:
+        """Whether the two had the same training samples."""
+        return self.training_limits.get(one.method) == self.training_limits.get(other.method)
+
     def fits_of(self, candidate: Candidate, task: str | None = None) -> list[Fit]:
         """The fits of a candidate's method, in its variant."""
         wanted = candidate.method, candidate.variant

@@ -44,6 +44,8 @@ class Selection:
     patterns: list[Pattern] = field(default_factory=list)
     found: str = ""
     """What the saved model says that it rests on."""
+    training_limit: int | None = None
+    """The size of the draw on which it was fitted, unless it had all the samples."""
 
 
 def rank(predictions: list[Predictions], labels: Array, scorer: Scorer) -> Ranking:

@@ -39,8 +39,10 @@ def _result(study: ReportedStudy) -> list[str]:
     ]
     if study.selection is None:
         return [*lines, headline.NO_MODEL]
+    most = study.selection.training_limit
     return [
         *lines,
         *([study.selection.reason] if study.selection.passed_over else []),
+        *([f"The saved model was fitted on a random draw of {most:,} samples."] if most else []),
         f"Model: {{out}}/{study.experiment.info.model_file}",
     ]

@@ -69,7 +69,8 @@ def outline(
     """
     studies, tasks = studies_of(results), tasks_of(results)
     covered = [*answered, *(study.folder for study in studies)]
-    others = [metric_learning.of_experiment(task) for task in tasks if task.folder not in covered]
+    uncovered = [task for task in tasks if task.folder not in covered]
+    others = list(map(metric_learning.of_experiment, uncovered))
     opening: list[Block] = [*map(headline.section, studies), *answers, *others]
     own: list[Block] = [section(study) for section in _OF_A_STUDY for study in studies]
     written_up = list(map(methods.section, studies))
@@ -98,7 +99,8 @@ def outline(
     ]
     names = [*results.experiments, *results.gaps]
     opening = with_alerts(pruned(opening), results, status)
-    return Report(names, opening, pruned(body), list(status), benchmark.markdown(results))
+    answers_in_brief = [line for task in uncovered if not answered for line in metric_learning.in_brief(task)]
+    return Report(names, opening, pruned(body), [*answers_in_brief, *status], benchmark.markdown(results))
 
 
 def with_alerts(opening: list[Block], results: Results, status: Sequence[str]) -> list[Block]:

@@ -11,6 +11,7 @@ from eigenmetric.errors import InputError
 from eigenmetric.workflow.plan.job import Job
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_ADDRESSES_OF_THE_LIBRARIES = 500 * 10**6
 # As measured on the default methods. A scheduler is asked for more, to be safe: see ``resources.py``.
 _BASE_MB, _COPIES_OF_THE_MATRICES, _BYTES_PER_PAIR, _BYTES_PER_PREDICTION = 200, 5, 9, 300
 
@@ -23,10 +24,12 @@ def needed_mb(matrices_mb: float, n_paired: int = 0, n_predictions: int = 0) -> 
 
 def available_mb() -> int:
     """The machine's memory, or less if a container or ``ulimit -v`` allows less."""
-    limits = [psutil.virtual_memory().total, resource.getrlimit(resource.RLIMIT_AS)[0]]
+    limits = [psutil.virtual_memory().total]
+    if (addresses := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+        limits.append(addresses - _ADDRESSES_OF_THE_LIBRARIES)
     with suppress(OSError, ValueError):
         limits.append(int(_CONTAINER_LIMIT.read_text()))
-    return min(limit for limit in limits if limit > 0) // 10**6
+    return max(min(limits) // 10**6, 1)
 
 
 def refuse_too_large(jobs: Iterable[Job], factor: float) -> None:

@@ -108,10 +108,8 @@ class Run:
         return [info["name"] for info in infos if info["train_sizes"]]
 
     def use(self, rules: Any) -> None:
-        """Take the names of the files from Snakemake's ``rules``, and tell it the size of each group."""
+        """Take the names of the files from Snakemake's ``rules``."""
         self._rules = rules
-        for name in {name for job in self.jobs.values() if (name := self.group_of(job))}:
-            workarounds.join_components(self._workflow, name, len(self.jobs))
 
     @cached_property
     def runner(self) -> str:
@@ -187,6 +185,8 @@ class Run:
         if self._begun:
             return
         self._begun = True
+        for name in {name for job in self.jobs.values() if (name := self.group_of(job))}:
+            workarounds.join_components(self._workflow, name, len(self.jobs))
         purpose = workarounds.purpose(self._workflow)
         if purpose == "look":
             return

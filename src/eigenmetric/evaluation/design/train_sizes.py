@@ -3,6 +3,7 @@
 import numpy as np
 
 from eigenmetric.arrays import Array
+from eigenmetric.errors import InputError
 from eigenmetric.estimators.tuning.folds import Fold, balanced_subsample
 from eigenmetric.evaluation.problems import problem_of
 
@@ -32,4 +33,10 @@ def limited_to(most: int | None, labels: Array, train: Array, seed: int) -> Arra
     """The training rows, or a random draw of ``most`` of them. The largest classes are thinned first."""
     if most is None or len(train) <= most:
         return train
-    return train[balanced_subsample(classes_of(labels[train]), most, seed)]
+    codes = classes_of(labels[train])
+    if most <= codes.max():
+        raise InputError(
+            f"A draw of {most:,} training samples cannot hold all {codes.max() + 1:,} classes. Raise the "
+            "method's max_train_samples."
+        )
+    return train[balanced_subsample(codes, most, seed)]

@@ -7,7 +7,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.evaluation.adaptation import AdaptationCurve, AdaptationTrials
 from eigenmetric.evaluation.design.nesting import codes_of
 from eigenmetric.evaluation.estimate import Estimate
-from eigenmetric.evaluation.statistics.intervals import jackknife, widest, wilson
+from eigenmetric.evaluation.statistics.intervals import jackknife, widest, wilson_in_strata
 
 
 def adaptation_curve(trials: AdaptationTrials, rows: pd.DataFrame) -> AdaptationCurve | None:
@@ -19,8 +19,8 @@ def adaptation_curve(trials: AdaptationTrials, rows: pd.DataFrame) -> Adaptation
     labels, domains = rows["label"].to_numpy(object)[known], codes_of(trials.domains[known])
 
     def score(predicted: Array) -> Estimate:
-        found = jackknife(1.0 * (predicted[known] == labels), codes_of(labels), domains)
-        found = widest(found, wilson(found.value, len(labels)))
+        hits, classes = 1.0 * (predicted[known] == labels), codes_of(labels)
+        found = widest(jackknife(hits, classes, domains), wilson_in_strata(hits, classes))
         return Estimate(found.value, *np.clip([found.low, found.high], 0, 1).tolist())
 
     by_labels = {size: score(predicted) for size, predicted in trials.predicted.items()}

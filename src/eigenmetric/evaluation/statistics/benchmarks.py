@@ -60,6 +60,8 @@ class _Study:
 
     def difference(self, first: Candidate, second: Candidate) -> Measured | None:
         """On the rows that both have. An error counts as a share of that of guessing."""
+        if not self.experiment.trained_alike(first, second):
+            return None
         column = self.paired.of_rows(first, self.task) - self.paired.of_rows(second, self.task)
         if not len(rows := np.flatnonzero(self._counts & ~np.isnan(column))):
             return None

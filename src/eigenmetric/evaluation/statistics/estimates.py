@@ -8,7 +8,14 @@ from scipy.special import ndtri
 from eigenmetric.arrays import Array
 from eigenmetric.evaluation.design.nesting import codes_of
 from eigenmetric.evaluation.estimate import Estimate, WithinLevels
-from eigenmetric.evaluation.statistics.intervals import UPPER, jackknife, student, widest, wilson
+from eigenmetric.evaluation.statistics.intervals import (
+    UPPER,
+    jackknife,
+    student,
+    widest,
+    wilson,
+    wilson_in_strata,
+)
 
 _RESAMPLES, _WEIGHTS_AT_ONCE = 500, 10_000_000
 
@@ -64,9 +71,10 @@ def within_levels(
     hits = (rows["label"].to_numpy(object) == rows["predicted"].to_numpy(object)).astype(float)
     value = float(weights @ hits)
     estimate = _clustered(value, weights * (hits - value), units)
-    return WithinLevels(
-        _share(widest(estimate, wilson(value, rows["sample"].nunique()))), weights @ (1 / n_classes)
-    )
+    once = pd.DataFrame({"hit": hits, "weight": weights, "cell": codes_of(levels, labels)})
+    once = once.groupby(rows["sample"].to_numpy()).agg({"hit": "mean", "weight": "sum", "cell": "first"})
+    floor = wilson_in_strata(once["hit"].to_numpy(), once["cell"].to_numpy(), once["weight"].to_numpy())
+    return WithinLevels(_share(widest(estimate, floor)), weights @ (1 / n_classes))
 
 
 def balancing_within(labels: Array, levels: Array) -> Array:
@@ -90,9 +98,9 @@ def area_under_roc(scores: Array, positive: Array, samples: Array, units: Array)
     placements = np.where(positive, others_below / n_negative, 1 - others_below / n_positive)
     area = float(placements[positive].mean())
     influence = (placements - area) / np.where(positive, n_positive, n_negative)
-    return _share(
-        widest(_clustered(area, influence, pd.factorize(units)[0]), wilson(area, len(set(samples))))
-    )
+    # The smaller class decides how sure the area is.
+    n_effective = 2 * min(len(set(samples[side])) for side in (positive, ~positive))
+    return _share(widest(_clustered(area, influence, pd.factorize(units)[0]), wilson(area, n_effective)))
 
 
 def _correlation(rows: pd.DataFrame, levels: Array, units: Array, n_free: float) -> Estimate:

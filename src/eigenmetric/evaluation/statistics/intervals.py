@@ -106,15 +106,37 @@ def wilson(share: float, n: int) -> Estimate:
     return Estimate(share, min(centre - reach, share), max(centre + reach, share))
 
 
-def sign_floor(estimate: Estimate, differences: Array) -> Estimate:
+def wilson_in_strata(hits: Array, strata: Array, shares: Array | None = None) -> Estimate:
+    """For the mean of the strata's hit rates, which count alike or by their ``shares``.
+
+    Each side combines those of the strata's own intervals (Zou and Donner 2008), so a rare class widens it
+    even where all of its samples are right.
+    """
+    strata = np.unique(strata, return_inverse=True)[1]
+    sizes = np.bincount(strata)
+    shares = np.full(len(sizes), 1 / len(sizes)) if shares is None else np.bincount(strata, shares)
+    each = [wilson(rate, n) for rate, n in zip(np.bincount(strata, hits) / sizes, sizes, strict=True)]
+    rates, lows, highs = np.transpose([(one.value, one.low, one.high) for one in each])
+    mean, below, above = shares @ rates, *(np.linalg.norm(shares * (rates - end)) for end in (lows, highs))
+    return Estimate(float(mean), float(mean - below), float(mean + above))
+
+
+def sign_floor(estimate: Estimate, differences: Array, strata: Array) -> Estimate:
     """Widen the interval of a gain in accuracy to at least that of independent samples.
 
     A few units can agree by chance, and the jackknife then sees no spread at all. The floor adds one win and
-    one loss to the variance of the paired differences (Bonett and Price 2012).
+    one loss to the variance of the paired differences (Bonett and Price 2012). Where the ``strata`` count
+    alike, the rare ones get most of those two.
     """
-    n = len(differences) + 2
-    variance = ((np.square(differences).sum() + 2) / n - (differences.sum() / n) ** 2) / n
-    return widest(estimate, student(estimate.value, float(variance), len(differences)))
+
+    def variance(codes: Array) -> float:
+        sizes = np.bincount(codes)
+        added = 2 / sizes / (1 / sizes).sum()
+        n, sums, squares = sizes + added, np.bincount(codes, differences), np.bincount(codes, differences**2)
+        return float((((squares + added) / n - (sums / n) ** 2) / n).mean() / len(sizes))
+
+    codes = np.unique(strata, return_inverse=True)[1]
+    return widest(estimate, student(estimate.value, max(variance(codes), variance(0 * codes)), len(codes)))
 
 
 def widest(first: Estimate, second: Estimate) -> Estimate:

@@ -16,14 +16,13 @@ def learning_effect(
 
     The two must have had the same training samples.
     """
-    limits = paired.experiment.training_limits
     gains = {
         candidate: gain.estimate
         for candidate in paired.main_candidates(task)
         if methods[candidate.method].learns_metric
         and (baseline := paired.baseline(candidate.classifier))
         and candidate != baseline
-        and limits.get(candidate.method) == limits.get(baseline.method)
+        and paired.experiment.trained_alike(candidate, baseline)
         and (baseline.classifier == candidate.classifier or paired.experiment.info.sole_baseline)
         and (gain := paired.gain(candidate, baseline, task))
     }

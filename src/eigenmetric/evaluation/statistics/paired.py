@@ -161,20 +161,22 @@ class PairedPredictions(Scoreboard):
         else:
             estimate, n_units = statistics.jackknife(values, strata, units), _n_distinct(units)
             if mean.counts_hits:
-                estimate = self._floored(estimate, values, self._sample[rows], is_gain)
+                estimate = self._floored(estimate, values, self._sample[rows], strata, is_gain)
         is_share = SCORERS[measure].is_share
         most = 1.0 if is_share else np.inf
         low, high = np.clip([estimate.low, estimate.high], -most if is_gain else 0.0, most)
         estimate = Estimate(estimate.value, float(low), float(high), estimate.p_value)
         return Score(estimate, unit, n_units, parts, len(rows), bool(len(rows) < wanted.sum()), is_share)
 
-    def _floored(self, estimate: Estimate, hits: Array, samples: Array, is_gain: bool) -> Estimate:
+    def _floored(
+        self, estimate: Estimate, hits: Array, samples: Array, strata: Array, is_gain: bool
+    ) -> Estimate:
         """No narrower than for independent samples. A sample that several seeds test counts once."""
-        samples = np.unique(samples, return_inverse=True)[1]
+        _, firsts, samples = np.unique(samples, return_index=True, return_inverse=True)
         of_samples = np.bincount(samples, hits) / np.bincount(samples)
         if is_gain:
-            return statistics.sign_floor(estimate, of_samples)
-        return statistics.widest(estimate, statistics.wilson(estimate.value, len(of_samples)))
+            return statistics.sign_floor(estimate, of_samples, strata[firsts])
+        return statistics.widest(estimate, statistics.wilson_in_strata(of_samples, strata[firsts]))
 
     def _independent_units(self, rows: Array) -> tuple[str, Array]:
         if _n_distinct(self._unit[rows]) > 1:

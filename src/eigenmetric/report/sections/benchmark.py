@@ -91,11 +91,20 @@ class _View:
         return " ".join(sentences)
 
     def warning(self) -> str:
-        if not self._found.inflated:
-            return ""
-        return (
-            f"Not counted, since a method can score there without any effect: {joined(self._found.inflated)}."
-        )
+        sentences = []
+        if inflated := self._found.inflated:
+            sentences.append(
+                f"Not counted, since a method can score there without any effect: {joined(inflated)}."
+            )
+        if limited := [
+            name for name in self._found.scores if self._results.experiments[name].training_limits
+        ]:
+            sentences.append(
+                f"On {joined(limited)}, the methods marked ‡ trained on a draw of the samples, which can "
+                "lower their rank. A lead counts only the studies where both methods had the same training "
+                "samples."
+            )
+        return " ".join(sentences)
 
     def score_table(self) -> Table:
         found, results = self._found, self._results
@@ -105,12 +114,17 @@ class _View:
             title = results.experiment_title(name) + (
                 "" if measures[name] == usual else f" ({measures[name]})"
             )
-            rows.append([title, *(self._cell(scores.get(one)) for one in found.methods)])
+            limits = results.experiments[name].training_limits
+            rows.append(
+                [title, *(self._cell(scores.get(one), one.method in limits) for one in found.methods)]
+            )
         caption = usual.capitalize() + (" in per cent" if found.has_classes else "")
         caption += ("" if self.is_plain else ", aligned") + ": mean ± SD over the splits"
         notes = [
             f"{name} is scored within the levels of {in_words(one)}." for name, one in found.within.items()
         ]
+        if any(results.experiments[name].training_limits for name in found.scores):
+            notes.append("‡ Trained on a draw of the samples.")
         notes.append("The time is processor time, as a mean over the studies.")
         header = ["Study", *map(results.title, found.methods)]
         return Table(
@@ -141,13 +155,14 @@ class _View:
             if figures
         ]
 
-    def _cell(self, score: StudyScore | None) -> Cell:
+    def _cell(self, score: StudyScore | None, is_limited: bool) -> Cell:
         if score is None:
             return Cell(ABSENT)
         scale = 100 if self._found.has_classes else 1
         figures = [scale * one for one in (score.mean, score.deviation) if not isnan(one)]
         text = " ± ".join(f"{one:.1f}" if self._found.has_classes else f"{one:.3g}" for one in figures)
-        return Cell(text + " †" * score.partial, figure=Estimate(figures[0]), partial=score.partial)
+        marks = " †" * score.partial + " ‡" * is_limited
+        return Cell(text + marks, figure=Estimate(figures[0]), partial=score.partial)
 
     def _figures(self) -> list[Block]:
         found, results, figures = self._found, self._results, list[Block]()

@@ -29,7 +29,10 @@ def _blocks(task: ReportedTask) -> list[Block]:
         for one, curve in list(curves.items())[:_MOST_LINES]
     }
     caption = f"{task.title}: {task.scorer.title} {task.unit} by the {axis.lower()}, with 95% intervals"
-    note = "All methods get the same samples. The whole training part stands at its mean size."
+    note = "At each size, all methods get the same samples. The whole training part stands at its mean size."
+    note = " ".join(
+        [note, *task.limit_sentences, "A curve ends at its method's limit." * bool(task.limit_sentences)]
+    ).strip()
     return [
         task.figure("learning-curve", f"{caption}.", _lines(lines, sizes, axis, task.axis)),
         task.table("learning-curve", caption, ["Method", *map(str, sizes)], rows, note),

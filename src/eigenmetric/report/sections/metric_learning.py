@@ -31,7 +31,15 @@ def of_experiment(task: ReportedTask) -> Section:
         rate = score_phrase(task.score(MAJORITY))
         warning = f"No method is clearly above always naming the commonest class ({rate})."
         blocks.append(Text(warning, "warning"))
+    blocks.append(Text(task.experiment.info.caveat))
     return Section(f"{question} on {task.phrase}?", [*blocks, _table(task, "answer")])
+
+
+def in_brief(task: ReportedTask) -> list[str]:
+    """The same answer, for the terminal."""
+    is_tested = task.summary.learning.verdict != "not testable"
+    answer = f"Does metric learning help on {task.phrase}? {_verdict(task)}" if is_tested else _best(task)
+    return list(filter(None, [answer, task.experiment.info.caveat]))
 
 
 def external_methods(tasks: list[ReportedTask]) -> Section:
@@ -78,7 +86,8 @@ def _answer(task: ReportedTask) -> list[Block]:
 def _verdict(task: ReportedTask) -> str:
     learning, results, measure = task.summary.learning, task.results, task.scorer.title
     if (candidate := learning.candidate) is None or (gain := task.learning_gain(candidate)) is None:
-        return "This run cannot tell: no classifier ran both with and without a learned metric."
+        alike = ", on the same training samples" if task.experiment.training_limits else ""
+        return f"This run cannot tell: no classifier ran both with and without a learned metric{alike}."
     before = task.score(task.scoreboard.baseline(candidate.classifier), on=candidate)
     changed = (
         f"{results.method_title(candidate.method)} takes {results.classifier_title(candidate.classifier)}"
@@ -108,7 +117,12 @@ def _best(task: ReportedTask) -> str:
     if best == unlearned:
         return f"{phrase(best)}, which learns no metric, scores best: {score}."
     text = f"{phrase(best)} scores best: {score}, a little optimistic as the best of several."
-    if unlearned and (lead := task.gain(best, unlearned)):
+    if unlearned and not task.experiment.trained_alike(best, unlearned):
+        text += (
+            f" The best without a learned metric, {phrase(unlearned)}, had other training samples, "
+            "so the two cannot be compared."
+        )
+    elif unlearned and (lead := task.gain(best, unlearned)):
         text += (
             f" It is {'clearly' if lead.estimate.sign > 0 else 'not clearly'} ahead of the best without a "
             f"learned metric, {phrase(unlearned)} at {score_phrase(ranked[unlearned])}: {gain_phrase(lead)}."

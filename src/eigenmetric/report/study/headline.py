@@ -207,9 +207,12 @@ def _model(study: ReportedStudy) -> list[Block]:
         )
     if selection is None:
         return [Text(" ".join(sentences)), Text(NO_MODEL, "warning")]
-    fitted = (
-        "one for each subject" if study.experiment.design.has_own_models else "refitted on all the samples"
+    samples = (
+        f"a random draw of {most:,} samples" if (most := selection.training_limit) else "all the samples"
     )
+    fitted = f"refitted on {samples}"
+    if study.experiment.design.has_own_models:
+        fitted = "one for each subject" + (f", on {samples} at most" if most else "")
     sentences.append(
         f"Saved as {study.experiment.info.model_file}, {fitted}: {study.results.title(statistics.model)}."
     )

@@ -48,6 +48,7 @@ class Data:
     matrices_only: bool = False
     """Whether a descriptor that makes anything else of it is refused."""
     free_to_share: bool = False
+    caveat: str = ""
     may_have_domains: bool = True
     """False where it is already clear that nothing can be aligned."""
     may_be_epochs: bool = False
@@ -158,6 +159,7 @@ def public_data(jobs: JobList, config: Config, name: str, failed_download: str |
         measure=dataset.measure,
         salt=name,
         free_to_share=dataset.free_to_share,
+        caveat=dataset.caveat,
     )
 
 

@@ -125,6 +125,7 @@ def _entry(planned: ExperimentJobs) -> ExperimentEntry:
         data.origin,
         f"{name}/model.npz" if compared.is_listed else "model.npz",
         compared.experiment.protocol.train_sizes,
+        data.caveat,
     )
     notes = [_NAME_TAKEN] if compared.could_align and not compared.aligns else []
     notes += [

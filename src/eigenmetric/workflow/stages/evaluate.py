@@ -12,7 +12,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.evaluation.design.splits import named_random
 from eigenmetric.evaluation.design.tasks import SELECTION
-from eigenmetric.evaluation.design.train_sizes import cut_to, largest_size
+from eigenmetric.evaluation.design.train_sizes import classes_of, cut_to, largest_size
 from eigenmetric.evaluation.predictions import Answers, Fit, Predictions, joined
 from eigenmetric.evaluation.scoring.retrieval import retrieval_scores
 from eigenmetric.features.epochs import RawSamples
@@ -176,6 +176,7 @@ def _with_less_training(data: SplitData, size: int, seed: int) -> SplitData:
     splits = {name: folds for name, folds in data.task.splits.items() if name != SELECTION}
     every = [fold for folds in splits.values() for fold in folds]
     is_possible = data.split in splits and size <= largest_size(data.labels, every)
+    is_possible &= size * len(set(classes_of(data.labels))) <= (data.most_training or np.inf)
     random = named_random(seed, "train_sizes", data.split)
     folds = cut_to(size, data.labels, data.whole_folds, random) if is_possible else []
     return replace(data, task=replace(data.task, splits={data.split: folds}))

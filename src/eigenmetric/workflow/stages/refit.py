@@ -1,4 +1,4 @@
-"""A study's held-out predictions → its best method, refitted on all the samples, as ``model.npz``."""
+"""A study's held-out predictions → its best method, refitted, as ``model.npz``."""
 
 from pathlib import Path
 
@@ -64,8 +64,7 @@ def run(
     keeps_samples = bool(passed_over) and not keep_samples and pool.is_storable(passed_over[0])
     reason = _reason(saved, passed_over, keeps_samples, ranking, pool.scorer, pool.has_given_split)
     largest = max(pool.rows_of_models.values(), key=len)
-    if (n_trained := len(pool.trained_on(saved, largest))) < len(largest):
-        reason += f" The saved model trained on a random draw of {n_trained:,} samples."
+    n_trained = len(pool.trained_on(saved, largest))
     chosen = Selection(
         saved,
         reason,
@@ -76,6 +75,7 @@ def run(
         reliability=pool.reliability(saved),
         patterns=pool.patterns(saved),
         found=getattr(plain.steps[-1][1], "found_", "") if isinstance(plain, Model) else "",
+        training_limit=n_trained if n_trained < len(largest) else None,
     )
     adaptable, training = pool.adaptive_model(adaptive, saved, plain), pool.training(saved)
     content = ModelFile(plain, aligned, training if keep_samples else None, adaptable, training.digest)
