@@ -38,13 +38,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"eigenmetric {__version__}")
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
-    data_dir = "folder with <dataset>/ or <dataset>.tar.xz, .tar.gz or .zip (default: $EIGENMETRIC_DATA)"
+    data_dir = (
+        "folder that holds the public data sets, each as <dataset>/ or <dataset>.tar.xz, .tar.gz or .zip "
+        "(default: $EIGENMETRIC_DATA)"
+    )
 
     run = verbs.add_parser(
         "run",
         help="run experiments and write the report",
         description="Run experiments and write the report. Only what has changed runs again.",
-        epilog="Arguments after -- go to Snakemake: `-- -n` says what would run and why, "
+        epilog="Arguments after -- go to Snakemake: `-- -n` shows what would run and why, "
         "and `-- --cores 4` limits the cores.",
         allow_abbrev=False,
     )
@@ -61,42 +64,70 @@ def _parser() -> argparse.ArgumentParser:
         "--data",
         action="append",
         metavar="FILE",
-        help="your own samples: a sample sheet, .npz, .mat, a recording, a BIDS folder or moabb:NAME. Repeat "
-        "it for several studies",
+        help="your own data: a sample sheet (a table with a row for each sample), .npz, .mat, a recording, a "
+        "BIDS folder or moabb:NAME. Repeat the option to compare the methods on several data sets",
     )
     add("--data-dir", metavar="DIR", help=data_dir)
-    add("--out", metavar="DIR", help="folder for the results and all the state of the run (default: results)")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="override one dotted config key")
+    add("--out", metavar="DIR", help="folder for the results, the cache and the logs (default: results)")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override one config key, as in comparison.permutations=200; can be repeated",
+    )
     add("--offline", action="store_true", help="never download (default: $EIGENMETRIC_OFFLINE)")
-    add("--profile", metavar="NAME", help="slurm, pbs, sge, lsf, or a Snakemake profile of your own")
+    add(
+        "--profile",
+        metavar="NAME",
+        help="run on a cluster (slurm, pbs, sge or lsf), or with a Snakemake profile of your own",
+    )
 
-    inspect = verbs.add_parser("inspect", help="show what a run would read and leave out; starts no job")
+    inspect = verbs.add_parser("inspect", help="show what a run would read and leave out, without running it")
     inspect.set_defaults(verb=_inspect)
     inspect.add_argument(
-        "file", metavar="FILE", help="as for run --data; or one sample's file, or a YAML config"
+        "file",
+        metavar="FILE",
+        help="anything that run --data accepts, the file of a single sample, or a YAML config",
     )
-    inspect.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="as for run")
+    inspect.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override one config key; can be repeated",
+    )
 
-    predict = verbs.add_parser("predict", help="label new samples with a saved model, as CSV")
+    predict = verbs.add_parser(
+        "predict", help="predict the labels of new samples with a saved model, and print them as CSV"
+    )
     predict.set_defaults(verb=_predict)
-    predict.add_argument("model", metavar="MODEL", help="model.npz of a run, or a file of eigenmetric.save")
-    predict.add_argument("data", metavar="DATA", help="samples as for run --data; they need no labels")
+    predict.add_argument(
+        "model", metavar="MODEL", help="the model.npz of a run, or a file written by eigenmetric.save"
+    )
+    predict.add_argument(
+        "data",
+        metavar="DATA",
+        help="the new samples, in any format that run --data accepts; labels are not needed",
+    )
     predict.add_argument("--proba", action="store_true", help="add each class's probability")
     predict.add_argument(
         "--neighbours", type=int, metavar="K", help="add the K nearest training samples, with their distances"
     )
 
-    adapt = verbs.add_parser("adapt", help="make a model for one new subject, session or site")
+    adapt = verbs.add_parser("adapt", help="adapt a saved model to one new subject, session or site")
     adapt.set_defaults(verb=_adapt)
-    adapt.add_argument("model", metavar="MODEL", help="model.npz of a run, or a saved AdaptiveClassifier")
+    adapt.add_argument("model", metavar="MODEL", help="the model.npz of a run, or a saved AdaptiveClassifier")
     adapt.add_argument(
-        "batch", metavar="BATCH", help="samples as for predict, with labels for all, some or none"
+        "batch",
+        metavar="BATCH",
+        help="samples from the new subject, session or site; all, some or none may have labels",
     )
-    adapt.add_argument("--out", required=True, metavar="NEW.npz", help="the new model")
+    adapt.add_argument("--out", required=True, metavar="NEW.npz", help="where to save the adapted model")
     adapt.add_argument(
         "--balanced",
         action="store_true",
-        help="the batch holds the classes in about the training data's shares",
+        help="assume that BATCH has about the same class proportions as the training data",
     )
     for verb in predict, adapt:
         verb.add_argument(
@@ -104,13 +135,17 @@ def _parser() -> argparse.ArgumentParser:
             action="append",
             default=[],
             metavar="reading.KEY=VALUE",
-            help="read otherwise than in training",
+            help="override a reading setting that was saved with the model; can be repeated",
         )
 
-    clean = verbs.add_parser("clean", help="delete the cached files that the current results do not rest on")
+    clean = verbs.add_parser("clean", help="delete cached files that the current results do not need")
     clean.set_defaults(verb=_clean)
     clean.add_argument("--out", default="results", metavar="DIR", help="the run's folder (default: results)")
-    clean.add_argument("--all", action="store_true", help="also those that they do rest on; the results stay")
+    clean.add_argument(
+        "--all",
+        action="store_true",
+        help="also delete the cached files behind the current results; the results themselves are kept",
+    )
     clean.add_argument("--dry-run", action="store_true", help="list the files, and delete nothing")
 
     data = verbs.add_parser("data", help="show which data sets are present, and how to get the rest")
@@ -123,7 +158,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if sys.platform == "win32":
         raise InputError(
             "run needs Linux or macOS. On Windows, run it in WSL. The Python package, inspect, predict and "
-            "adapt work without that."
+            "adapt work on Windows without WSL."
         )
     from eigenmetric.workflow.launch import launch
 
@@ -190,7 +225,8 @@ def _reading(assignments: list[str]) -> dict[str, Any]:
         changes = with_exponents(read_assignment(assignment)).get("reading")
         if not isinstance(changes, dict):
             raise InputError(
-                f"--set {assignment}: a saved model takes only settings of reading, as reading.KEY=VALUE."
+                f"--set {assignment}: only the reading settings of a saved model can be changed. Write "
+                "reading.KEY=VALUE."
             )
         for key, value in changes.items():
             are_mappings = isinstance(value, dict) and isinstance(settings.get(key), dict)

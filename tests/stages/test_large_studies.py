@@ -36,7 +36,7 @@ def test_only_methods_on_all_pairs_train_on_a_share_and_the_report_says_so(tmp_p
     ):
         assert predicted(experiment, method, classifier) == model.predict(X[~TRAIN]).tolist()
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "Log-Euclidean, α-CML and flat trained on a random draw of 12 samples" in page
+    assert "Log-Euclidean, α-CML and flat trained on a random subset of 12 samples" in page
     # AutoClassifier had more samples than the baseline, so its gain says nothing of metric learning.
     summary = read_object(next(tmp_path.glob(".state/summary.*")), "summary").summaries["own"]
     assert summary.tasks["all"].learning.n_comparisons == 2
@@ -48,7 +48,7 @@ def test_the_saved_model_keeps_to_its_limit(tmp_path):
         tmp_path, {"log-euclidean": {"classifiers": ["knn1"], "max_train_samples": 50}}, report=True
     )
     assert not experiment.training_limits
-    assert "refitted on a random draw of 50 samples" in (tmp_path / "report.html").read_text("utf-8")
+    assert "refitted on a random subset of 50 samples" in (tmp_path / "report.html").read_text("utf-8")
     assert len(load(tmp_path / "model.npz")[-1].codes_) == 50
 
 

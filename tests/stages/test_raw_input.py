@@ -150,7 +150,7 @@ def test_a_winner_that_cannot_be_saved_still_bears_the_effect_out(tmp_path):
     run(tmp_path, {"waveform": {}, "mdm": {}}, keys=keys, report=True, **arrays(epochs()))
     finding = json.loads((tmp_path / "own/finding.json").read_text())
     assert finding["effect"] == "shown" and finding["low"] < 0.5
-    assert "but only with waveform" in (tmp_path / "report.html").read_text("utf-8")
+    assert "waveform clearly beats chance" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_saved_decoder_answers_as_the_command_does(decoded):

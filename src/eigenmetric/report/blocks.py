@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from eigenmetric.evaluation.estimate import Estimate
 
-PARTIAL = "† Measured on fewer splits or test samples; a gain compares on just those."
+PARTIAL = "† Measured on only some of the splits or test samples. A gain compares both methods on just those."
 
 
 @dataclass(frozen=True)

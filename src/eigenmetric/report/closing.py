@@ -13,9 +13,9 @@ def closing_lines(results: Results, status: list[str]) -> list[str]:
     if results.gaps:
         lines.append(f"Left out for lack of data: {', '.join(results.gaps)}.")
     if results.failed_studies:
-        lines.append(f"Left out, having failed: {', '.join(results.failed_studies)}.")
+        lines.append(f"Studies that failed and were left out: {', '.join(results.failed_studies)}.")
     for name, failed in results.failures.items():
-        lines.append(f"Left out of {name}, having failed: {', '.join(failed)}.")
+        lines.append(f"Methods that failed on {name} and were left out: {', '.join(failed)}.")
     for experiment in results.experiments.values():
         if experiment.info.is_examined:
             lines += [
@@ -26,7 +26,11 @@ def closing_lines(results: Results, status: list[str]) -> list[str]:
     for study in studies_of(results):
         lines += ["", *([f"{study.folder}:"] if results.benchmarks else []), *map(printable, _result(study))]
     if results.is_benchmark:
-        lines += ["", *map(printable, benchmark.statements(results)), "Pairs of methods: {out}/benchmark.csv"]
+        lines += [
+            "",
+            *map(printable, benchmark.statements(results)),
+            "Pairwise comparisons: {out}/benchmark.csv",
+        ]
     return [*lines, "Report: {out}/report.html"]
 
 
@@ -43,6 +47,6 @@ def _result(study: ReportedStudy) -> list[str]:
     return [
         *lines,
         *([study.selection.reason] if study.selection.passed_over else []),
-        *([f"The saved model was fitted on a random draw of {most:,} samples."] if most else []),
+        *([f"The saved model was fitted on a random subset of {most:,} samples."] if most else []),
         f"Model: {{out}}/{study.experiment.info.model_file}",
     ]

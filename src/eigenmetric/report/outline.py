@@ -37,20 +37,22 @@ _OF_A_STUDY = [
     metric_learning.of_study,
 ]
 _INTERVALS = (
-    "Every interval is a 95% one over the independent unit: pairs of classes; splits, corrected for their "
-    "overlap; held-out groups; blocks of trials; or else samples. A gain is paired: both methods are "
-    "scored on the same test samples, and “clearly” means that its interval excludes zero. Where one split "
-    "or one round of cross-validation is all there is, the interval covers the choice of test samples, and "
-    "not that of training samples."
+    "Every interval is a 95% confidence interval. It is computed over the units that are independent in the "
+    "experiment: pairs of classes, train/test splits (corrected for their overlap), held-out groups, blocks "
+    "of trials, or otherwise single samples. A gain is the difference between two methods that were scored "
+    "on the same test samples. “Clearly” means that the interval of the gain excludes zero. If there is only "
+    "one split or one round of cross-validation, the interval reflects the choice of test samples but not "
+    "the choice of training samples."
 )
 _EDGES = (
-    "“Search ends at its highest …” or “lowest …” marks a method that, in most fits, validated best at one "
-    "end of the range that it searched. A wider range might score higher."
+    "The remark “best at the highest … tried” (or “lowest”) concerns a method's hyperparameter search. In "
+    "most fits, the best value was at one end of the range that was searched, so a wider range might score "
+    "higher."
 )
 _DRAWS = (
-    "A draw is one fit of a method. The first learns from the samples as they are. For each further one, "
-    "we change their sixteenth digits at random, as another computer's rounding would. A stable method "
-    "scores the same in every draw."
+    "Draws test whether a method is sensitive to rounding errors. Each draw is one fit of the method. The "
+    "first uses the samples as they are. Each further draw changes their sixteenth digits at random, as "
+    "rounding on another computer would. A stable method scores the same in every draw."
 )
 
 

@@ -16,15 +16,15 @@ _PROTOCOLS = {
     "given": "the split that comes with the data",
     "folds": "cross-validation",
     "group-folds": "cross-validation that holds out whole groups",
-    "leave-one-out": "leave-one-out, learning anew for each sample",
+    "leave-one-out": "leave-one-out, refitting for each sample",
     "leave-group-out": "leaving out one group at a time",
     "random": "random splits",
-    "per-class": "random splits with a fixed number of training samples a class",
+    "per-class": "random splits with a fixed number of training samples per class",
     "train-groups": "a fixed choice of training groups",
     "random-groups": "random choices of training groups",
     "group-combinations": "every choice of training groups",
-    "within-subject": "a model for each subject, on other samples of that subject",
-    "across-sessions": "a model for each subject, on a session that it had not seen",
+    "within-subject": "within-subject evaluation, with a separate model for each subject",
+    "across-sessions": "holding out whole sessions, with a separate model for each subject",
     "across-subjects": "leaving out one subject at a time",
 }
 
@@ -39,7 +39,7 @@ class ReportedTask:
         self.scorer = SCORERS[self.experiment.measure]
         self.scale = 100 if self.scorer.is_share else 1
         self.unit = "in per cent" if self.scorer.is_share else "in the labels' unit"
-        self.gain_unit = "in points" if self.scorer.is_share else "as the fall in that error"
+        self.gain_unit = "in points" if self.scorer.is_share else "as the reduction in that error"
         self.axis = self.scorer.title.capitalize() + (", %" if self.scorer.is_share else "")
         titles = results.config.get("titles", {})
         aside = f" ({titles.get(task, task)})" if task and len(self.scoreboard.tasks) > 1 else ""
@@ -93,9 +93,9 @@ class ReportedTask:
         if (baseline := self.scoreboard.baseline()) is None:
             return ""
         if self.experiment.info.sole_baseline:
-            return f"Every gain is over one baseline: {self.results.phrase(baseline)}."
+            return f"Every gain is relative to the same baseline: {self.results.phrase(baseline)}."
         distance = self.results.method_title(baseline.method)
-        return f"A gain is over no learning ({distance} distance) with the same classifier."
+        return f"Each gain is relative to the same classifier without a learned metric ({distance} distance)."
 
     @property
     def design_sentence(self) -> str:
@@ -111,7 +111,7 @@ class ReportedTask:
             text += f", under each of {len(board.seeds)} seeds"
         text += f" ({len(board.splits)} splits)." if len(board.splits) > 1 else "."
         if chance := board.score(MAJORITY, board.reported_tasks[0]):
-            text += f" Intervals rest on {counted(chance.n_units, chance.unit)}."
+            text += f" Intervals are based on {counted(chance.n_units, chance.unit)}."
         return " ".join([text, *self.limit_sentences])
 
     @property
@@ -120,9 +120,11 @@ class ReportedTask:
         limits, sentences = self.experiment.training_limits, []
         for most in sorted(set(limits.values())):
             names = joined(self.results.method_title(one) for one in limits if limits[one] == most)
-            sentences.append(f"{names} trained on a random draw of {most:,} samples from each training part.")
+            sentences.append(
+                f"{names} trained on a random subset of {most:,} samples from each training set."
+            )
         if limits and any(one.method not in limits for one in self.scoreboard.candidates):
-            sentences.append("The other methods trained on all, which favours them.")
+            sentences.append("The other methods trained on all the samples, which gives them an advantage.")
         return sentences
 
     def row_title(self, candidate: Candidate) -> Cell:
@@ -133,7 +135,7 @@ class ReportedTask:
         if self.experiment.info.sole_baseline:
             remarks.append("the baseline" if candidate == baseline else "")
         elif baseline and baseline.classifier != candidate.classifier:
-            remarks.append(f"gain is over {self.results.classifier_title(baseline.classifier)}")
+            remarks.append(f"gain is relative to {self.results.classifier_title(baseline.classifier)}")
         return Cell(self.results.title(candidate), "; ".join(filter(None, remarks)))
 
     def edge_note(self, candidate: Candidate) -> str:
@@ -146,7 +148,7 @@ class ReportedTask:
             for edge in account.get("edges", [])
         )
         usual = [edge for edge, count in counts.items() if count > len(fits) / 2]
-        return f"search ends at its {joined(usual)}" if usual else ""
+        return f"best at the {joined(usual)} tried" if usual else ""
 
     def _file_name(self, stem: str) -> str:
         return stem if len(self.scoreboard.reported_tasks) == 1 else f"{stem}-{self.task}"

@@ -111,7 +111,7 @@ def _cause(error: Exception, output: Path, log: Path) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         place = error.filename or output.absolute()
-        return f"{error.strerror}: {place}. Mend that, then run the same command again."
+        return f"{error.strerror}: {place}. Fix that, then run the same command again."
     return f"{type(error).__name__}: {error} (the details are in {log.absolute()})"
 
 

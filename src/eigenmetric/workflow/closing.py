@@ -24,7 +24,7 @@ def set_aside(folder: Path) -> list[str]:
 
 
 def on_setting_aside(names: list[str], folder: Path, reason: str) -> str:
-    return f"Moved to {folder.resolve()}, since {reason}: {listing(names, _SHOWN)}."
+    return f"These files were moved to {folder.resolve()}, because {reason}: {listing(names, _SHOWN)}."
 
 
 def on_failure(waiting: list[Job], state: State) -> str:
@@ -35,12 +35,17 @@ def on_failure(waiting: list[Job], state: State) -> str:
             causes.setdefault(cause, []).append(job.label)
     if not causes:
         keys = {job.key for job in waiting}
-        silent = "not finished. A signal, a lack of memory or a full disk can end a job without a word."
+        silent = (
+            "not finished, and left no error message. The job may have been killed, or have run out of "
+            "memory or disk space."
+        )
         causes[silent] = [job.label for job in waiting if keys.isdisjoint(job.upstream)]
     lines = [f"\neigenmetric: {', '.join(labels[:_SHOWN])}: {cause}" for cause, labels in causes.items()]
-    lines.append(f"Finished work is kept in {state.folder.resolve()}; the same command does the rest.")
+    lines.append(
+        f"Finished work is kept in {state.folder.resolve()}. Run the same command again to continue."
+    )
     if any(job.stage == "download" and state.failure(job) for job in waiting):
-        lines.append("With the setting offline, it goes on without the missing data.")
+        lines.append("To continue without the missing data, add --offline or set offline=true.")
     if (state.folder / "report.html").exists():
-        lines.append("The report there, its tables and any model are those of an earlier run.")
+        lines.append("The report, the tables and any model in that folder come from an earlier run.")
     return "\n".join(lines)

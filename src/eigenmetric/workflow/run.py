@@ -198,7 +198,7 @@ class Run:
         fixed.refuse_foreign(path for paths in self._fixed_outputs.values() for path in paths)
         if self._working:
             fixed.set_aside_edited()
-            self._announce_set_aside("they are edited, or no record shows that a run left them so")
+            self._announce_set_aside("they were edited, or there is no record that a run wrote them")
         self._waiting = self._pending()
         if self._working and not workarounds.scheduler_name(self._workflow):
             memory.refuse_too_large((self.jobs[key] for key in self._waiting), self.factors.memory_factor)

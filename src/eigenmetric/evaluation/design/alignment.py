@@ -42,7 +42,9 @@ def choose_alignment(study: Study, trained_on: Array) -> Alignment:
         start = f"The samples are not aligned by {domain_noun(columns)}"
         if np.mean(sizes[codes] < ENOUGH_FOR_A_DOMAIN) > _MOST_IN_SMALL:
             refused.append(
-                Alignment(columns, note=f"{start}: too many have under {ENOUGH_FOR_A_DOMAIN} samples.")
+                Alignment(
+                    columns, note=f"{start}: too many of those have fewer than {ENOUGH_FOR_A_DOMAIN} samples."
+                )
             )
         elif (share := explained(study.labels[trained_on], codes[trained_on])) > _MOST_EXPLAINED:
             note = (

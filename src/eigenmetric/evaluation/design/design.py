@@ -89,8 +89,9 @@ class Design:
         )
         if after < before:
             notes.append(
-                "Training samples that overlap a test sample, or that belong together with one and share "
-                f"its label, are left out of that fold: {1 - after / before:.1%} of them."
+                f"To prevent leakage, {1 - after / before:.1%} of the training samples are left out of their "
+                "fold. Each overlaps a test sample, or belongs with one (as trials of one block do) and has "
+                "the same label."
             )
         return kept, notes
 

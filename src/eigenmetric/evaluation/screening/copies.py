@@ -24,7 +24,7 @@ def without_copies(points: Array, study: Study) -> tuple[Array, list[str]]:
     disputed, notes = is_mixed(sets, study.labels), []
     for left_out, why in (
         (~is_first & ~disputed, "for being a copy of another"),
-        (disputed, "for being equal to one with another label"),
+        (disputed, "for being a copy of a sample with a different label"),
     ):
         if left_out.any():
             examples = (" = ".join(study.ids[sets == one][:4]) for one in pd.unique(sets[left_out])[:5])

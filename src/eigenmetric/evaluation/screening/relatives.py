@@ -52,9 +52,10 @@ def find_relatives(points: Array, design: Design) -> Relatives | None:
             column = "block" if exchange.pool_nouns or reason == _BY_ORDER else "subject"
             largest = study.ids[codes == np.bincount(codes).argmax()]
             note = (
-                f"Samples {reason} are far more alike than others with their label, as {largest[0]} and "
-                f"{largest[-1]} are. They are taken for {counted(sets.max() + 1, column)}, and each is held "
-                "out whole. If they are independent, set reading.group_column=none."
+                f"Samples {reason} (such as {largest[0]} and {largest[-1]}) are far more alike than other "
+                f"samples with the same label. The run treats them as {counted(sets.max() + 1, column)}, and "
+                "never splits one between training and testing. If the samples are independent, set "
+                "reading.group_column=none."
             )
             return Relatives(column, codes, note)
     return None

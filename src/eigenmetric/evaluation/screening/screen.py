@@ -21,7 +21,10 @@ def screened_design(
     points, design = points_of(study.samples), design_of(study, protocol, remove)
     rows, notes = without_copies(points, study)
     if (blocks := design.study.column("block")) is not None:
-        notes.append(f"The labels come in {counted(len(set(blocks)), 'block')}, and each is held out whole.")
+        notes.append(
+            f"The labels come in {counted(len(set(blocks)), 'block')}. No block is split between training "
+            "and testing."
+        )
     elif finds_relatives and (found := find_relatives(points[rows], design.take(rows))):
         # A copy that is left out needs a code too, but no fold sees it.
         codes = np.full(len(study), found.codes[0])

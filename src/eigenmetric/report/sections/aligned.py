@@ -10,12 +10,12 @@ from eigenmetric.report.blocks import Block, Row, Section, Table, Text
 from eigenmetric.report.tasks import ReportedTask
 from eigenmetric.report.wording import gain_phrase, score_cell, score_phrase
 
-_ANSWERS = {1: "Yes.", 0: "Not measurably.", -1: "No, it does harm."}
+_ANSWERS = {1: "Yes.", 0: "Not measurably.", -1: "No, it makes the score worse."}
 
 
 def section(task: ReportedTask) -> Section:
     domain, scores = task.experiment.domain, task.ranked(ALIGNED)
-    title = f"Does it help to align each {domain} of {task.phrase}?"
+    title = f"Does alignment help on {task.phrase}?"
     if not scores:
         return Section(title)
     best, blocks = next(iter(scores)), list[Block]()
@@ -26,12 +26,16 @@ def section(task: ReportedTask) -> Section:
             f"{score_phrase(scores[best])}: {gain_phrase(gain)}."
         )
         blocks.append(Text(change, "answer"))
-    warning = (
-        f"The aligned scores use the unlabelled test samples of each new {domain}, and none of their labels. "
-        "Say so where you quote them, and compare them only with methods that may do the same. "
-        f"They hold only where a new {domain} has about the same mix of labels as the others."
+    meaning = (
+        f"Alignment moves the matrices of each {domain} to a common reference before a method is applied. "
+        "“As given” means without alignment."
     )
-    blocks += [Text(warning, "warning"), _table(task), *_few_samples(task)]
+    warning = (
+        f"The aligned scores use the unlabelled test samples of each new {domain}, but none of their labels. "
+        "Say so when you quote these scores, and compare them only with methods that may use test samples "
+        f"too. They apply only if a new {domain} has about the same mix of labels as the others."
+    )
+    blocks += [Text(meaning), Text(warning, "warning"), _table(task), *_few_samples(task)]
     return Section(title, blocks)
 
 
@@ -66,11 +70,12 @@ def _few_samples(task: ReportedTask) -> list[Block]:
         rows.append([title, *cells])
     domain = task.experiment.domain
     caption = (
-        f"The best aligned methods, with 95% intervals. Each new {domain} is aligned by a random draw of "
-        "its samples, and scored on some of its others. At “All”, the scored samples take part too."
+        "How many unlabelled samples alignment needs, for the best aligned methods, with 95% intervals. Each "
+        f"new {domain} is aligned using a random subset of its samples, and scored on other samples. At "
+        "“All”, the scored samples are used for the alignment too."
     )
     table = task.table("few-samples", task.axis, ["Method", "As given", *sizes, "All"], rows)
     return [
         task.figure("few-samples", caption, charts.few_samples(sizes, lines, task.axis, domain)),
-        Section("The figure's numbers", [table], folded=True),
+        Section("The numbers in this figure", [table], folded=True),
     ]

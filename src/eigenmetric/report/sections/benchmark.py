@@ -20,9 +20,9 @@ from eigenmetric.report.wording import ABSENT, joined
 MARKDOWN = "tables/benchmark.md"
 _MOST_PANELS, _MOST_NAMED = 9, 4
 _METHOD = (
-    "Each difference is paired, and is the plain mean over the studies on which both methods ran. It holds "
-    "for these studies, and not for every other. Its p-value is corrected for the number of pairs (Holm); "
-    "its 95% interval is not."
+    "A lead is the paired difference between two methods, averaged with equal weights over the studies on "
+    "which both ran. It applies to these studies, and may not generalise to others. The p-values are "
+    "corrected for the number of pairs (Holm's method), but the 95% intervals are not."
 )
 
 
@@ -31,9 +31,14 @@ def sections(results: Results) -> list[Block]:
     found = [_View(results, one) for one in results.benchmarks]
     plain = [block for view in found if view.is_plain for block in view.blocks()]
     aligned = [block for view in found if not view.is_plain for block in view.blocks()]
-    lead = Text("Here each subject, session or site is first aligned by all of its unlabelled samples.")
+    lead = Text(
+        "For these scores, each subject, session or site was first aligned to a common reference, using all "
+        "of its samples but none of their labels."
+    )
     return [
-        Section("Which method is best?", [*plain, Section("Aligned", aligned and [lead, *aligned], True)])
+        Section(
+            "Which method is best?", [*plain, Section("After alignment", aligned and [lead, *aligned], True)]
+        )
     ]
 
 
@@ -53,7 +58,7 @@ class _View:
     def __init__(self, results: Results, benchmark: Benchmark) -> None:
         self._results, self._found, self.is_plain = results, benchmark, benchmark.variant == UNVARIED
         self._suffix = ("" if benchmark.has_classes else "-numbers") + ("" if self.is_plain else "-aligned")
-        self._unit = "points" if benchmark.has_classes else "per cent of the error of guessing"
+        self._unit = "points" if benchmark.has_classes else "per cent of the error of a constant guess"
         self._leads = [one for one in benchmark.differences if one.first == benchmark.methods[0]]
 
     def blocks(self) -> list[Block]:
@@ -71,10 +76,12 @@ class _View:
 
     def statement(self) -> str:
         found, phrase = self._found, self._results.phrase
-        kind = "" if found.has_classes else " of numbers"
+        kind = "" if found.has_classes else " with numeric labels"
         if len(found.mean_ranks) < 2:
             return (
-                f"No two methods ran on every study{kind}, so those have no ranking." if found.scores else ""
+                f"No two methods ran on every study{kind}, so the methods cannot be ranked."
+                if found.scores
+                else ""
             )
         best = [one for one, rank in found.mean_ranks.items() if rank == min(found.mean_ranks.values())]
         studies = counted(len(found.scores), "study", "studies") + kind
@@ -94,15 +101,16 @@ class _View:
         sentences = []
         if inflated := self._found.inflated:
             sentences.append(
-                f"Not counted, since a method can score there without any effect: {joined(inflated)}."
+                "Studies left out of the comparison, because a method could score well on them without any "
+                f"real effect: {joined(inflated)}."
             )
         if limited := [
             name for name in self._found.scores if self._results.experiments[name].training_limits
         ]:
             sentences.append(
-                f"On {joined(limited)}, the methods marked ‡ trained on a draw of the samples, which can "
-                "lower their rank. A lead counts only the studies where both methods had the same training "
-                "samples."
+                f"On {joined(limited)}, the methods marked ‡ trained on a random subset of the samples, "
+                "which can lower their rank. The lead of one method over another uses only the studies where "
+                "both had the same training samples."
             )
         return " ".join(sentences)
 
@@ -121,11 +129,12 @@ class _View:
         caption = usual.capitalize() + (" in per cent" if found.has_classes else "")
         caption += ("" if self.is_plain else ", aligned") + ": mean ± SD over the splits"
         notes = [
-            f"{name} is scored within the levels of {in_words(one)}." for name, one in found.within.items()
+            f"{name} is scored among samples matched on {in_words(one)}."
+            for name, one in found.within.items()
         ]
         if any(results.experiments[name].training_limits for name in found.scores):
-            notes.append("‡ Trained on a draw of the samples.")
-        notes.append("The time is processor time, as a mean over the studies.")
+            notes.append("‡ Trained on a random subset of the samples.")
+        notes.append("Times are CPU times, averaged over the studies.")
         header = ["Study", *map(results.title, found.methods)]
         return Table(
             "", f"benchmark{self._suffix}", caption, header, rows + self._mean_rows(), " ".join(notes)
@@ -174,7 +183,10 @@ class _View:
                 )
                 for one in self._leads[:_MOST_PANELS]
             }
-            caption = f"The lead of {results.phrase(found.methods[0])} on each study, with 95% intervals."
+            caption = (
+                f"The lead of {results.phrase(found.methods[0])} over other methods on each study, with 95% "
+                "intervals."
+            )
             drawing = charts.forest(panels, list(found.scores), f"Lead, in {self._unit}")
             figures.append(Figure("", f"forest{self._suffix}", caption, drawing))
         if len(found.mean_ranks) > 1:
@@ -194,7 +206,13 @@ class _View:
             for one in differences
         ]
         header = ["Method", "Over", "Studies", "Lead", "Corrected p"]
-        return Table("", f"benchmark-pairs{self._suffix}", f"Each lead, in {self._unit}", header, rows)
+        return Table(
+            "",
+            f"benchmark-pairs{self._suffix}",
+            f"The lead of one method over another, in {self._unit}",
+            header,
+            rows,
+        )
 
     def _named(self, methods: list[Candidate]) -> str:
         if len(methods) > _MOST_NAMED:

@@ -12,7 +12,7 @@ from eigenmetric.report.wording import ABSENT, number_cell, score_cell
 
 _ACCURACIES = "accuracy", "balanced_accuracy"
 _TIMES = "Learner's time", "Classifier's time"
-_TIMES_NOTE = "Times are median CPU times for a fold, with any search."
+_TIMES_NOTE = "Times are median CPU times per fold, including any hyperparameter search."
 
 
 def section(results: Results) -> Section:
@@ -40,7 +40,7 @@ def _experiment(results: Results, name: str) -> list[Block]:
         Section("Scores and fitting times", [table(task) for table in tables for task in tasks]),
         Section("Variants", [variants.named(task) for task in tasks]),
         Section("What was learned", [*fitting.powers(results, name), *fitting.convergence(results, name)]),
-        Section("Searches", fitting.searches(results, name)),
+        Section("Hyperparameter searches", fitting.searches(results, name)),
         Section("Warnings", fitting.warnings(results, name)),
     ]
 
@@ -52,7 +52,7 @@ def _data(task: ReportedTask) -> list[Block]:
         strips.pop()
     blocks: list[Block] = [Text(task.design_sentence)]
     if strips:
-        caption = "Samples drawn by a fixed seed, under their labels."
+        caption = "Randomly chosen example samples, with their labels."
         if strips[-1].kind == "matrix":
             caption += " Matrices are scaled to a unit diagonal: darker red is higher, and blue is negative."
         blocks.append(Figure(task.folder, "samples", caption, pictures.sample_strips(strips)))
@@ -108,7 +108,7 @@ def _within_sites(task: ReportedTask) -> Table:
     ]
     measure = "balanced accuracy" if task.scorer.is_share else "correlation with the label"
     caption = f"{task.title}: {measure} in per cent within the sites, with 95% intervals"
-    note = "Telling the sites apart earns nothing here. A site with one class is left out."
+    note = "Recognising the site cannot raise these scores. Sites with only one class are left out."
     return task.table("within-sites", caption, ["Method", "Within sites"], rows, note)
 
 

@@ -43,7 +43,10 @@ def powers(results: Results, name: str) -> list[Block]:
         )
         if (found := _curves(results, name, method))[0]
     }
-    caption = f"A line a fit, for up to {MOST_LINES} fits. α = 1 leaves the matrices as they are."
+    caption = (
+        f"The learned powers α of the eigenvalues, and the objective during fitting. Each line is one fit, "
+        f"and up to {MOST_LINES} are shown. α = 1 leaves the matrices unchanged."
+    )
     return [Figure(name, "learning", caption, charts.learning_curves(curves))] if curves else []
 
 
@@ -99,11 +102,11 @@ def searches(results: Results, name: str) -> list[Block]:
         rows.append(
             [
                 Cell(title, part),
-                f"As for {stated[search]}." if same else search,
+                f"Same as for {stated[search]}." if same else search,
                 Cell(chosen, reason),
             ]
         )
-    caption = "Every choice is made on the training part of a split"
+    caption = "The settings that were tried and chosen, using only the training set of each split"
     return [Table(name, "searches", caption, ["Method", "Search", "Chosen"], rows, cards=True)]
 
 

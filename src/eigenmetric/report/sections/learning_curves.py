@@ -28,10 +28,19 @@ def _blocks(task: ReportedTask) -> list[Block]:
         task.results.title(one): {size: wording.shown(score) for size, score in curve.items()}
         for one, curve in list(curves.items())[:_MOST_LINES]
     }
-    caption = f"{task.title}: {task.scorer.title} {task.unit} by the {axis.lower()}, with 95% intervals"
-    note = "At each size, all methods get the same samples. The whole training part stands at its mean size."
+    caption = (
+        f"{task.title}: {task.scorer.title} {task.unit} by the number of {axis.lower()}, with 95% intervals"
+    )
+    note = (
+        "At each size, all methods get the same samples. The score with the full training set is shown at "
+        "that set's mean size."
+    )
     note = " ".join(
-        [note, *task.limit_sentences, "A curve ends at its method's limit." * bool(task.limit_sentences)]
+        [
+            note,
+            *task.limit_sentences,
+            "Each curve ends at the most samples that its method trained on." * bool(task.limit_sentences),
+        ]
     ).strip()
     return [
         task.figure("learning-curve", f"{caption}.", _lines(lines, sizes, axis, task.axis)),

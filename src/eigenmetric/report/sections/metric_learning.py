@@ -23,13 +23,14 @@ def of_experiment(task: ReportedTask) -> Section:
         question = "Which method does best"
     for candidate, score in list(task.ranked(ALIGNED).items())[:1]:
         aligned = (
-            f"These scores are of the samples as given. With each {task.experiment.domain} aligned by its "
-            f"unlabelled samples, the best is {score_phrase(score)}, by {task.results.phrase(candidate)}."
+            f"These scores are without alignment. When each {task.experiment.domain} is first aligned to a "
+            f"common reference using its unlabelled samples, {task.results.phrase(candidate)} scores best: "
+            f"{score_phrase(score)}."
         )
         blocks.append(Text(aligned))
     if learning.is_at_chance:
         rate = score_phrase(task.score(MAJORITY))
-        warning = f"No method is clearly above always naming the commonest class ({rate})."
+        warning = f"No method is clearly better than always predicting the most common class ({rate})."
         blocks.append(Text(warning, "warning"))
     blocks.append(Text(task.experiment.info.caveat))
     return Section(f"{question} on {task.phrase}?", [*blocks, _table(task, "answer")])
@@ -89,20 +90,19 @@ def _verdict(task: ReportedTask) -> str:
         alike = ", on the same training samples" if task.experiment.training_limits else ""
         return f"This run cannot tell: no classifier ran both with and without a learned metric{alike}."
     before = task.score(task.scoreboard.baseline(candidate.classifier), on=candidate)
-    changed = (
-        f"{results.method_title(candidate.method)} takes {results.classifier_title(candidate.classifier)}"
-    )
-    if task.experiment.info.sole_baseline:
-        changed = f"{results.phrase(candidate)} takes the baseline's"
+    baseline = "for the baseline" if task.experiment.info.sole_baseline else "without metric learning"
     change = (
-        f"{changed} {measure} from {score_phrase(before)} to {score_phrase(task.score(candidate))}: "
-        f"{gain_phrase(gain)}"
+        f"the {measure} is {score_phrase(task.score(candidate))} for {results.phrase(candidate)} and "
+        f"{score_phrase(before)} {baseline}: {gain_phrase(gain)}"
     )
     comparisons = counted(learning.n_comparisons, "comparison")
     return {
-        "yes": f"Yes. {change}.",
-        "perhaps": f"Perhaps. {change}. As the best of {comparisons}, that may be chance.",
-        "no": f"No: every learned metric does worse than none. At best, {change}.",
+        "yes": f"Yes. {wording.sentence(change)}",
+        "perhaps": (
+            f"Perhaps. {wording.sentence(change)} This is the best of {comparisons}, so it may be due to "
+            "chance."
+        ),
+        "no": f"No: every learned metric does worse than no learning. At best, {change}.",
         "no change": f"Not measurably. No learned metric improves the {measure}.",
         "not measurably": f"Not measurably. At best, {change}.",
     }[learning.verdict]
@@ -116,15 +116,19 @@ def _best(task: ReportedTask) -> str:
     score = score_phrase(ranked[best])
     if best == unlearned:
         return f"{phrase(best)}, which learns no metric, scores best: {score}."
-    text = f"{phrase(best)} scores best: {score}, a little optimistic as the best of several."
+    text = (
+        f"{phrase(best)} scores best: {score}. That score is a little optimistic, because it was picked as "
+        "the best of several."
+    )
     if unlearned and not task.experiment.trained_alike(best, unlearned):
         text += (
-            f" The best without a learned metric, {phrase(unlearned)}, had other training samples, "
-            "so the two cannot be compared."
+            f" The best method without a learned metric, {phrase(unlearned)}, was trained on different "
+            "samples, so the two cannot be compared."
         )
     elif unlearned and (lead := task.gain(best, unlearned)):
         text += (
-            f" It is {'clearly' if lead.estimate.sign > 0 else 'not clearly'} ahead of the best without a "
-            f"learned metric, {phrase(unlearned)} at {score_phrase(ranked[unlearned])}: {gain_phrase(lead)}."
+            f" The method is {'clearly' if lead.estimate.sign > 0 else 'not clearly'} ahead of the best one "
+            f"without a learned metric, {phrase(unlearned)} at {score_phrase(ranked[unlearned])}: "
+            f"{gain_phrase(lead)}."
         )
     return text

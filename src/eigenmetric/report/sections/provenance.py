@@ -24,7 +24,7 @@ def section(results: Results) -> Section:
     blocks: list[Block] = [Points(facts)]
     if not all(experiment.info.free_to_share for experiment in results.experiments.values()):
         blocks.append(
-            Text("This page shows samples of the data. Their terms of use apply when you pass it on.")
+            Text("This report shows samples of the data, so the data's terms of use apply if you share it.")
         )
-    blocks.append(Section("The resolved config", [Text(config, "code")], folded=True))
+    blocks.append(Section("The full config, including defaults", [Text(config, "code")], folded=True))
     return Section("Provenance", blocks)

@@ -11,8 +11,9 @@ MOST_SEEDS = 10
 def section(tasks: list[ReportedTask]) -> Section:
     tables = [_table(task) for task in tasks if len(task.scoreboard.seeds) > 1]
     lead = Text(
-        "Each seed draws the splits anew, where the protocol draws any, and seeds the methods. All other "
-        "tables pool the seeds. Repeats test the same samples, so an interval does not count them twice."
+        "Each seed sets the random state of the methods, and gives new splits if the splits are random. All "
+        "other tables pool the results of all seeds. The seeds test the same samples, so the intervals do "
+        "not treat these repeats as extra data."
     )
     return Section("Seeds", [lead, *tables] if tables else [])
 

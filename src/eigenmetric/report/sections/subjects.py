@@ -23,7 +23,7 @@ def _table(task: ReportedTask, variant: str) -> Table:
             for score in scores.values()
         ]
         rows.append([subject, *cells])
-    how = "aligned by unlabelled test samples" if variant == ALIGNED else "as given"
+    how = "aligned using unlabelled test samples" if variant == ALIGNED else "without alignment"
     caption = f"{task.title}, {how}: {task.scorer.title} {task.unit}"
     stem = "subjects-aligned" if variant == ALIGNED else "subjects"
     return task.table(stem, caption, ["Subject", *map(task.results.title, scores)], rows)

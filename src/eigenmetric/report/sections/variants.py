@@ -34,5 +34,5 @@ def table(task: ReportedTask, variants: list[VariantInfo], stem: str) -> Table:
     measure = task.scorer.title
     caption = f"{task.title}: {measure} {task.unit} and gains {task.gain_unit}, with 95% intervals"
     header = ["Method", "Variant", measure.capitalize(), "Gain over its default", "Gain over no learning"]
-    note = "These are test scores, so the best of them is optimistic. No variant is chosen by them."
+    note = "These are test scores, so the best of them is optimistic. They were not used to choose a variant."
     return task.table(stem, caption, header, rows, note, cards=True)

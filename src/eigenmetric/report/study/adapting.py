@@ -13,27 +13,38 @@ from eigenmetric.report.wording import estimate_cell
 
 def section(study: ReportedStudy) -> Section:
     curve, domain = study.statistics.adaptation, study.experiment.domain
-    title = f"What does adapting to a new {domain} give?"
+    title = f"Does adapting to a new {domain} help?"
     if curve is None:
         return Section(title)
-    batch = "A batch with the classes in about the training data's shares (--balanced)"
+    batch = "Unlabelled samples with about the same class proportions as the training data (--balanced)"
     rows: list[Row] = [
-        ["Not adapted", estimate_cell(curve.unadapted.in_points()), "Nothing: this is what predict does"]
+        [
+            "Not adapted",
+            estimate_cell(curve.unadapted.in_points()),
+            "Nothing: this is what eigenmetric predict does",
+        ]
     ]
     for size, score in curve.by_labels.items():
-        assumes = f"The same, with labels for its first {size} samples of each class" if size else batch
+        assumes = f"The same, plus labels for the first {size} samples of each class" if size else batch
         rows.append([str(size), estimate_cell(score.in_points()), assumes])
     text = (
-        f"eigenmetric adapt makes a frozen model for one new {domain}. Here that was tried on "
-        f"{curve.n_domains} that the first folds held out. Every point is scored on the same "
-        f"{counted(curve.n_samples, 'sample')}. They were part of the batch, without their labels, and "
-        "share no block or signal with a sample that had one."
+        f"The command eigenmetric adapt adjusts a model to one new {domain}, using samples from that "
+        f"{domain}. This run tried it on {curve.n_domains} of those that the first folds held out"
     )
-    text += f" Adapting refused {curve.n_refused} more, as lacking classes." if curve.n_refused else ""
+    if curve.n_refused:
+        text += f" (it refused {curve.n_refused} more, whose samples seemed to lack some classes)"
+    text += (
+        f". Every row of the table is scored on the same {counted(curve.n_samples, 'sample')}. These were "
+        "used for adapting, but without their labels. None of them shares a block of trials or any stretch "
+        "of signal with a labelled sample."
+    )
     header = ["Labels of each class", "Balanced accuracy", "Assumes"]
     caption = "Balanced accuracy in per cent after adapting, with 95% intervals"
     figure = Figure(
-        study.folder, "adapting", f"{caption}. The grey line is the saved model.", _drawing(curve)
+        study.folder,
+        "adapting",
+        f"{caption}. The grey line is the saved model without adapting.",
+        _drawing(curve),
     )
     return Section(
         title, [inflation(study), Text(text), Table(study.folder, "adapting", caption, header, rows), figure]

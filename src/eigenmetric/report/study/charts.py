@@ -65,7 +65,7 @@ def roc_and_calibration(curves: dict[str, tuple[Array, Array]], reliability: Rel
             for one in (reliability.confidence, reliability.hits)
         )
         grid[-1].plot(said, right, "o-", color=BLUE, markersize=4, linewidth=1.3)
-        grid[-1].set(title="Calibration", xlabel="Probability of the predicted class, %", ylabel="Right, %")
+        grid[-1].set(title="Calibration", xlabel="Probability of the predicted class, %", ylabel="Correct, %")
     return figure
 
 

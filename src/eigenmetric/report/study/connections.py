@@ -13,6 +13,7 @@ from eigenmetric.report.wording import count_cell, number_cell, shuffled_p_cell
 
 _MOST_ROWS, _MOST_EDGES, _MOST_PANELS, _FEW_CHANNELS = 10, 30, 4, 32
 _ENTRIES, _NETWORKS = "connections and channels", "pairs of networks"
+_THRESHOLD = f"(p < {LEVEL}, corrected for multiple comparisons)"
 
 
 def section(study: ReportedStudy) -> Section:
@@ -30,13 +31,17 @@ def _summary(found: Connections, noun: str) -> str:
     """How many pass, and the strongest."""
     n_passed, n = np.count_nonzero((found.p_adjusted < LEVEL).any(axis=0)), len(found.pairs)
     if not n_passed:
-        return f"None of the {n:,} {noun} goes with the label at a corrected p < {LEVEL}."
+        return f"None of the {n:,} {noun} is significantly associated with the label {_THRESHOLD}."
     first, second = (found.channels[i] for i in found.pairs[np.abs(found.effects).max(axis=0).argmax()])
-    strongest = _entry(first, second) if noun == _ENTRIES else f"{first} with {_partner(first, second)}"
+    strongest = _entry(first, second) if noun == _ENTRIES else _network_pair(first, second)
     return (
-        f"Of {n:,} {noun}, {n_passed:,} {'goes' if n_passed == 1 else 'go'} with the label at a corrected "
-        f"p < {LEVEL}. The strongest is {strongest}."
+        f"Of {n:,} {noun}, {n_passed:,} {'is' if n_passed == 1 else 'are'} significantly associated with "
+        f"the label {_THRESHOLD}. The strongest effect is in {strongest}."
     )
+
+
+def _network_pair(first: str, second: str) -> str:
+    return f"the connections {f'within {first}' if first == second else f'between {first} and {second}'}"
 
 
 def _partner(first: str, second: str) -> str:
@@ -49,7 +54,10 @@ def _networks(study: ReportedStudy, found: Connections) -> list[Block]:
         for a, b, contrast, effect, p in found.table().head(_MOST_ROWS).itertuples(index=False)
     ]
     header = ["Network", "With", "Contrast", "Effect", "Corrected p"]
-    note = f"Each is the mean of the connections between two networks. {study.folder}/networks.csv lists all."
+    note = (
+        "Each row tests the mean of the connections between two networks, or within one. "
+        f"{study.folder}/networks.csv lists all pairs."
+    )
     caption = f"The effect of each pair of networks. A dot marks a corrected p < {LEVEL}."
     drawing = maps.matrices(found, _strongest_contrasts(found), LEVEL)
     return [
@@ -69,12 +77,14 @@ def _blocks(study: ReportedStudy) -> list[Block]:
     if found is None:
         return [
             Text(
-                "No connection was tested. That needs a test against chance, matrices that do not depend on "
-                f"the labels, and at most {MOST_CLASSES} classes."
+                "No connection was tested. Connections are tested only if the permutation test can run, the "
+                "matrices were computed without using the labels, and there are at most "
+                f"{MOST_CLASSES} classes."
             )
         ]
     aside = (
-        "These tests compare the labels' means, which can differ too little for a model to predict the label."
+        "These tests look for differences on average. Such a difference can be significant and still be too "
+        "small for a model to predict the label of a single sample."
     )
     networks = study.examination.networks
     return [
@@ -85,7 +95,7 @@ def _blocks(study: ReportedStudy) -> list[Block]:
         _strongest(study, found),
         _channels(study, found),
         *(
-            [Section("Each entry", _figures(study, found), folded=True)]
+            [Section("The effect in each matrix entry", _figures(study, found), folded=True)]
             if on_scalp
             else _figures(study, found)
         ),
@@ -94,7 +104,7 @@ def _blocks(study: ReportedStudy) -> list[Block]:
 
 def _entry(first: str, second: str) -> str:
     first, second = (f"channel {name}" if name.isdigit() else name for name in (first, second))
-    return f"the power of {first}" if first == second else f"{first} with {second}"
+    return f"the power of {first}" if first == second else f"the connection between {first} and {second}"
 
 
 def _strongest(study: ReportedStudy, found: Connections) -> Table:
@@ -109,12 +119,20 @@ def _strongest(study: ReportedStudy, found: Connections) -> Table:
         for first, second, contrast, effect, p in found.table().head(_MOST_ROWS).itertuples(index=False)
     ]
     note = (
-        "The effect is the entry's correlation with the contrast: a positive one is higher in the class "
-        "named first. Samples that are shuffled together count once, and p is corrected for all entries "
-        f"and contrasts. {study.folder}/connections.csv lists them all."
+        "“Effect” is the correlation between the matrix entry and the contrast. A positive effect means that "
+        "the entry is higher in the class named first. Samples that the permutation test shuffles together "
+        "are averaged and count as one. The p-values are corrected for testing all entries and contrasts. "
+        f"{study.folder}/connections.csv lists every entry."
     )
     header = ["Channel", "With", "Contrast", "Effect", "Corrected p"]
-    return Table(study.folder, "strongest-connections", "The strongest entries", header, rows, note)
+    return Table(
+        study.folder,
+        "strongest-connections",
+        "The matrix entries with the strongest effects",
+        header,
+        rows,
+        note,
+    )
 
 
 def _channels(study: ReportedStudy, found: Connections) -> Table:
@@ -136,14 +154,18 @@ def _channels(study: ReportedStudy, found: Connections) -> Table:
         if smallest[i] < LEVEL
     ]
     header = ["Channel", "Connections that pass", "Its power passes", "Smallest corrected p"]
-    caption = f"The channels involved: {min(len(rows), _MOST_ROWS)} of {len(rows)}"
-    return Table(study.folder, "channels", caption, header, rows[:_MOST_ROWS])
+    caption = f"The channels with a significant effect ({min(len(rows), _MOST_ROWS)} of {len(rows)} shown)"
+    note = f"A connection or a channel's power “passes” if its corrected p is below {LEVEL}."
+    return Table(study.folder, "channels", caption, header, rows[:_MOST_ROWS], note)
 
 
 def _figures(study: ReportedStudy, found: Connections) -> list[Block]:
     order = np.argsort(-np.abs(found.effects).max(axis=1), kind="stable")
     shown, networks = _strongest_contrasts(found), study.examination.channel_networks
-    caption = f"The effect of each entry. A dot marks a corrected p < {LEVEL}, and a grey entry never varies."
+    caption = (
+        f"The effect in each matrix entry. A dot marks a corrected p < {LEVEL}. Grey entries are the same in "
+        "all samples."
+    )
     if len(shown) < len(order):
         caption += f" Shown: the strongest {counted(len(shown), 'contrast')} of {len(order)}."
     caption += " The channels are ordered by their network." if any(networks) else ""
@@ -155,11 +177,11 @@ def _figures(study: ReportedStudy, found: Connections) -> list[Block]:
         effects[found.pairs[:, 0] == found.pairs[:, 1]] = 0
         n_passed = int(np.count_nonzero(effects))
         effects[np.argsort(-np.abs(effects), kind="stable")[_MOST_EDGES:]] = 0
-        which = f"The strongest {min(n_passed, _MOST_EDGES)} of {counted(n_passed, 'connection')} that pass"
+        which = f"The strongest {min(n_passed, _MOST_EDGES)} of {counted(n_passed, 'significant connection')}"
         caption = (
-            f"{which if n_passed else 'No connection passes'}, for {found.contrasts[order[0]]}. Each region "
-            "is drawn at its centre. The outline is that of MNI space, and fits only an atlas in that "
-            "space."
+            f"{which if n_passed else 'No connection is significant'} for {found.contrasts[order[0]]}. Each "
+            "region is drawn at its centre. The brain's outline is in MNI space, so it fits only an atlas in "
+            "that space."
         )
         points = np.array([centres[name] for name in found.channels])
         blocks.append(

@@ -13,8 +13,9 @@ from eigenmetric.report.tasks import ReportedStudy
 from eigenmetric.report.wording import joined, score_phrase, shuffled_p, with_interval
 
 NO_MODEL = (
-    "No model was saved: each of these methods needs pickle, or would put training samples into the file. "
-    "Add the method tangent or auto-classifier, or allow samples with comparison.keep_samples=true."
+    "No model was saved. Each of these methods either cannot be stored without pickle (which model files "
+    "never use), or would put training samples into the model file. Add the method tangent or "
+    "auto-classifier, or set comparison.keep_samples=true to allow training samples in the file."
 )
 _MOST_NAMED = 3
 _WORDS = {
@@ -63,12 +64,13 @@ def _effect(study: ReportedStudy) -> str:
             return f"The labels were not tested against chance{ending}"
         case "one class tested":
             return (
-                "No effect can be tested: all test samples are of one class. Give the test part the others."
+                "No effect can be tested: all test samples are of one class. Add the other classes to the "
+                "test set."
             )
         case "not held out":
             return (
-                f"No effect can be tested: a class needs two {units} or more, so that one can be held out. "
-                f"As it is, a model can score by recognising the {units}."
+                f"No effect can be tested: each class needs at least two {units}, so that one can be held "
+                f"out for testing. On this data, a model could score well just by recognising the {units}."
             )
         case "too few units":
             return (
@@ -77,7 +79,10 @@ def _effect(study: ReportedStudy) -> str:
             )
         case "inseparable":
             names = examination.inseparable or found.within
-            return f"No effect can be tested: the label cannot be told from {in_words(names)}."
+            return (
+                f"No effect can be tested: the label is so closely tied to {in_words(names)} that their "
+                "effects cannot be separated."
+            )
         case "test failed":
             if data == "matrices" and study.results.methods[best.method].takes_raw:
                 return (
@@ -89,22 +94,30 @@ def _effect(study: ReportedStudy) -> str:
         case "model at chance":
             return f"No effect is shown: the best model is not clearly better than chance ({p}){ending}"
         case "test passed":
+            controlled = (
+                f"after controlling for {'this confound' if len(confounds) == 1 else 'these confounds'}"
+            )
             if confounds and not found.low > found.chance:
                 return (
-                    f"Although {given_away}, the {data} go with it beyond that (permutation test, {p}). "
-                    "The model makes no clear use of this."
+                    f"Although {given_away}, the {data} are still associated with the label {controlled} "
+                    f"(permutation test, {p}). However, the model's own score is then not clearly better "
+                    "than chance."
                 )
             if confounds:
-                return f"Although {given_away}, the {data} predict it beyond that (permutation test, {p})."
+                return (
+                    f"Although {given_away}, the {data} still predict the label {controlled} "
+                    f"(permutation test, {p})."
+                )
             if study.scorer.is_share and unsaved and found.low <= found.chance < unsaved.low:
                 return (
-                    f"The {data} predict the label (permutation test, {p}), but only with "
-                    f"{study.results.phrase(best)} ({unsaved.value:.1%}), which is not saved."
+                    f"The {data} predict the label (permutation test, {p}). The saved model is not clearly "
+                    f"better than chance. The method {study.results.phrase(best)} clearly beats chance "
+                    f"({unsaved.value:.1%}), but could not be saved."
                 )
             if study.scorer.is_share and not found.low > found.chance:
                 return (
-                    f"The {data} predict the label (permutation test, {p}), but only once each "
-                    f"{study.experiment.domain} is aligned."
+                    f"The {data} predict the label (permutation test, {p}), but a model is clearly better "
+                    f"than chance only once each {study.experiment.domain} is aligned to a common reference."
                 )
             return f"The {data} predict the label better than chance (permutation test, {p})."
 
@@ -117,30 +130,36 @@ def _score(study: ReportedStudy) -> str:
     value = with_interval(replace(study.model_score, estimate=Estimate(found.score, found.low, found.high)))
     # The interval settles how many decimals are printed.
     chance = score_phrase(replace(study.model_score, estimate=Estimate(found.chance, found.low, found.high)))
-    where = f" among samples that are alike in {in_words(found.within)}" if found.within else ""
+    where = f" among samples matched on {in_words(found.within)}" if found.within else ""
     if study.scoreboard.is_pairs:
         where += f" on the {counted(len(study.scoreboard.tasks), 'hardest pair')} of classes"
     ending = (
-        f", which chance ({chance}) can explain" if found.effect == "not shown" else f"; chance is {chance}"
+        f", which is consistent with chance ({chance})"
+        if found.effect == "not shown"
+        else f"; chance is {chance}"
     )
     model = study.results.phrase(study.statistics.model)
-    return f"With {found.held_out} held out, {model} has a {title} of {value}{where}{ending}."
+    return f"With {found.held_out} held out for testing, {model} has a {title} of {value}{where}{ending}."
 
 
 def _scope(study: ReportedStudy) -> str:
     found, scope = study.statistics.finding, study.examination.scope
     if found.effect != "shown":
-        return f"The test asks about {found.holds_for}." if found.effect == "not shown" else ""
+        sought = f"that generalises to {found.holds_for}" if scope.is_new else f"in {found.holds_for} only"
+        return f"The test looked for an effect {sought}." if found.effect == "not shown" else ""
     if scope.is_new:
-        return f"This holds for {found.holds_for}."
-    more = f" A finding on new ones needs {FEWEST_SUBJECTS} or more, each held out whole."
-    return f"This holds for {found.holds_for} only.{more if scope.members.any() else ''}"
+        return f"The effect should generalise to {found.holds_for} from the same population."
+    more = (
+        f" To generalise to new {scope.noun}s, a study needs at least {FEWEST_SUBJECTS} of them, and must "
+        "never test on one that it trained on."
+    )
+    return f"This result applies to {found.holds_for} only.{more if scope.members.any() else ''}"
 
 
 def _adapted(study: ReportedStudy) -> str:
     statistics, opening = (
         study.statistics,
-        f"Adapted to the unlabelled samples of a new {study.experiment.domain}",
+        f"After adapting to unlabelled samples from a new {study.experiment.domain}",
     )
     if isnan(statistics.finding.adapted_score) or statistics.finding.effect != "shown":
         return ""
@@ -149,7 +168,8 @@ def _adapted(study: ReportedStudy) -> str:
     assert score is not None
     text = f"{opening}, a model scores {with_interval(replace(study.model_score, estimate=score))}"
     return (
-        f"{text}, against {study.scorer.printed(curve.unadapted.value)} on the same samples."
+        f"{text}, compared with {study.scorer.printed(curve.unadapted.value)} on the same samples without "
+        "adapting."
         if curve
         else f"{text}."
     )
@@ -162,32 +182,40 @@ def warnings(study: ReportedStudy) -> list[str]:
         known = joined([in_words([check.name]), *(f"the {noun}" for noun in check.given)])
         alone = study.scorer.printed(check.alone)
         texts.append(
-            f"Confound: knowing only {known} gives a {study.scorer.title} of {alone}. "
+            f"Confound: predicting the label from only {known} gives a {study.scorer.title} of {alone}. "
             f"{_remedy(study, check.name)}"
         )
     if (anomalous := examination.anomalies.is_anomalous).any():
         named = named_count(examination.ids[anomalous].tolist(), "sample")
         texts.append(
-            f"Anomalous: {named}, unlike all the others. The tests leave them out. Check their files."
+            f"Anomalous data: found {named} very different from the rest. The statistical tests leave such "
+            "samples out. Check their files."
         )
     if examination.has_gap.any():
         named = named_count(examination.ids[examination.has_gap].tolist(), "sample")
-        texts.append(f"A confound has no value for {named}. The tests and the score leave them out.")
+        texts.append(
+            f"The value of a confound is missing for {named}. The statistical tests and the score leave such "
+            "samples out."
+        )
     return texts
 
 
 def _remedy(study: ReportedStudy, name: str) -> str:
     examination = study.examination
     if name in examination.removed:
-        return "Its mean effect is removed, but other traces of it can remain."
+        return "Its mean effect was regressed out of the matrices, but other traces of it can remain."
     excuse = (
-        "If it follows from the label or cannot bear on the matrices, list it in comparison.not_confounds."
+        "If it is a consequence of the label, or cannot affect the matrices, list it in "
+        "comparison.not_confounds."
     )
     if name in examination.quality:
-        return f"The report shows it for each label. Its name in comparison.not_confounds is {name}."
+        return (
+            "The report plots it against the label. If it is not a real confound, list "
+            f"{name} in comparison.not_confounds."
+        )
     is_numeric = any(check.is_numeric for check in examination.confounds if check.name == name)
     if study.statistics.within_levels[name] is None and not is_numeric:
-        return f"If its levels are subjects, name it in reading.group_column. {excuse}"
+        return f"If this column identifies the subjects, name it in reading.group_column. {excuse}"
     return (
         f"To remove its effect, set comparison.remove=[{name}]. {excuse}"
         if name in examination.removable
@@ -200,21 +228,26 @@ def _model(study: ReportedStudy) -> list[Block]:
     statistics, selection, sentences = study.statistics, study.selection, []
     has_score = not isnan(statistics.finding.score)
     if has_score and statistics.n_candidates > 1:
-        sentences.append(f"The score is corrected for its being the best of {statistics.n_candidates}.")
+        sentences.append(
+            f"The score is corrected for the optimism of picking the best of {statistics.n_candidates} "
+            "candidate models."
+        )
     elif has_score and study.is_chosen_in_training:
         sentences.append(
-            "It was chosen inside the training part, so the test part's score needs no correction."
+            "The model was chosen on the training set alone, so its score on the test set needs no "
+            "correction."
         )
     if selection is None:
         return [Text(" ".join(sentences)), Text(NO_MODEL, "warning")]
     samples = (
-        f"a random draw of {most:,} samples" if (most := selection.training_limit) else "all the samples"
+        f"a random subset of {most:,} samples" if (most := selection.training_limit) else "all the samples"
     )
     fitted = f"refitted on {samples}"
     if study.experiment.design.has_own_models:
-        fitted = "one for each subject" + (f", on {samples} at most" if most else "")
+        fitted = "fitted separately for each subject" + (f", on {samples} at most" if most else "")
     sentences.append(
-        f"Saved as {study.experiment.info.model_file}, {fitted}: {study.results.title(statistics.model)}."
+        f"The model saved in {study.experiment.info.model_file} is {study.results.phrase(statistics.model)}, "
+        f"{fitted}."
     )
     sentences += filter(None, [decoded(study)])
     return [Text(" ".join(sentences)), Text(selection.reason if selection.passed_over else "", "warning")]
@@ -228,7 +261,7 @@ def decoded(study: ReportedStudy) -> str:
     if found:
         return f"The model found {found}."
     counts = joined(f"{name} in {count}" for name, count in told.most_common(_MOST_NAMED))
-    return f"Of {counted(len(fits), 'fit')}, the most weight went to {counts}." if told else ""
+    return f"The features with the most weight were {counts} of {counted(len(fits), 'fit')}." if told else ""
 
 
 def inflation(study: ReportedStudy) -> Text:
@@ -236,5 +269,9 @@ def inflation(study: ReportedStudy) -> Text:
     finding = study.statistics.finding
     if not study.scores_are_inflated:
         return Text("")
-    cause = f"by recognising {in_words(finding.confounds)}" if finding.confounds else "without any effect"
-    return Text(f"A method can reach these scores {cause}. Do not quote them as a finding.", "warning")
+    cause = (
+        f"just by recognising {in_words(finding.confounds)}"
+        if finding.confounds
+        else "without any real effect"
+    )
+    return Text(f"A method could reach these scores {cause}. Do not quote them as a finding.", "warning")

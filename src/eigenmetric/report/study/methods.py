@@ -61,12 +61,15 @@ def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
         if reading[key] and reading[key] not in ("none", "auto")
     ]
     if reading["confound_columns"]:
-        steps.append(f"cleaned of {joined(reading['confound_columns'])}")
+        steps.append(f"cleaned by regressing out {joined(reading['confound_columns'])}")
     if steps:
         cleaned = reading["confound_strategy"] not in (None, "none")
         yield f"The series were {joined(steps)}{cite('abraham') if cleaned else ''}."
     if reading["high_pass"] or reading["low_pass"]:
-        yield "The filter was a Butterworth filter of order 5, run both ways over each continuous stretch."
+        yield (
+            "The filter was a Butterworth filter of order 5, applied forwards and backwards to each "
+            "continuous segment."
+        )
     if limits := reading["reject"]:
         limit = (
             joined(f"{one:g} for {kind}" for kind, one in limits.items())
@@ -76,19 +79,22 @@ def _data(study: ReportedStudy, cite: Citations) -> Iterator[str]:
         yield f"Samples were rejected at a peak-to-peak amplitude above {limit}, in the signal's unit."
     descriptor = next(iter(study.experiment.descriptors.values()))
     if own := study.experiment.info.own_descriptor:
-        yield f"Each sample alone was turned into a matrix by {joined(own)}."
+        yield f"Each sample was separately turned into a matrix by {joined(own)}."
     if descriptor.representation == "none":
         recipe = descriptor.sentence().replace("The samples", "the matrices", 1).removesuffix(".")
-        yield f"We took {recipe}."
+        yield f"We used {recipe}."
     else:
         shrunk = cite("ledoit") if "ledoit" in str(descriptor.shrinkage) else ""
         yield f"Each sample was described by t{descriptor.sentence()[1:-1]}{shrunk}."
     if descriptor.bands:
-        yield "The bands were filtered by Butterworth filters of order 4, run both ways before any cutting."
+        yield (
+            "The bands were extracted by Butterworth filters of order 4, applied forwards and backwards "
+            "before the signals were cut into samples."
+        )
     if removed := study.examination.removed:
         yield (
             f"The matrix logarithms were adjusted for {joined(removed)} by a linear regression, fitted on "
-            "each training part without the labels."
+            "each training set without the labels."
         )
 
 
@@ -128,8 +134,8 @@ def _comparison(study: ReportedStudy, cite: Citations) -> Iterator[str]:
     if raw := [
         study.results.method_title(one) for one in classifiers if study.results.methods[one].takes_raw
     ]:
-        yield f"{joined(raw)} got the samples themselves, and not their matrices."
-    yield "All fitting and tuning used the training parts alone."
+        yield f"{joined(raw)} used the raw samples instead of their matrices."
+    yield "All fitting and tuning used only the training sets."
     if domain := study.experiment.domain:
         yield (
             f"Each method on matrices was also scored after aligning each {domain} to a common "
@@ -142,7 +148,7 @@ def _comparison(study: ReportedStudy, cite: Citations) -> Iterator[str]:
             f"held-out predictions{cite('tsamardinos')}."
         )
     else:
-        yield reported + (", chosen inside the training part." if study.is_chosen_in_training else ".")
+        yield reported + (", chosen on the training set alone." if study.is_chosen_in_training else ".")
 
 
 def _tests(study: ReportedStudy, cite: Citations) -> Iterator[str]:
@@ -150,7 +156,7 @@ def _tests(study: ReportedStudy, cite: Citations) -> Iterator[str]:
     if examination.covariate_checks:
         found = joined(one.name for one in examination.covariate_checks if one.predicts) or "none"
         yield (
-            f"Of {counted(len(examination.covariate_checks), 'covariate')} checked as confounds, "
+            f"We checked {counted(len(examination.covariate_checks), 'covariate')} for confounding; "
             f"{found} predicted the label."
         )
     if excused := [one.name for one in examination.covariate_checks if one.predicts and one.excused]:
@@ -167,9 +173,9 @@ def _tests(study: ReportedStudy, cite: Citations) -> Iterator[str]:
         yield f"The tests left out {counted(n_anomalous, 'anomalous sample')}."
     if examination.connections:
         yield (
-            "Each entry of the matrices was correlated with the label in the tangent space at their mean, "
-            "in the channels' own coordinates, and corrected for the family-wise error by the largest "
-            "correlation of each permutation."
+            "The matrices were mapped to the tangent space at their mean, in the channels' own coordinates, "
+            "and each entry was correlated with the label. The p-values were corrected for the family-wise "
+            "error rate using the largest correlation of each permutation."
         )
     if examination.networks:
         yield "The mean entry of each pair of networks was tested in the same way."

@@ -18,10 +18,9 @@ _MOST_OPEN, _MOST_IN_MATRIX, _MOST_METHODS = 12, 30, 8
 
 
 def section(study: ReportedStudy) -> Section:
-    lead = f"All of this rests on the held-out predictions of {study.results.phrase(study.statistics.model)}"
-    lead += "."
+    lead = f"This section uses the held-out predictions of {study.results.phrase(study.statistics.model)}."
     if study.statistics.n_candidates > 1:
-        lead += " Unlike the score at the top, it is not corrected for the choice among methods."
+        lead += " Unlike the score at the top, these figures are not corrected for picking the best method."
     rows = study.experiment.predictions_of(study.statistics.model, study.task)
     if study.experiment.design.problem.has_classes:
         blocks = [_folded(_classes(study)), *_curves(study, rows), _confusion(study)]
@@ -46,9 +45,8 @@ def _subjects(study: ReportedStudy) -> list[Block]:
     scores = {study.results.title(candidate): study.scale * one for candidate, one in shown.items()}
     chance = study.scale * study.statistics.finding.chance if study.scorer.is_share else np.nan
     caption = (
-        f"The held-out score of each of {counted(len(found.names), found.noun)} under each method, "
-        "joined by a "
-        "line. The squares are the means, with one standard deviation to either side."
+        f"The held-out scores of {counted(len(found.names), found.noun)} under each method. Each line joins "
+        f"the scores of one {found.noun}. The squares show the mean ± one standard deviation."
     )
     caption += " The dotted line is chance." if np.isfinite(chance) else ""
     return [Figure(study.folder, "paired-scores", caption, charts.paired_points(scores, chance, study.axis))]
@@ -85,8 +83,9 @@ def _curves(study: ReportedStudy, rows: pd.DataFrame) -> list[Block]:
     parts = ["The ROC curve of a class against the rest; the dotted line is chance."] if curves else []
     if reliability:
         parts.append(
-            "Calibration of what predict --proba gives: how often the predicted class is right, against its "
-            "probability, with all classes counting alike. On the dotted line the two agree."
+            "The calibration curve checks the probabilities from eigenmetric predict --proba. It shows how "
+            "often the predicted class is correct at each predicted probability, with all classes weighted "
+            "equally. Perfect calibration lies on the dotted line."
         )
     return [
         Figure(
@@ -131,8 +130,9 @@ def _planes(study: ReportedStudy) -> list[Block]:
     if not (planes := study.selection and study.selection.planes):
         return []
     caption = (
-        f"{len(planes.targets):,} held-out samples; both maps were fitted on other samples. Before learning: "
-        "the two leading principal components. After: the two directions that best part the labels under the "
-        "model's metric. Two classes have one such direction, and the other axis is a principal component."
+        f"{len(planes.targets):,} held-out samples, projected to two dimensions. Both projections were "
+        "fitted on other samples. Before learning, the axes are the first two principal components. After "
+        "learning, they are the two directions that best separate the labels under the model's metric. With "
+        "two classes there is only one such direction, so the second axis is a principal component."
     )
     return [Figure(study.folder, "before-after", caption, charts.planes(planes))]

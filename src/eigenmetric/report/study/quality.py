@@ -31,14 +31,14 @@ _MOST_LABELLED, _MOST_DOTS = 12, 1500
 def section(study: ReportedStudy) -> Section:
     found = study.examination
     caption = (
-        "Each measure of quality against the label. A bar is a class's median, and a red dot an anomalous "
-        "sample. The p-value is that of the check for confounds."
+        "Each measure of data quality, plotted against the label. A bar marks the median of a class, and a "
+        "red dot marks an anomalous sample. The p-values come from the check for confounds."
     )
     words = {"motion": "motion", "n_times": "time points", "rejected": "rejected data", "onset": "onsets"}
     if unknown := [word for name, word in words.items() if name not in found.quality]:
-        caption += f" The files say nothing of {joined(unknown).replace(' and ', ' or ')}."
+        caption += f" The files have no information on {joined(unknown).replace(' and ', ' or ')}."
     return Section(
-        "Does quality go with the label?", [Figure(study.folder, "quality", caption, _panels(found))]
+        "Is data quality related to the label?", [Figure(study.folder, "quality", caption, _panels(found))]
     )
 
 
@@ -61,8 +61,8 @@ def _panels(found: Examination) -> Drawing:
 
 def _verdict(name: str, check: CovariateCheck | None) -> str:
     if check is None:
-        return "None anomalous" if name == ANOMALOUS else "Alike in all"
-    verdict = "A confound" if check.is_confound else "In doubt" if check.is_in_doubt else "No confound"
+        return "None anomalous" if name == ANOMALOUS else "Same in all samples"
+    verdict = "A confound" if check.is_confound else "Borderline" if check.is_in_doubt else "No confound"
     return f"{verdict}, p {shuffled_p(check.p_value)}"
 
 

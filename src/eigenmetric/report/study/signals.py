@@ -46,7 +46,7 @@ def power_maps(study: ReportedStudy, found: Connections) -> list[Block]:
         for one in scalp.split(Map(label(name, 26), found.channels, effects[own], p[own] < LEVEL))
     ]
     strongest = np.sort(np.argsort([-np.abs(one.values).max() for one in shown], kind="stable")[:_MOST_MAPS])
-    caption = f"The effect in each channel's power. Red is higher in the class named first. {_MARKS}"
+    caption = f"The effect in each channel's power. Red means more power in the class named first. {_MARKS}"
     caption += f" Shown: the strongest {_MOST_MAPS} of {len(shown)} maps." if len(shown) > _MOST_MAPS else ""
     drawing = maps(scalp, [_in_two_lines(shown[place]) for place in strongest])
     return [Figure(study.folder, "scalp-effect", caption, drawing)]
@@ -70,9 +70,10 @@ def patterns(study: ReportedStudy) -> list[Block]:
         )
     ]
     caption = (
-        "The model's patterns (Haufe et al., 2014): how the signal changes when the held-out output for the "
-        "named class rises by one standard deviation. Each is drawn for what that output follows most "
-        "closely. Unlike weights, patterns can be read as the place of the activity."
+        "The model's activation patterns (Haufe et al., 2014). Each map shows how the signal changes when "
+        "the model's held-out output for the named class rises by one standard deviation. It is drawn for "
+        "the signal feature that this output follows most closely. Unlike a model's weights, patterns can be "
+        "read as showing where the activity is."
     )
     return [Figure(study.folder, "scalp-patterns", caption, maps(scalp, shown[: 2 * _MOST_MAPS]))]
 
@@ -93,10 +94,12 @@ def courses(study: ReportedStudy) -> list[Block]:
         )
         caption = (
             f"Each class's mean {what} in the channel where the classes differ most, with one standard error "
-            f"over the {over}. The bar marks the {points} with p < {LEVEL} there, corrected for all channels "
-            f"and {points}."
+            f"over the {over}. The bar marks the {points} with p < {LEVEL} in that channel, corrected for "
+            f"testing all channels and {points}."
         )
-        caption += f" The maps show each contrast where it is strongest. {_MARKS}" if scalp else ""
+        caption += (
+            f" The scalp maps show each contrast at the {points} where it peaks. {_MARKS}" if scalp else ""
+        )
         blocks.append(Figure(study.folder, found.kind, caption, _courses(found, scalp, *unit_of(study))))
     return blocks
 

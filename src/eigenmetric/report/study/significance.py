@@ -25,20 +25,22 @@ def _chance(study: ReportedStudy) -> list[Block]:
     test = study.examination.chance
     if test is None:
         is_off = study.examination.obstacle == "no test"
-        why = "comparison.permutations is below 20" if is_off else "the design allows none, as the top says"
+        no_way = "the design of the study does not allow one. The top of this report says why"
+        why = "comparison.permutations is below 20" if is_off else no_way
         return [Text(f"No permutation test ran: {why}.")]
     scorer = SCORERS[test.measure]
     text = (
-        f"The test model has a {scorer.title} of {scorer.printed(test.observed)}. With the labels "
-        f"shuffled {len(test.shuffled):,} times ({test.scheme}), its mean is "
-        f"{scorer.printed(test.shuffled.mean())}, and p {shuffled_p(test.p_value)}. The test model is the "
-        f"best of {ridge_models(test)}, picked anew for each shuffle. So the p-value does not depend on "
-        "which method won."
+        "The permutation test uses a simple model of its own, so its p-value does not depend on which of the "
+        f"compared methods won. With the true labels, this test model has a {scorer.title} of "
+        f"{scorer.printed(test.observed)}. Over {len(test.shuffled):,} shuffles of the labels (exchanging "
+        f"{test.scheme}), it averages {scorer.printed(test.shuffled.mean())}, which gives "
+        f"p {shuffled_p(test.p_value)}. The test model is the best of {ridge_models(test)}, and is chosen "
+        "again for each shuffle."
     )
     if study.examination.is_evened:
         text += (
-            " How many samples belong together goes with the label, which could fool this test and that of "
-            "the connections. So both take as many from each such set."
+            " The labels differ in how many samples each subject, group or block contributes. That could "
+            "bias this test and the tests of the connections, so they use matched numbers of samples."
         )
     scale = 100 if scorer.is_share else 1
     drawing = charts.shuffles(scale * test.shuffled, scale * test.observed, study.axis)
@@ -51,8 +53,8 @@ def _covariate_checks(study: ReportedStudy) -> Block:
     checks = study.examination.covariate_checks
     if not checks:
         return Text(
-            "No confound could be looked for, since the data names no site, group or other column. Add those "
-            "that you know, such as the site, the age and the head motion."
+            "Confounds could not be checked, because the data has no site, group or other column. Add a "
+            "column for each possible confound that you know of, such as site, age or head motion."
         )
     within = (
         "The model, within its levels"
@@ -65,10 +67,12 @@ def _covariate_checks(study: ReportedStudy) -> Block:
         f"How well each column alone predicts the label: {study.scorer.title} {study.unit}",
         ["Column", "Alone", "With shuffled labels", "p", within],
         [_row(study, check) for check in checks],
-        "“Alone” is the best guess from the column's level, scored on the samples that it was taken from. "
-        f"The shuffled labels show how far that flatters it. A confound has p ≤ {CONFOUND_P} and explains at "
-        f"least {LEAST_EXPLAINED:.0%} more of the labels' variance than by chance. Numbers are cut into "
-        "ranges. The last column is not corrected for the choice among methods.",
+        "“Alone” is the score of predicting the label from that column only. It is fitted and scored on the "
+        "same samples, so it is optimistic: compare it with the score under shuffled labels. A column counts "
+        f"as a confound if p ≤ {CONFOUND_P} and it explains at least {LEAST_EXPLAINED:.0%} more of the "
+        "labels' variance than it would by chance. A column's levels are its distinct values, and a "
+        "numeric column is divided into ranges. The last figure in each row is the model's score among "
+        "samples of the same level. It is not corrected for picking the best method.",
         cards=True,
     )
 
@@ -76,16 +80,16 @@ def _covariate_checks(study: ReportedStudy) -> Block:
 def _row(study: ReportedStudy, check: CovariateCheck) -> Row:
     remarks = [f"{len(set(check.levels)):,} {'ranges' if check.is_numeric else 'levels'}"]
     if strays := listing(study.examination.strays.get(check.name, []), 3):
-        remarks.append(f"taken as missing: {strays}")
+        remarks.append(f"treated as missing: {strays}")
     if not check.can_tell:
         remarks[0] += ", each with a single label"
         return [Cell(check.name, "; ".join(remarks)), *[Cell(ABSENT)] * 4]
     if check.given:
         remarks[0] += f", together with the {joined(check.given)}"
     if not (check.has_few_levels or check.predicts):
-        remarks[0] += ", too many for a good check"
+        remarks[0] += ", too many for a reliable check"
     if check.predicts:
-        remarks.append("listed as no confound" if check.excused else "a confound")
+        remarks.append("listed in comparison.not_confounds" if check.excused else "a confound")
     remarks += ["removed"] if check.name in study.examination.removed else []
     within = Cell(ABSENT)
     if found := study.statistics.within_levels[check.name]:

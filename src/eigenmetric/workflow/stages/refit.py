@@ -53,7 +53,9 @@ def run(
             break
         passed_over.append(saved)
     else:
-        raise InputError("No method can be saved without pickle. Add one of ours to comparison.methods.")
+        raise InputError(
+            "No method can be saved without pickle. Add a built-in method to comparison.methods."
+        )
     if pool.takes_raw(saved):
         pool.add_model_for_matrices(plain, candidates)
     best_aligned, aligned = None, None
@@ -95,26 +97,36 @@ def _reason(
     given: bool,
 ) -> str:
     if not ranking.scores:
-        return "The training part is too small to hold samples out, so the first that can be stored is taken."
-    where = "inside the training part; the test part had no say" if given else "over the folds"
-    among = f"{len(ranking.scores)} candidates"
+        return (
+            "The training set is too small to compare the methods by cross-validation, so the first method "
+            "that can be saved was taken."
+        )
+    where = "within the training set; the test set was not used" if given else "on the held-out samples"
+    among = f"the {len(ranking.scores)} candidates"
     sentences = []
     if passed_over:
-        among = "the others"
-        best, why = passed_over[0], "cannot be stored without pickle"
+        among = "the methods that can be saved"
+        best, why = passed_over[0], "it cannot be stored without pickle, which model files never use"
         name = best.method if best.method == best.classifier else f"{best.method} with {best.classifier}"
         if keeps_samples:
-            why = "would put training samples into model.npz, which comparison.keep_samples=true allows"
+            why = (
+                "model.npz would then contain training samples. To allow that, set "
+                "comparison.keep_samples=true"
+            )
         sentences.append(
-            f"The method {name} ranked higher ({scorer.printed(ranking.scores[best])}), but {why}."
+            f"The method {name} ranked higher ({scorer.printed(ranking.scores[best])}) but was not saved, "
+            f"because {why}."
         )
     sentences.append(
-        f"The saved one, {saved.method}, has the best {scorer.title} of {among} "
+        f"Of {among}, the saved one ({saved.method}) has the best {scorer.title} "
         f"({scorer.printed(ranking.scores[saved])}) {where}."
     )
     if ranking.n_shared < ranking.n_most:
         sentences.append(
-            f"All were compared on the {ranking.n_shared:,} of {ranking.n_most:,} predictions that each has."
+            f"The methods were compared on the {ranking.n_shared:,} of {ranking.n_most:,} predictions that "
+            "all of them made."
         )
-    sentences.append("As the best of several, that figure is optimistic.")
+    sentences.append(
+        "That figure is optimistic, because it is not corrected for picking the best of several."
+    )
     return " ".join(sentences)

@@ -62,14 +62,18 @@ def run(
 def _removal_notes(design: Design, folds: list[Fold]) -> list[str]:
     notes, table = [], covariate_table(design.study, design.removed)
     for (name, is_numeric), cells in zip(design.removed.items(), table.T, strict=True):
-        how = "as a straight line" if is_numeric else f"by the mean of each of its {len(set(cells))} levels"
-        notes.append(f"The effect of {name} is removed {how}, fitted on each training part.")
+        how = (
+            "by linear regression"
+            if is_numeric
+            else f"using the mean of each of its {len(set(cells))} levels"
+        )
+        notes.append(f"The effect of {name} is removed {how}, fitted on each training set.")
         if not is_numeric and (
             unseen := {cell for train, test in folds for cell in set(cells[test]) - set(cells[train])}
         ):
             notes.append(
-                f"The effect of a {name} that a training part lacks cannot be removed from its test samples. "
-                f"That is so for {listing(sorted(unseen))}."
+                f"The effect of {name} cannot be removed from test samples whose {name} does not occur in "
+                f"the training set. This affects {listing(sorted(unseen))}."
             )
     return notes
 
