@@ -56,7 +56,7 @@ def as_samples(pictures: Array) -> Study:
 
 def pictures(data: Data) -> tuple[Array, Array]:
     """Brodatz pictures of 256 × 256 pixels. A trial takes the last few, which are hard to tell apart."""
-    items = brodatz.read(_found("brodatz", data.data_dir)).samples[data.pick(0, -6) :]
+    items = brodatz.read(found("brodatz", data.data_dir)).samples[data.pick(0, -6) :]
     return np.stack([grey_picture(item, 256) for item in items]), np.arange(len(items))
 
 
@@ -81,13 +81,13 @@ def wide(data: Data) -> tuple[Array, Array]:
 
 def vectors(data: Data) -> tuple[Array, Array]:
     """The features of PubFig."""
-    samples = pubfig.read(_found("pubfig", data.data_dir))
+    samples = pubfig.read(found("pubfig", data.data_dir))
     return np.stack(samples.samples).astype(float), np.unique(samples.labels, return_inverse=True)[1]
 
 
 def trials(data: Data) -> tuple[Array, Array]:
     """The 22 × 22 covariances of BCI IV 2a. A code is four times the subject's number, plus the class's."""
-    samples = bci_iv2a.read(_found("bci_iv2a", data.data_dir))
+    samples = bci_iv2a.read(found("bci_iv2a", data.data_dir))
     assert samples.groups is not None
     subjects, classes = (np.unique(one, return_inverse=True)[1] for one in (samples.groups, samples.labels))
     step = data.pick(1, 7)
@@ -102,7 +102,7 @@ def _covariances(data: Data, descriptor: Descriptor) -> tuple[Array, Array]:
 _MAKERS = {maker.__name__: maker for maker in (pictures, tiles, many_tiles, wide, vectors, trials)}
 
 
-def _found(name: str, data_dir: Path) -> Path:
+def found(name: str, data_dir: Path) -> Path:
     path = find(name, data_dir)
     if path is None:
         raise unavailable(name, data_dir, None)

@@ -23,6 +23,8 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src/eigenmetric"
 PAGES = [
     "README.md",
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
     "config/README.md",
     "workflow/README.md",
     *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md")),

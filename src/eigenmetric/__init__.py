@@ -7,7 +7,7 @@ the command line starts without NumPy.
 from importlib import import_module
 from typing import Any
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 _PUBLIC = {
     "AdaptiveClassifier": "estimators.adaptive.classifier",

@@ -92,7 +92,7 @@ def test_epochs_are_rejected_by_their_swing_and_a_limit_in_another_unit_is_refus
 
 def scalp(names):
     """A field that varies linearly over the head, which splines recover; and a little noise."""
-    info = mne.create_info(names, RATE, "eeg").set_montage("standard_1005")
+    info = mne.create_info(names, RATE, "eeg").set_montage("colin27_1005")
     field = np.array([one["loc"][:3] for one in info["chs"]]) @ session()[:3]
     return 1e-5 * field + 1e-8 * np.random.default_rng(0).normal(size=field.shape)
 

@@ -151,6 +151,7 @@ def write_stack(path, **arrays):
         {"representation": "inverse-covariance"},
         {"ridge": 0.1},
         {"shrinkage": 0.1},
+        {"shrinkage": 0.1, "representation": "correlation"},
     ],
 )
 def test_load_warns_that_it_leaves_given_matrices_unchanged(tmp_path, setting):

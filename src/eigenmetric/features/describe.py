@@ -117,9 +117,10 @@ def shrinkage_notes(shares: list[float]) -> list[str]:
     if not shares or (np.median(shares) < 0.5 and max(shares) < 1):
         return []
     return [
-        f"The correlations are weak beside their noise, so the shrinkage takes {np.median(shares):.0%} of "
-        f"them in the median, and all in {shares.count(1):,} of {len(shares):,} matrices. A share such as "
-        "descriptor.shrinkage=0.1 keeps them."
+        "The correlations between channels are weak compared with their noise. So the automatic shrinkage "
+        f"reduces them by {np.median(shares):.0%} in a typical matrix, and removes them all in "
+        f"{shares.count(1):,} of {len(shares):,} matrices. To keep them, set a fixed amount such as "
+        "descriptor.shrinkage=0.1."
     ]
 
 

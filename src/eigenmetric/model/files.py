@@ -136,11 +136,13 @@ def _changes_to_matrices(model: Any) -> list[str]:
     spec = getattr(model, "spec", None)
     if spec is None or spec.kind != "matrix" or spec.descriptor.drop_channels:
         return []
-    if spec.descriptor.representation == "correlation":
-        return []
     descriptor = spec.descriptor.model_dump(mode="json")
+    # The diagonal shows correlations and a ridge on them, but not their shrinkage.
+    is_correlation = spec.descriptor.representation == "correlation"
+    if is_correlation and spec.descriptor.ridge:
+        return []
     return [
         f"descriptor.{key}={descriptor[key]}"
-        for key in ("representation", "shrinkage", "ridge")
+        for key in (["shrinkage"] if is_correlation else ["representation", "shrinkage", "ridge"])
         if descriptor[key] and descriptor[key] not in ("none", "covariance")
     ]

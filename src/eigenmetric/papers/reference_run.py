@@ -45,7 +45,7 @@ class ReferenceMatch:
         if len(self.unsteady):
             parts.append(f"Rounding moves {len(self.unsteady):,} of them, so those are compared as means.")
         if self.n_unlike and len(self.rows) + len(self.unsteady):
-            parts.append(f"Not compared, for other settings or data: {self.n_unlike:,}.")
+            parts.append(f"Another {self.n_unlike:,} had other settings or data, and were not compared.")
         if self.other_data:
             parts.append(f"The files of {', '.join(self.other_data)} are not those of the reference run.")
         return " ".join(parts)

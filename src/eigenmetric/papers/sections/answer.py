@@ -55,7 +55,7 @@ def section(results: PaperResults) -> Section:
     stable, cause = _explanations(results)
     points = [
         ("The paper", f"{PAPER}, CVPR 2017."),
-        ("All its figures", _count_of_all(list(results.claims.values()))),
+        ("All its results", _count_of_all(list(results.claims.values()))),
         ("Stability", stable),
         ("The cause", cause),
         ("Cayley-Klein metrics", retrieval.finding(results)),
@@ -107,9 +107,9 @@ def _count_of_all(claims: list[ClaimResult]) -> str:
         "test scores in view, which is no independent confirmation."
     )
     return (
-        f"Of {len(open_to_test)}, {_tally(open_to_test)}.{picked if n_picked else ''} Nobody could test "
-        f"another {len(claims) - len(open_to_test)}: systems that the paper only quotes, and its unnamed "
-        "pairs."
+        f"Of its {len(open_to_test)} figures, {_tally(open_to_test)}.{picked if n_picked else ''} Nobody "
+        f"could test another {len(claims) - len(open_to_test)}: systems that the paper only quotes, and its "
+        "unnamed pairs."
     )
 
 
@@ -168,7 +168,8 @@ def _main_table(results: PaperResults, main: list[ClaimResult]) -> Table:
     notes = [_WAYS, *_ranges(results, main)]
     if any(found.basis and found.basis.unit == "pair" for found in main):
         notes.append(
-            "The Brodatz pairs are those on which no learning does worst, which flatters any learner."
+            "The Brodatz pairs were picked because the baseline does worst on them, which flatters any "
+            "learner."
         )
     if "brodatz-pairs-cv" in results.public and (
         fair := ReportedTask(results, "brodatz-pairs-cv").gain(ALPHA, PLAIN, "accuracy")

@@ -25,8 +25,8 @@ ALGORITHM = [
 
 _RIVALS = (
     "The comparison methods",
-    "They were written anew, and follow the published descriptions as we know them. Their searches are ours, "
-    "and stand under each experiment.",
+    "We wrote them ourselves, following the published descriptions as we know them. We also chose their "
+    "hyperparameter searches, which are listed under each experiment.",
 )
 _CAYLEY_KLEIN = (
     "Cayley-Klein learning",
@@ -85,7 +85,7 @@ BY_EXPERIMENT = {
         (
             "ADHD-200, unseen sites",
             "Two sites have only controls, so the predictions for all sites are pooled into one score. "
-            "Read it against chance, a balanced accuracy of 50%, and beside the scores within sites: the "
+            "Compare it with chance, a balanced accuracy of 50%, and with the scores within sites. The "
             "sites differ in their share of patients, so a pooled score can rise by telling them apart.",
         )
     ],
@@ -93,8 +93,8 @@ BY_EXPERIMENT = {
         (
             "HDM05",
             "The paper gives no protocol. Actors bd and mm train, as we recall Harandi et al. (2014). The "
-            "public copy has 11 of the 14 classes, and a split that is solved without learning can show no "
-            "gain; hdm05-actors takes every pair of training actors.",
+            "public copy has 11 of the 14 classes. If a split is already solved without learning, it cannot "
+            "show a gain, so the experiment hdm05-actors tries every pair of training actors.",
         ),
         _RIVALS,
     ],
@@ -120,7 +120,7 @@ def section(results: PaperResults) -> Section:
     items = list(ALGORITHM) if "alpha-cml" in results.methods else []
     items += dict.fromkeys(item for name in results.public for item in BY_EXPERIMENT.get(name, []))
     lead = Text(
-        "This describes the shipped configs. This run's own settings stand under Provenance.", "status"
+        "This describes the shipped configs. This run's own settings are listed under Provenance.", "status"
     )
     blocks: list[Block] = [lead, Points(items)] if items else []
     if not results.public:

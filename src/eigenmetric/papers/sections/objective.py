@@ -37,8 +37,8 @@ def section(results: PaperResults) -> Section:
         )
         caption = (
             f"{results.experiment_title(TEXTURES)}: a line is one split and a dot one step, from the "
-            "start at 100%. Accuracy is that of leave-one-out 1-NN on the training half, so a fall is no "
-            "overfitting."
+            "start at 100%. Accuracy is that of leave-one-out 1-NN on the training half, so overfitting "
+            "cannot explain a fall."
         )
         blocks += [
             Text(MECHANISM),
@@ -110,7 +110,7 @@ def _repairs(results: PaperResults) -> Table:
         gains = [_with_worst(task.gain(candidate, PLAIN)) for candidate in candidates]
         rows.append([task.title_with_measure, score_cell(task.score(PLAIN), bare=True), *gains])
     note = (
-        'Both repairs are ours, and no verdict rests on them. “Best step” is AlphaCML(stop="accuracy"): '
+        'Both repairs are ours, and they affect no verdict. “Best step” is AlphaCML(stop="accuracy"): '
         "Algorithm 1, but it keeps the step that classifies the training data best. α-NN is "
         'AlphaCML(objective="neighbours").'
     )

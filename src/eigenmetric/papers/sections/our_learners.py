@@ -23,7 +23,7 @@ def section(results: PaperResults) -> Section:
     """Kept apart from the reproduction: nothing here bears on a verdict."""
     blocks: list[Block] = []
     if tasks_with(results, *OUR_METHODS):
-        text = "These learners are our own. No paper claims their figures, and no verdict rests on them."
+        text = "These learners are our own. No paper claims their figures, and they affect no verdict."
         blocks += [Text(f"{text} {finding(results)}".strip()), *_gains_figure(results)]
         blocks += [_overview(results, "knn1"), *map(_site_warning, tasks_of(results))]
         blocks += [_overview(results, "svm"), _log_vectors(results)]
@@ -82,7 +82,7 @@ def _gains_figure(results: PaperResults) -> list[Block]:
         if any(candidate in gains for gains in typical)
     }
     axis = "Typical gain of 1-NN over no learning, in points, with 95% intervals"
-    axis += "\nSplits count as independent draws from these very data"
+    axis += "\nSplits count as independent draws from these same data"
     if "†" in footnotes:
         axis += "\n† On part of the splits"
     if "‡" in footnotes:

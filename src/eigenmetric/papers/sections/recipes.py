@@ -29,7 +29,7 @@ def section(results: PaperResults) -> Section:
         Section("Brodatz: crop first, or filter first", _textures(results)),
         Section("MSR-Action3D: a grid of recipes", _skeletons(results)),
     ]
-    return Section("How much the features decide", parts)
+    return Section("How much the results depend on the features", parts)
 
 
 def _textures(results: PaperResults) -> list[Block]:
@@ -43,9 +43,9 @@ def _textures(results: PaperResults) -> list[Block]:
         gains = [_typical_and_mean(results, task, candidate) for candidate in (ALPHA, REPAIRED, LEML)]
         rows.append([Cell(*TEXTURES[name]), score_cell(plain, bare=True), below, *gains])
     text = (
-        "The paper crops the tiles and then takes their features, and so do our verdicts. The other recipe "
-        "resizes a picture to 256 pixels, filters it whole and then cuts it, so its filters reach across "
-        "training and test tiles. Each recipe has its own hardest pairs."
+        "The paper crops the tiles and then computes their features. Our verdicts use that recipe. The "
+        "other one resizes a picture to 256 pixels, filters it whole and then cuts it, so its filters "
+        "reach across training and test tiles. Each recipe has its own hardest pairs."
     )
     header = ["Experiment", "No learning, %", "Pairs below chance", "α-CML", "α-NN (ours)", "LEML"]
     caption = "Typical gain of 1-NN in points, with the mean"
@@ -64,10 +64,11 @@ def _skeletons(results: PaperResults) -> list[Block]:
     if not grids:
         return []
     text = (
-        "The paper's features are not public. This grid crosses two kinds of features, normalising, three "
-        "ridges and three kernel widths. It was fixed before it ran, and all of it is shown. A recipe gives "
-        f"the paper's baseline (quoted: {BASELINE}%) if it is within {MARGIN:g} points of it, and its "
-        f"gain (quoted: {number(GAIN, True)}) if it falls at most {MARGIN:g} points short."
+        "The paper's features are not public, so we tried a grid of recipes for them: two kinds of "
+        "features, with and without normalising, three ridges and three kernel widths. We fixed the grid "
+        f"before it ran, and show all of it. The paper reports {BASELINE}% without learning and a gain of "
+        f"{number(GAIN, True)} points. A recipe matches that accuracy if it is within {MARGIN:g} points of "
+        f"it, and matches that gain if it falls at most {MARGIN:g} points short."
     )
     points = {
         title: [
@@ -78,7 +79,7 @@ def _skeletons(results: PaperResults) -> list[Block]:
     caption = "The gain of α-CML against the accuracy without learning: a marker for each recipe."
     return [
         Text(text),
-        *(Text(f"{title}: {_answer(list(recipes.values()))}") for title, recipes in grids.items()),
+        *(Text(f"{title}. {_answer(list(recipes.values()))}") for title, recipes in grids.items()),
         Text(_carried_over(*grids.values()) if len(grids) == len(RECIPE_GRIDS) else ""),
         Figure("", "msr-recipes", caption, charts.gain_against_baseline(points, (BASELINE, GAIN))),
         Section("Every recipe", [_table(grids)], folded=True),
@@ -93,13 +94,16 @@ def _answer(recipes: list[Recipe]) -> str:
     level = [recipe for recipe in recipes if recipe.has_papers_baseline]
     gaining = [recipe for recipe in recipes if recipe.has_papers_gain]
     both = sum(recipe.has_papers_gain for recipe in level)
-    text = f"{both or 'none'} of {counted(len(recipes), 'recipe')} {'give' if both > 1 else 'gives'} both."
+    text = (
+        f"Of {counted(len(recipes), 'recipe')}, {both or 'none'} {'match' if both > 1 else 'matches'} both "
+        "the paper's accuracy without learning and its gain."
+    )
     if level:
         best = number(max(recipe.gain.value for recipe in level), True)
-        text += f" Of the {len(level)} with the paper's baseline, the best gains {best}."
+        text += f" Among the {len(level)} with that accuracy, the largest gain is {best} points."
     if gaining:
         best = number(max(recipe.baseline for recipe in gaining))
-        text += f" Of the {len(gaining)} with its gain, the best starts at {best}%."
+        text += f" Among the {len(gaining)} with that gain, the best accuracy without learning is {best}%."
     return text
 
 

@@ -18,8 +18,9 @@ from eigenmetric.report.wording import gain_cell, joined, score_cell
 N_QUERIES = 3
 SOURCE = (
     "Bi, Fan and Wu, “Beyond Mahalanobis Metric: Cayley-Klein Metric Learning”, CVPR 2015. We have only its "
-    "supplement, which prints no score. The claim tested is that the curved metrics retrieve better than "
-    "their flat twins: it is judged by top-5 precision."
+    "supplement, which prints no score. We test its claim that the curved metrics retrieve better than "
+    "the flat (Mahalanobis) metrics that they extend. We judge it by top-5 precision: the share of the five "
+    "nearest pictures that have the query's class."
 )
 
 
@@ -82,7 +83,7 @@ def _curvature(results: PaperResults, names: list[str]) -> Table:
     header = ["Comparison", "3-NN accuracy", "Top-5 precision", "Mean average precision", "Verdict"]
     note = (
         "These are mean gains, and their intervals allow for other samples of the same kind. The verdict "
-        "asks only what random splits of these very samples give, so it can be surer."
+        "asks only what random splits of these same samples give, so it uses a narrower interval."
     )
     caption = "What curvature gains, in points, with 95% intervals"
     return Table("", "curvature", caption, header, rows, note, cards=True)

@@ -13,7 +13,9 @@ from eigenmetric.report.wording import count_cell, number, number_cell
 
 _METHOD = (
     "Two computers round differently, and a result should not depend on that. So we fit α-CML again and "
-    "again. For each further fit, or draw, we change the sixteenth digits of its training matrices at random."
+    "again. For each further fit, or draw, we change the sixteenth digits of its training matrices at "
+    "random. How far a score can fall depends on the treatment of equal eigenvalues, which the paper "
+    "leaves open; the manual's page on stability compares the choices."
 )
 
 
@@ -52,8 +54,8 @@ def finding(results: PaperResults) -> str:
     if np.ptp(draws) <= MARGIN:
         return f"Rounding moves the accuracy of α-CML by {number(np.ptp(draws))} points at most."
     return (
-        f"α-CML can be unstable. On {task.phrase}, changing the matrices in their sixteenth digit gives "
-        f"accuracies from {number(draws.min())}% to {number(draws.max())}%."
+        f"α-CML, as we read the paper, can be unstable. On {task.phrase}, changing the matrices in their "
+        f"sixteenth digit gives accuracies from {number(draws.min())}% to {number(draws.max())}%."
     )
 
 

@@ -19,7 +19,7 @@ from eigenmetric.report.blocks import Block, Row, Section, Table, Text
 from eigenmetric.report.tasks import ReportedTask
 from eigenmetric.report.wording import gain_phrase, number_cell, score_cell, score_phrase
 
-_AGAINST_SITES = {1: "is clearly above", 0: "cannot be told from", -1: "is clearly below"}
+_AGAINST_SITES = {1: "is clearly above", 0: "does not clearly differ from", -1: "is clearly below"}
 
 
 def section(results: PaperResults) -> Section:

@@ -24,8 +24,9 @@ def readings(results: PaperResults) -> list[Block]:
     ]
     better, worse = signs.count(1), signs.count(-1)
     text = (
-        "The paper leaves open the scale of the matrices, the line search and more. Verdicts rest on the "
-        f"default reading alone. In {counted(len(signs), 'comparison')} with no learning, the other "
+        "The paper does not specify the scale of the matrices, the line search and other details, so we also "
+        "ran other readings of it. The verdicts use only the "
+        f"default reading. In {counted(len(signs), 'comparison')} against no learning, the other "
         f"readings are clearly better in {better or 'none'} and clearly worse in {worse or 'none'}, with no "
         "correction for their number."
     )

@@ -20,7 +20,10 @@ def _rule(results: PaperResults) -> list[Block]:
     rows: list[Row] = [[kind, verdict_cell(verdict), rule] for kind, verdict, rule in RULE]
     rule = Table("", "", "", ["Published figure", "Verdict", "When"], rows, cards=True)
     return [
-        Text("One rule gives every verdict. “Not reproduced” describes this run and its departures."),
+        Text(
+            "One rule gives every verdict. “Not reproduced” means that this run, with its departures from "
+            "the paper, did not show the result."
+        ),
         Text(BOTH_WAYS),
         Section("The rule for verdicts", [rule], folded=True),
         Section(f"All {len(results.claims)} claims, as in claims.csv", [all_claims(results)], folded=True),
@@ -40,7 +43,9 @@ def _reference(results: PaperResults) -> list[Block]:
     names = wording.joined(
         f"{results.method_title(method)} on {results.experiment_phrase(name)}" for name, method in unsteady
     )
-    warning = f"Another processor can give other scores for {names}. Read those as one draw of several."
+    warning = (
+        f"Another processor can give other scores for {names}. Do not quote one of those without its range."
+    )
     return [
         Text(results.match.sentence),
         Text(warning if names else ""),

@@ -182,7 +182,7 @@ def warnings(study: ReportedStudy) -> list[str]:
         known = joined([in_words([check.name]), *(f"the {noun}" for noun in check.given)])
         alone = study.scorer.printed(check.alone)
         texts.append(
-            f"Confound: predicting the label from only {known} gives a {study.scorer.title} of {alone}. "
+            f"Confound: knowing only {known} predicts the label with a {study.scorer.title} of {alone}. "
             f"{_remedy(study, check.name)}"
         )
     if (anomalous := examination.anomalies.is_anomalous).any():
