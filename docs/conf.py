@@ -42,3 +42,4 @@ sphinx_gallery_conf = {
 html_theme = "pydata_sphinx_theme"
 html_title = f"eigenmetric {__version__}"
 html_show_sourcelink = False
+smartquotes = False
