@@ -32,7 +32,7 @@ def main(argv: list[str] | None = None) -> int:
         nargs="+",
         choices=ROWS,
         metavar="ROW",
-        help=f"keep the other results. Rows: {', '.join(ROWS)}",
+        help=f"print these rows, and write nothing. Rows: {', '.join(ROWS)}",
     )
     parser.add_argument("--quick", action="store_true", help="a trial at small sizes, which writes nothing")
     options = parser.parse_args(argv)
@@ -41,16 +41,16 @@ def main(argv: list[str] | None = None) -> int:
             f"{options.data_dir} is not a folder. Give --data-dir the folder that holds the data sets."
         )
 
-    merge = options.only and not options.quick and RESULTS.exists()
-    results: dict[str, Result] = json.loads(RESULTS.read_text(encoding="utf-8")) if merge else {}
+    results: dict[str, Result] = {}
     names = options.only or [name for name, row in ROWS.items() if not row.on_request]
     with TemporaryDirectory() as work:
         for name in names:
             start = perf_counter()
             results[name] = measure(name, options.data_dir.resolve(), Path(work), options.quick)
             print(f"{name} ({perf_counter() - start:.0f} s): {error(results[name]) or 'done'}", flush=True)
-            if not options.quick:
-                write(results)
+    # The page never mixes runs or machines.
+    if not (options.only or options.quick):
+        write(results)
     print(f"\n{render(results)}")
     if options.quick:
         print("\nThis was a trial at small sizes: its figures mean nothing.")
@@ -73,8 +73,7 @@ def measure(name: str, data_dir: Path, work: Path, quick: bool) -> Result:
 
 
 def write(results: dict[str, Result]) -> None:
-    ordered = {name: results[name] for name in ROWS if name in results}
-    RESULTS.write_text(json.dumps(ordered, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    RESULTS.write_text(json.dumps(results, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     PAGE.write_text(insert(PAGE.read_text(encoding="utf-8"), render(results)), encoding="utf-8")
 
 

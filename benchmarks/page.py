@@ -9,26 +9,16 @@ START, END = "<!-- benchmarks -->", "<!-- /benchmarks -->"
 Result = dict[str, Any]
 """The fields of a ``Measurement`` and ``machine``, or else ``error``."""
 
-_HEAD = ("Row", "Work", "Time", "Peak memory", "Beside", "Ratio")
+_HEAD = ("Row", "Work", "Time", "Peak memory", "Compared with", "Ratio")
 
 
 def render(results: dict[str, Result]) -> str:
-    """A table of all rows, how each was measured, and on what."""
-    lines = [
-        _HEAD,
-        ("---",) * len(_HEAD),
-        *(_cells(name, row, results.get(name)) for name, row in ROWS.items()),
-    ]
-    measured = {name: results[name] for name in ROWS if "seconds" in results.get(name, {})}
-    machines: dict[str, list[str]] = {}
-    for name, result in measured.items():
-        machines.setdefault(result["machine"], []).append(f"`{name}`")
+    """A table of the rows of one run, its machine, and how each row was measured."""
+    lines = [_HEAD, ("---",) * len(_HEAD), *(_cells(name, ROWS[name], one) for name, one in results.items())]
+    measured = {name: result for name, result in results.items() if "seconds" in result}
     paragraphs = [
         "\n".join(f"| {' | '.join(cells)} |" for cells in lines),
-        *(
-            f"**Machine{' of ' + ', '.join(names) if len(machines) > 1 else ''}:** {machine}"
-            for machine, names in machines.items()
-        ),
+        *dict.fromkeys(f"**Machine:** {result['machine']}" for result in measured.values()),
         "\n".join(
             f"- `{name}`: {result['method']}{_CHECKS[result['agrees']]}" for name, result in measured.items()
         ),
@@ -51,9 +41,7 @@ def error(result: Result) -> str | None:
     return "answers differ" if result["agrees"] is False else None
 
 
-def _cells(name: str, row: Row, result: Result | None) -> tuple[str, ...]:
-    if result is None:
-        return f"`{name}`", row.work, "", "", row.beside, "not measured"
+def _cells(name: str, row: Row, result: Result) -> tuple[str, ...]:
     if error(result):
         return f"`{name}`", row.work, "", "", row.beside, f"**{error(result)}**"
     time, memory = f"{_figure(result['seconds'])} s", f"{result['gigabytes']:.2f} GB"

@@ -42,28 +42,27 @@ def cells(page, name):
 def test_a_row_shows_its_ratio_or_why_it_has_none(command, name, measured, ratio):
     table = command.render({name: measured})
     assert cells(table, name)[5] == ratio
-    assert cells(table, "gabor")[5] == "not measured"
 
 
-def test_named_rows_are_merged_and_a_failure_loses_no_other(command, monkeypatch, tmp_path):
+def test_only_a_whole_run_is_written_and_a_failure_loses_no_other_row(command, monkeypatch, tmp_path):
     page, results = tmp_path / "page.md", tmp_path / "results.json"
     page.write_text("before\n<!-- benchmarks -->\nstale\n<!-- /benchmarks -->\nafter\n")
-    results.write_text(json.dumps({"knn": result(0.1, 25, machine="Another box.")}))
     monkeypatch.setattr(command, "PAGE", page)
     monkeypatch.setattr(command, "RESULTS", results)
-    outcomes = {"stein": {"error": "exit status 1"}, "gabor": result(1, 50)}
-    monkeypatch.setattr(command, "measure", lambda name, *_: outcomes[name])
-    arguments = ["--data-dir", str(tmp_path), "--only", "stein", "gabor"]
+    failures = {"stein": {"error": "exit status 1"}}
+    monkeypatch.setattr(command, "measure", lambda name, *_: failures.get(name, result(1, 50)))
+    arguments = ["--data-dir", str(tmp_path)]
 
-    command.main([*arguments, "--quick"])
-    assert "stale" in page.read_text()
+    for part in ["--quick"], ["--only", "gabor"]:
+        command.main([*arguments, *part])
+        assert "stale" in page.read_text() and not results.exists()
 
     assert command.main(arguments) == 1
-    assert list(json.loads(results.read_text())) == ["knn", "stein", "gabor"]
+    assert {"knn", "stein", "gabor"} < json.loads(results.read_text()).keys()
     text = page.read_text()
     assert text.startswith("before\n") and text.endswith("<!-- /benchmarks -->\nafter\n")
-    assert "stale" not in text
-    assert "**Machine of `knn`:** Another box." in text
+    assert "stale" not in text and "large-study" not in text
+    assert text.count("**Machine:** A box.") == 1
 
 
 def test_the_page_shows_the_stored_results(command):
