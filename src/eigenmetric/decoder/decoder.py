@@ -29,27 +29,37 @@ _CLEAR = 4.0
 
 
 class AutoDecoder(Adaptable):
-    """Classify raw epochs of EEG, MEG or EMG, without being told the paradigm.
+    """Classify raw epochs of EEG, MEG or EMG, choosing suitable features automatically.
 
-    It tries the covariance of the whole signal, the covariance in several frequency bands and with time
-    lags, spectral lines, and the evoked response [1]_. Those that predict the label on folds of the training
-    data are blended, and ``found_`` says which they are. The folds hold out whole ``groups`` where those are
-    given. All classes count alike, however many samples they have. Nothing depends on the channels' units,
-    and the fitted model keeps no training sample. ``adapt`` makes a decoder for a new subject or session.
+    You do not need to specify the experimental paradigm. The decoder tries several representations of the
+    signal:
+
+    - the covariance of the whole signal;
+    - the covariance in several frequency bands, and with time lags;
+    - spectral lines, which are narrow peaks in the spectrum;
+    - the evoked response [1]_.
+
+    It combines the representations that predict the label in cross-validation on the training data, and names
+    them in ``found_``. If you pass ``groups`` (such as subjects) to ``fit``, the cross-validation holds out
+    whole groups, provided that most samples belong to a class that occurs in several groups.
+
+    All classes have the same weight, however many samples they have. The result does not depend on the units
+    of the channels, and the fitted model stores no training samples. Call ``adapt`` to get a decoder for a
+    new subject or session.
 
     Parameters
     ----------
     sampling_rate : float, default=None
-        That of the epochs, in Hz. ``fit`` needs it.
+        The sampling rate of the epochs, in Hz. You must set it before calling ``fit``.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds and the random features. An int gives the same result at every fit.
+        The seed for the cross-validation folds and the random features. An int makes fits repeatable.
 
     Attributes
     ----------
     found_ : str
-        What it rests on, such as "lines at 13, 17 and 21 Hz".
+        The main features that the decoder uses, such as "lines at 13, 17 and 21 Hz".
     weights_ : dict of str to float
-        The share of each representation that it kept, the largest first.
+        The weight of each representation that the decoder uses, largest first.
     search_ : str
         A sentence that says how the weights were found.
     classes_ : ndarray of shape (n_classes,)
@@ -59,7 +69,7 @@ class AutoDecoder(Adaptable):
 
     See Also
     --------
-    AutoClassifier : The same for matrices that you have made.
+    AutoClassifier : The equivalent for matrices that you have already computed.
 
     References
     ----------
@@ -135,17 +145,18 @@ class AutoDecoder(Adaptable):
 
     @serial_blas()
     def predict_proba(self, X: Any) -> Array:
-        """Estimate the probability of each class, were all classes equally common.
+        """Estimate the probability of each class, assuming that all classes are equally common.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_channels, n_times)
-            Epochs with the channels, the length and the sampling rate of those in ``fit``.
+            Epochs with the same channels, length and sampling rate as the training epochs.
 
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            In the order of ``classes_``. They are calibrated for samples like the held-out ones.
+            One column for each class, in the order of ``classes_``. The probabilities were calibrated on
+            held-out training samples, so they are reliable only for similar samples.
         """
         epochs = self._queries(X)
 
@@ -157,7 +168,7 @@ class AutoDecoder(Adaptable):
 
     @serial_blas()
     def embed(self, X: Any) -> Array:
-        """Map each epoch to a vector, under the learned metrics of the representations that were kept.
+        """Map each epoch to a vector, using the metrics learned for the chosen representations.
 
         Parameters
         ----------
@@ -167,12 +178,12 @@ class AutoDecoder(Adaptable):
         Returns
         -------
         X_new : ndarray of shape (n_samples, n_features_new)
-            Vectors whose Euclidean distances are those of the metric.
+            One vector for each epoch. Euclidean distances between the vectors equal the learned distances.
         """
         return self.metric_.embed(self.features(self._queries(X)))
 
     def features(self, epochs: Array) -> list[Any]:
-        """Those of checked epochs, for each part."""
+        """Compute each chosen representation of epochs that are already validated. For internal use."""
         signals = self._signals(epochs)
         return [part.representation.features(signals) for part in self.parts_]
 

@@ -132,11 +132,13 @@ class SampleEstimator(Estimator):
         Parameters
         ----------
         X : array-like of shape (n_samples, n_channels, n_channels) or (n_samples, n_features)
-            The training samples: SPD matrices, or vectors where the estimator takes those.
+            The training samples, usually SPD matrices. ``AutoDecoder`` takes epochs of shape
+            (n_samples, n_channels, n_times) instead, and some estimators take vectors or distances.
         y : array-like of shape (n_samples,)
-            The class of each sample, or for a regressor its number.
+            The class of each sample or, for a regressor, its target value.
         groups : array-like of shape (n_samples,), default=None
-            The subject or site of each sample. Any validation inside ``fit`` holds out whole groups.
+            The subject or site of each sample. Any cross-validation inside ``fit`` then holds out whole
+            groups. The estimator's description gives any exceptions.
 
         Returns
         -------

@@ -18,39 +18,44 @@ from eigenmetric.study import Study, metadata_table
 class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Estimate a covariance matrix, or another SPD matrix, from each multichannel time series.
 
-    The settings are those of the config key ``descriptor``, and the matrices are the ones that a run makes.
-    Each depends on its own series alone, so ``transform`` also works without ``fit``. Unlike pyRiemann's
-    class of this name, it shrinks by default.
+    The parameters match the options under ``descriptor`` in a config file, and give the same matrices as
+    ``eigenmetric run``. Each matrix depends only on its own series, so ``transform`` also works without
+    ``fit``. Unlike pyRiemann's ``Covariances``, this class applies shrinkage by default.
 
     Parameters
     ----------
     representation : {"auto", "covariance", "correlation", "kernel", "inverse-covariance"}, default="auto"
-        The kind of matrix. "auto" is the covariance, with the divisor n_times − 1. "kernel" is a Gaussian
+        The kind of matrix. "auto" means the covariance, with the divisor n_times − 1. "kernel" is a Gaussian
         kernel between the channels [2]_.
     features : {"auto", "none", "motion", "differences"}, default="auto"
-        What is taken at each time point. "auto" and "none" take the channels. "motion" adds their central
-        differences, and "differences" takes the backward and forward differences instead.
+        The variables from which the matrix is computed. "auto" and "none" use the channels as they are.
+        "motion" uses the channels and their central differences over time. "differences" replaces the
+        channels with their backward and forward differences.
     shrinkage : str, float or None, default="auto"
-        What makes a matrix positive definite: "ledoit-wolf" [1]_; "scaled-ledoit-wolf", which shrinks the
-        correlations, and so suits channels in any units; "graphical-lasso"; a share s below 1, which gives
-        (1 − s) X + s · trace(X) / d · I; or "none" or None. "auto" is "scaled-ledoit-wolf", or
-        "ledoit-wolf" for a correlation or a kernel.
+        How to regularise each matrix so that it is positive definite. The methods are "ledoit-wolf" [1]_,
+        "scaled-ledoit-wolf" and "graphical-lasso". "scaled-ledoit-wolf" shrinks the correlations, so the
+        channels may have different units. A number s below 1 turns a d × d matrix X into
+        (1 − s) X + s · trace(X) / d · I. "none" or None turns shrinkage off. "auto" uses "ledoit-wolf" for a
+        correlation or kernel matrix, and "scaled-ledoit-wolf" otherwise.
     ridge : float, default=0.0
-        Added to the diagonal, after shrinkage and before inversion.
+        A constant that is added to the diagonal, after shrinkage and before any inversion.
     lasso_penalty : float, default=0.1
         The graphical lasso's penalty, on the scale of correlations.
     kernel_width : float, default=2.6
-        The kernel's σ, as a multiple of the mean distance between channels.
+        The width σ of the Gaussian kernel, as a multiple of the mean distance between channels.
     normalise : bool, default=False
-        Whether to centre each time point over its features, and then scale each feature to unit length.
+        Whether to subtract the mean over the features at each time point, and then scale each feature's time
+        series to unit norm.
     drop_channels : tuple of int, default=()
         The channels to leave out, counted from 1.
     bands : tuple of (float, float), default=()
-        Frequency bands in Hz. Each gives a matrix, and these are joined along the diagonal.
+        Frequency bands in Hz. One matrix is computed for each band, and these form the diagonal blocks of the
+        result.
     sampling_rate : float, default=None
-        In Hz. Only ``bands`` needs it.
+        The sampling rate in Hz. It is needed only with ``bands``.
     n_bands : int, default=1
-        For series that come filtered, with all their channels once for each band: ``study.n_bands``.
+        The number of bands, if the series are already band-pass filtered and contain all the channels once
+        for each band. For series from ``read_study``, pass ``study.n_bands``.
 
     Attributes
     ----------
@@ -141,8 +146,8 @@ class Covariances(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # t
         Returns
         -------
         X_new : ndarray of shape (n_samples, n_rows, n_rows)
-            Symmetric matrices, with a row for each kept channel: twice as many under "motion" and
-            "differences", and that many for each of the ``bands``.
+            Symmetric matrices, with one row for each channel that is not dropped. The number of rows doubles
+            if ``features`` is "motion" or "differences", and is multiplied by the number of ``bands``.
         """
         descriptor, series = self._descriptor(), _time_first(X)
         n_channels = series[0].shape[1]

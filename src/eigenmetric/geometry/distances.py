@@ -54,8 +54,8 @@ def pairwise_distances(
 ) -> Array:
     """Compute the distances between two sets of SPD matrices.
 
-    With L the Cholesky factor and ‖·‖ the Frobenius norm, the metrics are these. pyRiemann's name comes
-    second, and means the same.
+    The available metrics are listed below. Where there are two names, the second is pyRiemann's, and you can
+    use either. L is the Cholesky factor of a matrix, and ‖·‖ is the Frobenius norm.
 
     - "log-euclidean", "logeuclid": ‖log X − log Y‖ [1]_
     - "affine-invariant", "riemann": ‖log(X^(−½) Y X^(−½))‖ [2]_
@@ -83,8 +83,8 @@ def pairwise_distances(
     Returns
     -------
     distances : ndarray of shape (n_samples_X, n_samples_Y)
-        The distance from each matrix of ``X`` to each of ``Y``. Identical matrices are at distance exactly 0,
-        at any condition number that float64 can store.
+        The distance from each matrix of ``X`` to each matrix of ``Y``. The distance between identical
+        matrices is exactly 0, however ill-conditioned they are, as long as float64 can store them.
 
     See Also
     --------

@@ -26,29 +26,31 @@ def read_study(
     reading: Mapping[str, Any] | None = None,
     descriptor: Mapping[str, Any] | None = None,
 ) -> Study:
-    """Read a study, as ``eigenmetric run --data`` does.
+    """Read a study (one data set of your own) from files, as ``eigenmetric run --data`` does.
 
     Parameters
     ----------
     path : str or path-like
-        A sample sheet, an ``.npz`` or ``.mat`` file with ``X`` and ``y``, a BIDS folder, or a recording.
+        A sample sheet (a table that lists your files and their labels), an ``.npz`` or ``.mat`` file with
+        ``X`` and ``y``, a BIDS folder, or a recording.
     reading : dict, default=None
-        How the files are read, cleaned and cut: the settings under the key ``reading`` of a config.
+        How to read the files, clean the signals and cut them into samples. It takes the same options as
+        ``reading`` in a config file.
     descriptor : dict, default=None
-        How a sample becomes a matrix: the settings under the key ``descriptor`` of a config.
+        How to turn each sample into a matrix. It takes the same options as ``descriptor`` in a config file.
 
     Returns
     -------
     study : Study
         ``X`` holds the SPD matrices, of shape (n_samples, n_channels, n_channels), and ``y`` the labels.
         ``metadata`` is a data frame with a row for each sample. ``series`` holds the cleaned time series, of
-        shape (n_samples, n_channels, n_times); those of recordings are read when they are first asked for.
-        ``sampling_rate`` is in Hz. ``notes`` say what was read, assumed and left out.
+        shape (n_samples, n_channels, n_times). For recordings, ``series`` is loaded when you first access it.
+        ``sampling_rate`` is in Hz. ``notes`` lists what was read, assumed and left out.
 
     Raises
     ------
     ValueError
-        If the files or the settings are wrong. The message lists each cause with its remedy.
+        If the files or the settings are invalid. The message lists each problem and how to fix it.
 
     Examples
     --------

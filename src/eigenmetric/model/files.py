@@ -27,19 +27,22 @@ class ModelFile(NamedTuple):
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write an estimator, or a pipeline of them, to a file: atomically, and without pickle.
+    """Save an estimator or a pipeline to a file, without using pickle.
+
+    The write is atomic, so an interruption never leaves a half-written file at ``path``.
 
     Parameters
     ----------
     model : estimator or sklearn.pipeline.Pipeline
-        A pipeline may also hold scikit-learn's StandardScaler, MinMaxScaler, Normalizer, PCA,
-        LogisticRegression, LinearDiscriminantAnalysis, LinearSVC and SVC. Any other step is refused by name.
+        An eigenmetric estimator, or a pipeline of them. A pipeline may also contain scikit-learn's
+        StandardScaler, MinMaxScaler, Normalizer, PCA, LogisticRegression, LinearDiscriminantAnalysis,
+        LinearSVC and SVC. Any other step raises an error that names the step.
     path : str or path-like
         The ``.npz`` file to write.
 
     See Also
     --------
-    load : Read the file again.
+    load : Load a saved model.
 
     Examples
     --------
@@ -56,35 +59,39 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 def load(
     path: str | os.PathLike[str], *, aligned: bool = False, adaptive: bool = False, subject: object = None
 ) -> Any:
-    """Read the model that ``save``, or a run, wrote. No code from the file is run.
+    """Load a model that was written by ``save`` or by ``eigenmetric run``.
+
+    Loading never executes code from the file.
 
     Parameters
     ----------
     path : str or path-like
         The ``.npz`` file, from this release or an earlier one.
     aligned : bool, default=False
-        Where alignment helped, a run saves a second model, which starts with ``Align`` and so needs each
-        sample's domain. True gives that one.
+        Whether to load the aligned model. A run saves this second model if alignment improved the score. It
+        starts with ``Align``, so it needs the domain (subject, session or site) of each sample.
     adaptive : bool, default=False
-        True gives the pipeline of a run that ends in what has ``adapt``: an ``AutoDecoder`` if that was
-        saved, and else an ``AdaptiveClassifier``.
+        Whether to load the run's adaptive model, a pipeline whose last step has the method ``adapt``. That
+        step is an ``AutoDecoder`` if the run saved one, and otherwise an ``AdaptiveClassifier``.
     subject : str or int, default=None
-        Where each subject has a model of its own, gives that of this one.
+        The subject whose model to load, if the file holds a separate model for each subject.
 
     Returns
     -------
     model : estimator or sklearn.pipeline.Pipeline
-        The model of a run is a pipeline that takes the ``X`` of ``read_study``, its ``series``, or
-        ``mne.Epochs``. Where each subject has its own, ``predict`` also needs ``groups``, the subjects.
+        The saved model. A model from a run is a pipeline that accepts ``study.X`` or ``study.series`` from
+        ``read_study``, or ``mne.Epochs``. If the file holds a model for each subject and you give no
+        ``subject``, pass each sample's subject to ``predict`` as ``groups``.
 
     Warns
     -----
     UserWarning
-        If the run was given matrices and shrunk or inverted them, since the model takes them as changed.
+        If the run took matrices as input, and shrank or inverted them. The loaded model does not repeat those
+        steps, so it expects matrices that have been changed in the same way.
 
     See Also
     --------
-    save : Write such a file.
+    save : Save a model to a file.
 
     Examples
     --------

@@ -28,30 +28,34 @@ def _has_probabilities(model: "Model") -> bool:
 
 
 class Model(Pipeline):
-    """The pipeline that a run scored, with the descriptor before it and the calibration after it.
+    """The model that ``eigenmetric run`` saves, and that ``load`` returns.
 
-    It takes finished matrices, as ``Study.X`` has them. If it was trained on time series, it also takes
-    those, as ``Study.series`` has them, with channels and time in either order; and ``mne.Epochs``. It
-    refuses a batch that is unlike its training data.
+    The model turns raw samples into matrices if needed, applies the pipeline that the run evaluated, and then
+    calibrates the probabilities.
+
+    The model accepts matrices in the form of ``Study.X``. If it was trained on time series, it also accepts
+    ``mne.Epochs``, and series in the form of ``Study.series``. The channel and time axes of a series may be
+    in either order. The model raises an error if a batch of samples is very different from its training data.
 
     Parameters
     ----------
     steps, memory, verbose
         As for :class:`sklearn.pipeline.Pipeline`.
     spec : InputSpec, default=None
-        What it was trained on. None, as in a slice of the model, leaves the samples as they are given.
+        A description of the input that the model was trained on. If None, samples reach the first step
+        unchanged. A slice of the model, such as ``model[:-1]``, has no ``spec``.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     calibration_ : Calibration or None
-        Turns its decision scores into probabilities. A run fits it on held-out samples.
+        Turns the decision scores into probabilities. A run fits it on held-out samples.
     range_ : TrainingRange or None
-        What its training data was like.
+        A summary of the training data, used to detect new samples that are very different from it.
     for_matrices_ : Model or None
-        If it learned from the series themselves, the run's best model on their matrices. It answers, with a
-        warning, where it is given only matrices.
+        The run's best matrix-based model, if this model was trained directly on time series. When you pass
+        matrices, that model makes the predictions instead, with a warning.
     """
 
     calibration_: Calibration | None = None
@@ -73,7 +77,7 @@ class Model(Pipeline):
         return super().fit(self.described(X), y, **params)
 
     def described(self, X: Any) -> Any:
-        """The samples as the first step takes them."""
+        """Convert the samples to the form that the first step of the pipeline expects."""
         if self.spec and hasattr(X, "drop_log"):
             return resolve_name(_OF_EPOCHS)(X, self.spec, self.range_)
         return X if self.spec is None else self.spec.described(X, self._sample_shape)
@@ -97,7 +101,10 @@ class Model(Pipeline):
 
     @available_if(_has_probabilities)
     def predict_proba(self, X: Any, **params: Any) -> Array:
-        """Calibrated, for equally common classes. A sample far from the training data gets equal ones."""
+        """Estimate calibrated probabilities, assuming that all classes are equally common.
+
+        A sample that is far from the training data gets nearly equal probabilities for all classes.
+        """
         if other := self._other_for(X):
             return other.predict_proba(X, **params)
         (X, trust), bare = self._checked(X), self._bare

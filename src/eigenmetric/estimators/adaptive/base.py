@@ -46,28 +46,29 @@ class Adaptable(BaseClassifier):
 
     @serial_blas()
     def adapt(self, X: Any, y: Any = None, *, balanced: bool = False) -> AdaptedClassifier:
-        """Make a classifier for the subject, session or site that a batch comes from.
+        """Build a classifier for a new subject, session or site from a batch of its samples.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, ...)
-            The batch: samples like those of ``fit``, not aligned.
+            The batch. It holds samples of the same kind and size as in ``fit``, not aligned.
         y : array-like of shape (n_samples,), default=None
             The class of each sample, with None or NaN for one without a label.
         balanced : bool, default=False
-            Your word that the batch holds the classes in about the training data's shares. Without it, only
-            the samples with a label are used, and each class needs some.
+            Set this to True only if you know that the batch has the classes in about the same proportions as
+            the training data. Unlabelled samples are then used too. If False, only labelled samples are used,
+            and every class needs some.
 
         Returns
         -------
         classifier : estimator
-            A new, fitted classifier with ``predict``, ``predict_proba`` and ``score``. This one stays as it
-            is.
+            A new, fitted classifier with ``predict``, ``predict_proba`` and ``score``. The original
+            classifier is not changed.
 
         Raises
         ------
         ValueError
-            If the batch plainly lacks classes, or has no labels and is not ``balanced``.
+            If classes are clearly missing from the batch, or if it has no labels and ``balanced`` is False.
         """
         samples = self._queries(X)
         codes = self._codes(y, len(samples))

@@ -19,33 +19,38 @@ from eigenmetric.geometry.validation import Form
 
 
 class AdaptiveClassifier(Adaptable):
-    """Learn from several subjects, and then adapt to a new one with a few of its labels or none.
+    """Train on several subjects, and then adapt to a new subject with few labels or none.
 
-    ``fit`` aligns each group, as ``Align`` does, and trains an ``AutoClassifier`` on all. ``adapt`` aligns a
-    batch of a new subject, session or site, and labels it with that model. It then improves those labels by
-    predicting each sample from the others, and returns a frozen classifier for all later samples. Neither
-    keeps a sample or a group's name.
+    ``fit`` aligns each group (usually a subject) as ``Align`` does, and trains one ``AutoClassifier`` on all
+    the groups.
+
+    ``adapt`` takes a batch of samples from a new subject, session or site. It aligns the batch, and predicts
+    its labels with the trained model. With ``balanced=True``, it then refines these labels by predicting each
+    sample from the rest of the batch. It returns a new classifier, which you use unchanged for all later
+    samples from that source.
+
+    Neither classifier stores any samples or group names.
 
     Parameters
     ----------
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds and the random features.
+        The seed for the cross-validation folds and the random features.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     shares_ : ndarray of shape (n_classes,)
-        Each class's share of the training samples.
+        The proportion of the training samples in each class.
     n_features_in_ : int
         The number of channels seen in ``fit``.
 
     See Also
     --------
-    AutoClassifier : For samples like those of the training data.
-    Align : The alignment alone.
+    AutoClassifier : Use it if new samples will resemble the training data.
+    Align : Align the matrices without classifying them.
 
     References
     ----------
@@ -74,7 +79,7 @@ class AdaptiveClassifier(Adaptable):
 
     @serial_blas()
     def fit(self, X: Any, y: Any, groups: Any = None, domains: Any = None) -> Self:
-        """Align the groups, and train on all of them.
+        """Align each group, and train one classifier on all the groups.
 
         Parameters
         ----------
@@ -83,9 +88,11 @@ class AdaptiveClassifier(Adaptable):
         y : array-like of shape (n_samples,)
             The class of each sample.
         groups : array-like of shape (n_samples,), default=None
-            The subject or site of each sample. Each must hold a mix of the classes. None makes all one group.
+            The subject or site of each sample. Each group must contain a mix of the classes. If None, all the
+            samples form one group.
         domains : array-like of shape (n_samples,), default=None
-            What to align, if not the groups: such as each session of each subject.
+            Which samples to align together, if not the groups. For example, give each session of each subject
+            its own value to align the sessions separately.
 
         Returns
         -------
@@ -110,17 +117,19 @@ class AdaptiveClassifier(Adaptable):
 
     @serial_blas()
     def predict_proba(self, X: Any) -> Array:
-        """Estimate each class's probability for a subject whose mean is that of the training data.
+        """Estimate the probability of each class, without adapting to the subject.
+
+        This assumes that the subject's mean matrix equals the mean of the training data.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_channels, n_channels)
-            SPD matrices. Each is labelled by itself, and nothing is adapted.
+            SPD matrices. Each is classified independently of the others.
 
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            In the order of ``classes_``.
+            One column for each class, in the order of ``classes_``.
         """
         spectra = self._queries(X)
         return self.others_.predict_proba(self.align_.spectra(spectra))

@@ -29,7 +29,7 @@ class BaseClassifier(ClassifierMixin, SampleEstimator):
         Returns
         -------
         y : ndarray of shape (n_samples,)
-            The class with the highest score. Of equal ones, the first in ``classes_``.
+            The class with the highest score. A tie goes to the class that comes first in ``classes_``.
         """
         probabilities = self.predict_proba(X)
         return self.classes_[probabilities.argmax(axis=1)]

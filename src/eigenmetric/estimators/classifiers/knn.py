@@ -18,19 +18,20 @@ _BLOCK_ENTRIES = 8_000_000
 
 
 class KNN(DistanceClassifier):
-    """Label a sample by the vote of its nearest training samples.
+    """Classify a sample by a vote among its nearest training samples.
 
-    Of equally near samples the earlier one counts. Of classes with equal votes, the one with the
-    nearest sample wins.
+    If two training samples are equally near, the one that comes first in the training data counts as nearer.
+    If classes tie in the vote, the class with the nearest sample wins.
 
     Parameters
     ----------
     n_neighbors : int, default=1
         The number of neighbours that vote.
     metric : str, default="log-euclidean"
-        A metric of ``pairwise_distances``, under our name or pyRiemann's; or "precomputed", where ``X`` holds
-        the distances to the training samples. Under "log-euclidean" and "euclidean", ``X`` may also hold
-        vectors of shape (n_samples, n_features), whose distance is Euclidean.
+        Any metric that ``pairwise_distances`` accepts, including pyRiemann's names, or "precomputed". With
+        "precomputed", ``X`` holds the distances to the training samples. With "log-euclidean" or "euclidean",
+        ``X`` may also hold vectors of shape (n_samples, n_features), which are compared by Euclidean
+        distance.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
 
@@ -43,8 +44,8 @@ class KNN(DistanceClassifier):
 
     See Also
     --------
-    AutoMetric : Learn a metric to put before it.
-    pairwise_distances : The metrics.
+    AutoMetric : Learn a metric, as the step before this classifier.
+    pairwise_distances : The definitions of the metrics.
 
     References
     ----------
@@ -86,17 +87,18 @@ class KNN(DistanceClassifier):
         Parameters
         ----------
         X : array-like of shape (n_queries, ...), default=None
-            Samples of the same kind and size as in ``fit``. None takes the training samples, and counts none
-            as its own neighbour. That needs a ``metric`` other than "precomputed".
+            Samples of the same kind and size as in ``fit``. If None, the neighbours of the training samples
+            are returned, and a sample does not count as its own neighbour. None is not allowed with
+            ``metric="precomputed"``.
         n_neighbors : int, default=None
-            How many to find. None takes the value given to the constructor.
+            The number of neighbours to find. If None, the value given to the constructor is used.
         return_distance : bool, default=True
             Whether to return the distances too.
 
         Returns
         -------
         distances : ndarray of shape (n_queries, n_neighbors)
-            The distance to each neighbour, nearest first. Only with ``return_distance=True``.
+            The distance to each neighbour, nearest first. Returned only if ``return_distance`` is True.
         indices : ndarray of shape (n_queries, n_neighbors)
             The position of each neighbour in the training data.
         """
@@ -130,7 +132,8 @@ class KNN(DistanceClassifier):
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            In the order of ``classes_``. The winner of a tied vote is ahead by about 1e-9.
+            One column for each class, in the order of ``classes_``. If the vote is tied, about 1e-9 is added
+            to the winning class, so that it has the highest probability.
         """
         indices, _ = self._nearest(self._queries(X), self.n_neighbors)
         return vote_shares(self.codes_[indices], len(self.classes_))

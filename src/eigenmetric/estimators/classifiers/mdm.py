@@ -22,8 +22,8 @@ class MDM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseClassifier):
     Parameters
     ----------
     metric : {"affine-invariant", "log-euclidean", "euclidean"}, default="affine-invariant"
-        The metric of the means and of the distances. pyRiemann's "riemann", "logeuclid" and "euclid" mean the
-        same.
+        The metric used for the class means and the distances. pyRiemann's names "riemann", "logeuclid" and
+        "euclid" also work.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
 
@@ -32,7 +32,7 @@ class MDM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseClassifier):
     covmeans_ : ndarray of shape (n_classes, n_channels, n_channels)
         The mean of each class.
     log_means_ : ndarray of shape (n_classes, n_channels, n_channels)
-        Their logarithms.
+        The matrix logarithm of each class mean.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int
@@ -95,7 +95,7 @@ class MDM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseClassifier):
         Returns
         -------
         distances : ndarray of shape (n_samples, n_classes)
-            In the order of ``classes_``.
+            One column for each class, in the order of ``classes_``.
         """
         return self._distances(X)
 
@@ -110,13 +110,14 @@ class MDM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseClassifier):
         Returns
         -------
         scores : ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
-            Minus the distance to each mean. For two classes, how much nearer the second is.
+            The negative distance to each class mean. With two classes, the score is the distance to the first
+            mean minus the distance to the second, so a positive value favours ``classes_[1]``.
         """
         distances = self._distances(X)
         return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
 
     def predict_proba(self, X: Any) -> Array:
-        """Give each class a share that falls with the distance to its mean, as pyRiemann does.
+        """Convert the distances to the class means into probabilities, as pyRiemann does.
 
         Parameters
         ----------
@@ -126,7 +127,7 @@ class MDM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseClassifier):
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            The softmax of minus the squared distances. They are not calibrated.
+            The softmax of the negative squared distances. These probabilities are not calibrated.
         """
         return softmax(-(self._distances(X) ** 2), axis=1)
 

@@ -23,42 +23,50 @@ _STEPS_PER_SAMPLE = 50
 
 
 class SVM(DistanceClassifier):
-    """One-vs-one support vector machine with the kernel exp(-gamma · d² / mean training d²).
+    """Classify with a support vector machine whose kernel is a Gaussian function of a distance.
 
-    A tuple of values for ``gamma`` or ``C`` is searched by accuracy on up to five inner folds, which hold
-    out whole groups where ``groups`` is given. Of equal scores, the one with the better neighbours in
-    the grid wins. A setting at which the solver needs more than 50 steps a sample is chosen only if it is
-    clearly better than the quick ones. The search takes at most 1,000 samples and 128 classes.
+    The kernel is exp(−gamma · d² / m), where d is the distance between two samples and m is the mean of d²
+    over the training data. One machine is trained for each pair of classes (one-vs-one).
+
+    If ``gamma`` or ``C`` is a tuple, ``fit`` tries each value, and keeps the best by cross-validated
+    accuracy. The search uses up to five folds, and at most 1,000 samples and 128 classes. If you pass
+    ``groups`` (such as subjects) to ``fit``, the cross-validation holds out whole groups.
+
+    If candidates tie, the one whose neighbours in the grid score best wins. A slow candidate, for which the
+    solver needs more than 50 steps per sample, is chosen only if it is clearly better than the fast ones.
 
     Parameters
     ----------
     gamma : float or tuple of float, default=(0.01, 0.1, 0.3, 1.0, 3.0)
         The kernel's inverse width.
     C : float or tuple of float, default=(1.0, 10.0, 1e3, 1e5)
-        The penalty on slack.
+        The penalty on samples that violate the margin. Larger values mean less regularisation.
     class_weight : "balanced", dict or None, default=None
-        "balanced" makes all classes count alike, and a dict gives a weight to some labels. Weights count in
-        the fit and in the search. Without them, a rare class may never be predicted.
+        "balanced" gives all classes the same total weight. A dict maps labels to weights, and need not list
+        every label. The weights apply both in the search and in the final fit. Without weights, a rare class
+        may never be predicted.
     metric : str, default="log-euclidean"
-        A metric of ``pairwise_distances``, under our name or pyRiemann's; or "precomputed", where ``X`` holds
-        the distances to the training samples. Under "log-euclidean" and "euclidean", ``X`` may also hold
-        vectors of shape (n_samples, n_features), whose distance is Euclidean.
+        Any metric that ``pairwise_distances`` accepts, including pyRiemann's names, or "precomputed". With
+        "precomputed", ``X`` holds the distances to the training samples. With "log-euclidean" or "euclidean",
+        ``X`` may also hold vectors of shape (n_samples, n_features), which are compared by Euclidean
+        distance.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        The seed for the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     gamma_, C_ : float
-        The values in use.
+        The values of ``gamma`` and ``C`` that the model uses.
     best_params_ : dict
-        The same, by name.
+        The same two values, under the keys "gamma" and "C".
     best_score_, validation_score_ : float or None
-        Their accuracy on the inner folds, or None where nothing was validated.
+        The cross-validated accuracy of ``best_params_``, or None if no search was run.
     search_ : dict
-        The record of the search. "chosen" and "validation_score" hold its outcome, "search" is a sentence
-        that states it, and "edges" lists the settings that did best at an end of their range.
+        A record of the hyperparameter search. The key "chosen" holds the chosen values, "validation_score"
+        their score, and "search" a description of the search. "edges" lists the hyperparameters whose best
+        value was the lowest or highest one tried.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int
@@ -106,28 +114,30 @@ class SVM(DistanceClassifier):
 
     @property
     def best_params_(self) -> Settings:
-        """The ``gamma`` and ``C`` in use."""
+        """The values of ``gamma`` and ``C`` that the model uses."""
         return {"gamma": self.gamma_, "C": self.C_}
 
     @property
     def best_score_(self) -> float | None:
-        """Their accuracy on the inner folds, or None where nothing was searched."""
+        """The cross-validated accuracy of ``best_params_``, or None if no search was run."""
         return self.validation_score_
 
     @serial_blas()
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Choose ``gamma`` and ``C``, then fit on all the samples. Memory grows with their number squared.
+        """Choose ``gamma`` and ``C``, and then fit on all the samples.
+
+        Memory use grows with the square of the number of samples.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_channels, n_channels), or of two axes
-            The training samples: SPD matrices, vectors or distances, as ``metric`` says.
+            The training samples: SPD matrices, or a 2D array of vectors or distances (see ``metric``).
         y : array-like of shape (n_samples,)
             The class of each sample.
         groups : array-like of shape (n_samples,), default=None
             The subject or site of each sample. The search holds out whole groups.
         sample_weight : array-like of shape (n_samples,), default=None
-            A factor on ``C`` for each sample. A weight of 0 leaves the sample out.
+            A weight for each sample, which multiplies ``C``. A weight of 0 leaves the sample out.
 
         Returns
         -------
@@ -156,7 +166,7 @@ class SVM(DistanceClassifier):
 
     @serial_blas()
     def decision_function(self, X: Any) -> Array:
-        """Score each class by the one-vs-one machines.
+        """Compute a score for each class from the one-vs-one machines.
 
         Parameters
         ----------
@@ -166,8 +176,9 @@ class SVM(DistanceClassifier):
         Returns
         -------
         scores : ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
-            The votes of each class, plus less than a third of a vote that grows with its summed margins and
-            breaks ties. For two classes, the margin in favour of the second.
+            The number of votes for each class, plus a term that breaks ties. This term grows with the sum of
+            the class's margins, and is less than a third of a vote. With two classes, the score is the signed
+            margin, and a positive value favours ``classes_[1]``.
         """
         queries = self._queries(X)
         blocks = (

@@ -75,7 +75,7 @@ class Ensemble(SampleEstimator):
 
     @property
     def main_metric(self) -> str:
-        """The name of the metric whose members have the most weight together."""
+        """The name of the metric whose members have the largest total weight in the ensemble."""
         totals: dict[str, float] = {}
         for name, weight in self.weights_.items():
             totals[_metric_of(name)] = totals.get(_metric_of(name), 0.0) + weight
@@ -83,7 +83,7 @@ class Ensemble(SampleEstimator):
 
     @serial_blas()
     def embed(self, X: Any) -> Array:
-        """Map each matrix to a vector, under ``main_metric``.
+        """Map each matrix to a vector, using the metric that ``main_metric`` names.
 
         Parameters
         ----------
@@ -93,7 +93,7 @@ class Ensemble(SampleEstimator):
         Returns
         -------
         X_new : ndarray of shape (n_samples, n_features_new)
-            Vectors whose Euclidean distances are those of that metric.
+            One vector for each matrix. Euclidean distances between the vectors equal the metric's distances.
         """
         views = self._views(self._queries(X))
         used = [_metric_of(name) for name, weight in self.weights_.items() if weight]

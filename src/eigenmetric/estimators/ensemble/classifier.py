@@ -49,25 +49,29 @@ MEMBERS = (
 
 
 class AutoClassifier(BaseClassifier, Ensemble):
-    """Classify SPD matrices by a stacked ensemble that needs no settings and gives calibrated probabilities.
+    """Classify SPD matrices with an ensemble that needs no tuning and gives calibrated probabilities.
 
-    Each of its twelve members is a metric followed by a linear or a kernel classifier. They are calibrated
-    and weighted on folds of the training data, which hold out whole ``groups`` where those are given. All
-    classes count alike, however many samples they have: the probabilities are those for equally common
-    classes. Nothing depends on the unit of the input or the order of the channels. The fitted model keeps
-    no training sample: random features stand in for the kernels [2]_.
+    The ensemble has twelve members. Each combines a metric (a way to compare matrices) with a linear or
+    kernel classifier. ``fit`` calibrates and weights the members by cross-validation on the training data,
+    which is known as stacking. If you pass ``groups`` (such as subjects) to ``fit``, the cross-validation
+    holds out whole groups, provided that most samples belong to a class that occurs in several groups.
+
+    All classes have the same weight, however many samples they have. The probabilities therefore assume that
+    all classes are equally common. The result does not depend on the units of the input or on the order of
+    the channels. The fitted model stores no training samples, because it approximates the kernels with random
+    features [2]_.
 
     Parameters
     ----------
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds and the random features. An int gives the same result at every fit.
+        The seed for the cross-validation folds and the random features. An int makes fits repeatable.
 
     Attributes
     ----------
     weights_ : dict of str to float
-        Each member's share in the ensemble, by its name.
+        The weight of each member in the ensemble, keyed by the member's name.
     search_ : str
         A sentence that says how the weights were found.
     classes_ : ndarray of shape (n_classes,)
@@ -77,8 +81,8 @@ class AutoClassifier(BaseClassifier, Ensemble):
 
     See Also
     --------
-    AutoRegressor : The same for numbers.
-    Align : Put it first where new samples come from new subjects.
+    AutoRegressor : The same approach for numeric targets.
+    Align : Put it before this classifier if new samples will come from new subjects.
 
     References
     ----------
@@ -110,7 +114,7 @@ class AutoClassifier(BaseClassifier, Ensemble):
         self._keep(MEMBERS, stack.shares, stack.factors, views, class_targets(codes), seed)
 
     def predict_proba(self, X: Any) -> Array:
-        """Estimate the probability of each class, were all classes equally common.
+        """Estimate the probability of each class, assuming that all classes are equally common.
 
         Parameters
         ----------
@@ -120,7 +124,8 @@ class AutoClassifier(BaseClassifier, Ensemble):
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            In the order of ``classes_``. They are calibrated for samples like the held-out ones.
+            One column for each class, in the order of ``classes_``. The probabilities were calibrated on
+            held-out training samples, so they are reliable only for similar samples.
         """
         return softmax(self._combined_scores(X), axis=1)
 

@@ -65,25 +65,29 @@ class TargetScale:
 
 
 class AutoRegressor(RegressorMixin, Ensemble):
-    """Predict a number from an SPD matrix, by a stacked ensemble that needs no settings.
+    """Predict a number from an SPD matrix with an ensemble that needs no tuning.
 
-    Its members are kernel ridge regressions under several metrics. They are weighted on folds of the training
-    data, which hold out whole ``groups`` where those are given. Where none predicts the held-out samples, the
-    ensemble stays near the training mean. Skewed targets are learned on a scale that makes them symmetric, if
-    that lowers the absolute error on those folds. Predictions are then nearer to a median than to a mean, and
-    stay within the training range. The fitted model keeps no training sample.
+    The members of the ensemble are kernel ridge regressions that use several different metrics. ``fit``
+    weights them by cross-validation on the training data, which is known as stacking. If you pass ``groups``
+    (such as subjects) to ``fit``, the cross-validation holds out whole groups. If no member can predict the
+    held-out samples, the predictions stay near the mean of the training targets. The fitted model stores no
+    training samples.
+
+    Skewed targets are transformed to a symmetric scale, if that lowers the cross-validated absolute error.
+    The model then predicts something closer to a median than a mean, and stays within the range of the
+    training targets.
 
     Parameters
     ----------
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds and the random features. An int gives the same result at every fit.
+        The seed for the cross-validation folds and the random features. An int makes fits repeatable.
 
     Attributes
     ----------
     weights_ : dict of str to float
-        Each member's share in the ensemble, by its name.
+        The weight of each member in the ensemble, keyed by the member's name.
     search_ : str
         A sentence that says how the weights were found.
     n_features_in_ : int
@@ -91,7 +95,7 @@ class AutoRegressor(RegressorMixin, Ensemble):
 
     See Also
     --------
-    AutoClassifier : The same for classes.
+    AutoClassifier : The same approach for classes.
 
     References
     ----------
@@ -119,7 +123,7 @@ class AutoRegressor(RegressorMixin, Ensemble):
         self._keep(MEMBERS, shares, shares, views, _training_targets(images), seed)
 
     def predict(self, X: Any) -> Array:
-        """Predict the number of each sample.
+        """Predict the target value of each sample.
 
         Parameters
         ----------
@@ -129,7 +133,7 @@ class AutoRegressor(RegressorMixin, Ensemble):
         Returns
         -------
         y : ndarray of shape (n_samples,)
-            The predicted numbers.
+            The predicted values.
         """
         combined = self._combined_scores(X)
         return self.scale_.inverse_transform(combined[:, 0])

@@ -37,7 +37,10 @@ class MatrixLearner(TransformerMixin, SampleEstimator, auto_wrap_output_keys=Non
         return logs if self.output == "log" else exponentiate(logs)
 
     def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Array:
-        """Fit to the samples and transform them, decomposing each matrix only once.
+        """Fit to the samples, and then transform them.
+
+        This is faster on matrices than ``fit`` followed by ``transform``, because each is decomposed only
+        once.
 
         Parameters
         ----------
@@ -51,7 +54,7 @@ class MatrixLearner(TransformerMixin, SampleEstimator, auto_wrap_output_keys=Non
         Returns
         -------
         X_new : ndarray of shape (n_samples, ...)
-            What ``transform`` gives.
+            The transformed samples, as ``transform`` returns them.
         """
         self._check_settings()
         spectra = as_spectra(X, self.input)

@@ -21,37 +21,45 @@ from eigenmetric.geometry.validation import Form
 
 
 class CDL(SearchMixin, Embedding):
-    """Covariance discriminative learning: kernel LDA or kernel PLS with the kernel tr(log X log Y).
+    """Reduce SPD matrices to short vectors that separate the classes (covariance discriminative learning).
 
-    A tuple for ``ridge`` or ``n_components`` is searched by accuracy on inner folds.
+    The method is kernel linear discriminant analysis (LDA) or kernel partial least squares (PLS), with the
+    kernel tr(log X log Y).
+
+    If ``ridge`` or ``n_components`` is a tuple, ``fit`` tries each value, and keeps the best by
+    cross-validated accuracy.
 
     Parameters
     ----------
     variant : {"lda", "pls"}, default="lda"
-        "lda" gives vectors of at most n_classes − 1 entries, for nearest neighbours. "pls" gives a score for
-        each of ``classes_``, and the largest is the prediction.
+        With "lda", ``transform`` returns vectors of at most n_classes − 1 entries, to pass to a
+        nearest-neighbour classifier. With "pls", it returns a score for each class in ``classes_``, and the
+        class with the largest score is the prediction.
     ridge : float or tuple of float, default=(1e-4, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4)
-        For "lda": what is added to the total scatter, as a multiple of its mean eigenvalue.
+        The regularisation of "lda". This multiple of the total scatter matrix's mean eigenvalue is added to
+        the diagonal of that matrix.
     n_components : int or tuple of int, default=(2, 4, 8, 16, 32, 64, 128, 256)
-        For "pls": the number of latent directions, or the rank of the data if that is lower.
+        The number of latent directions of "pls". It is capped at the rank of the data.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        The seed for the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     components_ : ndarray of shape (n_features_new, n_channels * (n_channels + 1) / 2)
-        The map is z → ``components_ @ z + intercept_``, for the vector z of log X.
+        The linear part of the map. A matrix X becomes ``components_ @ z + intercept_``, where z is log X
+        written as a vector.
     intercept_ : ndarray of shape (n_features_new,)
-        Its constant term.
+        The constant term of the map.
     best_params_ : dict
-        The value in use of each setting that can be searched.
+        The value that the model uses for each searchable hyperparameter.
     best_score_ : float or None
-        Their accuracy on the inner folds, or None where nothing was validated.
+        The cross-validated accuracy of ``best_params_``, or None if no search was run.
     search_ : dict
-        The record of the search. "chosen" and "validation_score" hold its outcome, "search" is a sentence
-        that states it, and "edges" lists the settings that did best at an end of their range.
+        A record of the hyperparameter search. The key "chosen" holds the chosen values, "validation_score"
+        their score, and "search" a description of the search. "edges" lists the hyperparameters whose best
+        value was the lowest or highest one tried.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int

@@ -34,13 +34,16 @@ class Embedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SampleEstimat
         Returns
         -------
         X_new : ndarray of shape (n_samples, n_features_new)
-            The vectors, which the docstring of the class describes.
+            One vector for each sample. The estimator's description says what the vectors mean.
         """
         return self._embed(self._queries(X))
 
     @serial_blas()
     def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> Array:
-        """Fit to the samples and transform them, decomposing each matrix only once.
+        """Fit to the samples, and then transform them.
+
+        This is faster on matrices than ``fit`` followed by ``transform``, because each is decomposed only
+        once.
 
         Parameters
         ----------
@@ -54,7 +57,7 @@ class Embedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SampleEstimat
         Returns
         -------
         X_new : ndarray of shape (n_samples, ...)
-            What ``transform`` gives.
+            The transformed samples, as ``transform`` returns them.
         """
         samples, codes, groups = self._training_data(X, y, groups)
         self._learn(samples, codes, groups)

@@ -24,41 +24,51 @@ _BLOCK = 64
 
 
 class LEITML(SearchMixin, Embedding):
-    """Learn a Mahalanobis metric on log-vectors from pairs that should be near and pairs that should be far.
+    """Learn a Mahalanobis distance between matrix logarithms, treated as vectors (LE-ITML).
 
-    ITML that starts at the identity changes the metric only within the span of the training samples, so it
-    is solved there, in fewer than n dimensions. ``transform`` gives (n, d(d+1)/2) vectors whose Euclidean
-    distances are the learned ones. A tuple for ``eta`` or ``percentile`` is searched by 1-NN accuracy on
-    inner folds.
+    The distance is learned from pairs of samples, by information-theoretic metric learning (ITML). Pairs from
+    the same class should be nearer than one bound, and pairs from different classes farther apart than
+    another. ``transform`` turns each d × d matrix into a vector of length d(d+1)/2. Euclidean distances
+    between these vectors equal the learned distances.
+
+    Starting from the identity, ITML changes the metric only within the span of the training samples. The
+    problem is therefore solved in that span, which has fewer dimensions than there are samples.
+
+    If ``eta`` or ``percentile`` is a tuple, ``fit`` tries each value, and keeps the best by cross-validated
+    nearest-neighbour accuracy.
 
     Parameters
     ----------
     eta : float or tuple of float, default=(0.01, 0.1, 1.0, 10.0)
-        The weight of the constraints against staying near the log-Euclidean metric: ITML's γ.
+        How strictly the bounds are enforced (γ in ITML). Smaller values keep the metric closer to the
+        log-Euclidean one.
     percentile : float or tuple of float, default=5.0
-        The bounds are this percentile of the pairs' squared distances, and 100 minus it.
+        The percentile of the pairs' squared distances that is used as the bound for same-class pairs. The
+        bound for the other pairs is at 100 minus this percentile.
     n_partners : int, default=3
-        Each sample is paired with this many of its own class, and as many of others.
+        Each sample is paired with this many random samples of its own class, and with the same number from
+        other classes.
     n_sweeps : int, default=3
         The number of passes over the pairs.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     random_state : int, RandomState instance or None, default=0
-        Seeds the pairs and the inner folds. An int gives the same result at every fit.
+        The seed for drawing the pairs and the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     axes_ : ndarray of shape (rank, n_channels * (n_channels + 1) / 2)
-        The directions that the map stretches. It keeps all others.
+        The directions that the map rescales. All other directions are unchanged.
     gains_ : ndarray of shape (rank,)
-        The factor along each of them.
+        The scale factor along each direction in ``axes_``.
     best_params_ : dict
-        The value in use of each setting that can be searched.
+        The value that the model uses for each searchable hyperparameter.
     best_score_ : float or None
-        Their accuracy on the inner folds, or None where nothing was validated.
+        The cross-validated accuracy of ``best_params_``, or None if no search was run.
     search_ : dict
-        The record of the search. "chosen" and "validation_score" hold its outcome, "search" is a sentence
-        that states it, and "edges" lists the settings that did best at an end of their range.
+        A record of the hyperparameter search. The key "chosen" holds the chosen values, "validation_score"
+        their score, and "search" a description of the search. "edges" lists the hyperparameters whose best
+        value was the lowest or highest one tried.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int
@@ -66,7 +76,7 @@ class LEITML(SearchMixin, Embedding):
 
     See Also
     --------
-    LEML : The same constraints, with far fewer parameters.
+    LEML : Learn from the same kind of pairs, with far fewer parameters.
 
     References
     ----------

@@ -17,43 +17,52 @@ from eigenmetric.geometry.validation import Form, as_logs
 
 
 class LEML(SearchMixin, MatrixLearner):
-    """Learn the map log X → Wᵀ log X W from pairs that should be near and pairs that should be far.
+    """Learn a linear map of the matrix logarithms (log-Euclidean metric learning).
 
-    The constraints are on tr(Q (log Xᵢ − log Xⱼ)²), and W is Q^¼. A tuple for ``eta`` or ``zeta`` is
-    searched by 1-NN accuracy on inner folds.
+    The map is log X → Wᵀ log X W. It is learned from pairs of samples. Pairs from the same class should be
+    nearer than one bound, and pairs from different classes farther apart than another. The bounds apply to
+    tr(Q (log Xᵢ − log Xⱼ)²), where Q is the learned matrix and W = Q^¼.
+
+    If ``eta`` or ``zeta`` is a tuple, ``fit`` tries each value, and keeps the best by cross-validated
+    nearest-neighbour accuracy.
 
     Parameters
     ----------
     eta : float or tuple of float, default=(0.1, 3.0, 100.0)
-        The weight of the constraints against staying near the log-Euclidean metric.
+        How strictly the bounds are enforced. Smaller values keep the metric closer to the log-Euclidean one.
     zeta : float or tuple of float, default=(0.5, 1.0, 2.0, 4.0)
-        The bounds lie this many standard deviations below and above the pairs' mean squared distance.
+        The two bounds lie this many standard deviations below and above the mean squared distance of the
+        pairs.
     n_partners : int, default=2
-        Each sample is paired with this many of its own class, and as many of others.
+        Each sample is paired with this many random samples of its own class, and with the same number from
+        other classes.
     n_sweeps : int, default=2
         The number of passes over the pairs.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     output : {"spd", "log"}, default="spd"
-        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
+        Whether ``transform`` returns SPD matrices or their logarithms. Logarithms work even if the matrices
+        are too ill-conditioned for float64.
     random_state : int, RandomState instance or None, default=0
-        Seeds the pairs and the inner folds. An int gives the same result at every fit.
+        The seed for drawing the pairs and the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     components_ : ndarray of shape (n_channels, n_channels)
-        W, scaled to a norm of 1. The scale changes no ranking, and keeps the output within what float64 can
-        hold.
+        The matrix W, scaled so that its largest eigenvalue is 1. The scaling does not change the order of the
+        distances, and keeps the output within the range of float64.
     level_ : float
-        The mean log-eigenvalue. The map acts on log X − level·I, so that it commutes with a change of units.
-        No distance depends on this.
+        The mean log-eigenvalue of the training matrices. The map is applied to log X − level·I, and the level
+        is then added back. A change of the input's units therefore changes the output's units in the same
+        way. The level does not affect distances.
     best_params_ : dict
-        The value in use of each setting that can be searched.
+        The value that the model uses for each searchable hyperparameter.
     best_score_ : float or None
-        Their accuracy on the inner folds, or None where nothing was validated.
+        The cross-validated accuracy of ``best_params_``, or None if no search was run.
     search_ : dict
-        The record of the search. "chosen" and "validation_score" hold its outcome, "search" is a sentence
-        that states it, and "edges" lists the settings that did best at an end of their range.
+        A record of the hyperparameter search. The key "chosen" holds the chosen values, "validation_score"
+        their score, and "search" a description of the search. "edges" lists the hyperparameters whose best
+        value was the lowest or highest one tried.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int
@@ -61,7 +70,7 @@ class LEML(SearchMixin, MatrixLearner):
 
     See Also
     --------
-    LEITML : The same constraints, for a metric on the vectors of log X.
+    LEITML : Learn from the same kind of pairs, but treat log X as a vector.
 
     References
     ----------

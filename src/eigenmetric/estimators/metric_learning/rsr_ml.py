@@ -32,49 +32,57 @@ _SUMS = {"stein": stein_sum, "affine-invariant": affine_invariant_sum}
 
 
 class RSRML(SearchMixin, MatrixLearner):
-    """Learn X → WᵀXW, to a smaller size, that draws neighbours of one class together and others apart.
+    """Reduce SPD matrices to smaller ones that separate the classes (RSR-ML).
 
-    W minimises Σ G_ij δ²(WᵀXᵢW, WᵀXⱼW), where G is +1 between a sample and its nearest of the same class,
-    and −1 with its nearest of other classes. Classify the output under the same ``metric``. A tuple is
-    searched by 1-NN accuracy on inner folds, always under the cheaper Stein divergence.
+    The map is X → WᵀXW. It brings neighbours from the same class closer together, and moves neighbours from
+    different classes apart. W minimises Σ G_ij δ²(WᵀXᵢW, WᵀXⱼW), where δ is the distance set by ``metric``.
+    G_ij is +1 for a sample and its nearest neighbours in the same class, and −1 for a sample and its nearest
+    neighbours in other classes. Use the same ``metric`` in the classifier that follows.
+
+    If ``n_components``, ``n_within`` or ``n_between`` is a tuple, ``fit`` tries each value, and keeps the
+    best by cross-validated nearest-neighbour accuracy. This search always uses the Stein divergence, which is
+    faster to compute.
 
     Parameters
     ----------
     n_components : int, float, tuple of those, or "auto", default="auto"
-        The size of the output. A float is that share of n_channels, rounded up. "auto" searches 0.7 of
-        n_channels, or 36 if that is less, and a half and a quarter of it: a step's cost grows with the cube
-        of the size.
+        The number of rows and columns of the output matrices. A float is a fraction of n_channels, rounded
+        up. "auto" tries three sizes: min(0.7 · n_channels, 36), half of that, and a quarter of that. The size
+        is capped because the time of a step grows with its cube.
     n_within : int or tuple of int, default=5
         How many neighbours of the same class each sample has.
     n_between : int or tuple of int, default=(1, 3, 6)
         How many neighbours of other classes each sample has.
     metric : {"stein", "affine-invariant"}, default="stein"
-        The distance δ. pyRiemann's "logdet" and "riemann" mean the same. The affine-invariant solver starts
-        from the Stein solution.
+        The distance δ. pyRiemann's names "logdet" and "riemann" also work. With "affine-invariant", the
+        solver first finds the Stein solution, and continues from there.
     max_iter : int, default=15
-        The most steps under the Stein divergence. A third as many affine-invariant ones may follow.
+        The maximum number of steps with the Stein divergence. With ``metric="affine-invariant"``, up to a
+        third as many steps follow with that distance.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     output : {"spd", "log"}, default="spd"
-        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
+        Whether ``transform`` returns SPD matrices or their logarithms. Logarithms work even if the matrices
+        are too ill-conditioned for float64.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        The seed for the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     components_ : ndarray of shape (n_channels, n_components)
-        W, with orthonormal columns.
+        The matrix W, which has orthonormal columns.
     history_ : ndarray of shape (n_steps + 1,)
         The objective under ``metric`` at the start and after each step.
     stop_reason_ : str
         Why the solver stopped.
     best_params_ : dict
-        The value in use of each setting that can be searched.
+        The value that the model uses for each searchable hyperparameter.
     best_score_ : float or None
-        Their accuracy on the inner folds, or None where nothing was validated.
+        The cross-validated accuracy of ``best_params_``, or None if no search was run.
     search_ : dict
-        The record of the search. "chosen" and "validation_score" hold its outcome, "search" is a sentence
-        that states it, and "edges" lists the settings that did best at an end of their range.
+        A record of the hyperparameter search. The key "chosen" holds the chosen values, "validation_score"
+        their score, and "search" a description of the search. "edges" lists the hyperparameters whose best
+        value was the lowest or highest one tried.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int

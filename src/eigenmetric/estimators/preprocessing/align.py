@@ -43,23 +43,30 @@ class Moments:
 
 
 class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    """Whiten each domain by its own affine-invariant mean, and give all domains the same spread.
+    """Remove differences between subjects, sessions or sites, without using labels.
 
-    A domain is a subject, a session or a site. No label is used, so a domain must hold about the same mix
-    of classes as the others: where it holds one class, its mean is the signal, and is erased.
+    A domain is a subject, a session or a site. ``Align`` whitens the matrices of each domain by their own
+    affine-invariant mean, which moves that mean to the identity matrix. It then gives all domains the same
+    spread.
 
-    ``transform`` aligns a domain that it knows by what it has kept, so samples can come one by one. A new
-    domain is aligned by the samples of that call. With fewer than 20 samples, a domain is moved only part
-    of the way. ``partial_fit`` makes a new domain known, or adds samples to a known one.
+    Every domain must have about the same mix of classes. If a domain contains only one class, its mean
+    carries the class signal, and alignment erases that signal.
+
+    ``transform`` aligns a known domain by its stored mean and spread, so its samples can arrive one at a
+    time. For a new domain, it estimates the mean and spread from the samples in that call. A domain with
+    fewer than 20 samples is only partly aligned. Use ``partial_fit`` to store a new domain, or to add samples
+    to a known one.
 
     Parameters
     ----------
     rescale : bool, default=True
-        Whether to raise each domain's matrices to the power that gives it the training domains' spread [2]_.
+        Whether to match each domain's spread to that of the training domains, by raising its matrices to a
+        power [2]_.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     output : {"spd", "log"}, default="spd"
-        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
+        Whether ``transform`` returns SPD matrices or their logarithms. Logarithms work even if the matrices
+        are too ill-conditioned for float64.
 
     Attributes
     ----------
@@ -72,7 +79,7 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     See Also
     --------
-    AdaptiveClassifier : Aligns, classifies, and gives a frozen model for a new subject.
+    AdaptiveClassifier : Align and classify in one model, which can adapt to a new subject.
 
     References
     ----------
@@ -120,7 +127,7 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
         y : None
             Ignored.
         domains : array-like of shape (n_samples,), default=None
-            The subject, session or site of each matrix. None makes them all one domain.
+            The subject, session or site of each matrix. If None, all the matrices form one domain.
 
         Returns
         -------
@@ -157,7 +164,9 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     @serial_blas()
     def partial_fit(self, X: Any, y: Any = None, domains: Any = None) -> Self:
-        """Add samples to their domains, even one at a time. No other domain changes.
+        """Update the stored mean and spread of the given domains with new samples.
+
+        You can add as little as one sample at a time. The other domains do not change.
 
         Parameters
         ----------
@@ -166,7 +175,7 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
         y : None
             Ignored.
         domains : array-like of shape (n_samples,), default=None
-            The subject, session or site of each matrix. None makes them all one domain.
+            The subject, session or site of each matrix. If None, all the matrices form one domain.
 
         Returns
         -------
@@ -191,7 +200,7 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
         X : array-like of shape (n_samples, n_channels, n_channels)
             SPD matrices.
         domains : array-like of shape (n_samples,), default=None
-            The subject, session or site of each matrix. None makes them all one domain.
+            The subject, session or site of each matrix. If None, all the matrices form one domain.
 
         Returns
         -------
@@ -202,13 +211,16 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
         return self._output(self.spectra(as_spectra(X, self.input), domains))
 
     def spectra(self, given: Spectra, domains: Any = None) -> Spectra:
-        """``transform``, for matrices that are decomposed and are to stay so."""
+        """Like ``transform``, but take and return eigendecompositions. For internal use."""
         members = _members(domains, len(given))
         self._check_new(members)
         return self._aligned(given, members, {})
 
     def unscaled_points(self, aligned: Spectra, domains: Any = None) -> Array:
-        """The tangent vectors of aligned samples of known domains, at the spread that each domain had."""
+        """Map aligned samples to tangent vectors, and restore each domain's original spread.
+
+        The domains must be known from ``fit`` or ``partial_fit``. This method is for internal use.
+        """
         points = aligned.embed(aligned.log_values)
         for name, rows in _members(domains, len(aligned)).items():
             points[rows] /= self._move(self.moments_[name])[1]
@@ -216,17 +228,20 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
 
     @serial_blas()
     def for_batch(self, X: Any) -> Self:
-        """Make a copy that aligns all samples as it would this batch, and needs no ``domains``.
+        """Return a copy that aligns every sample by the mean and spread of one batch.
+
+        You can call the copy's ``transform`` without ``domains``.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_channels, n_channels) or None
-            The SPD matrices of one domain. None stands for a domain at the training mean.
+            The batch: SPD matrices from one domain. If None, the domain's mean is taken to be the training
+            mean.
 
         Returns
         -------
         align : Align
-            The copy. It keeps no name and no mean of any other domain.
+            The copy. It does not store the name or the mean of any other domain.
         """
         frozen = copy(self)
         at_the_mean = Moments(1, from_logarithms(np.zeros((1, *self.whitener_.shape))), 0.0)
@@ -246,7 +261,7 @@ class Align(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: i
         y : None
             Ignored.
         domains : array-like of shape (n_samples,), default=None
-            The subject, session or site of each matrix. None makes them all one domain.
+            The subject, session or site of each matrix. If None, all the matrices form one domain.
 
         Returns
         -------

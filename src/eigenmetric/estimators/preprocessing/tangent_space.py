@@ -24,18 +24,23 @@ from eigenmetric.geometry.validation import Form, as_logs, as_vectors, storable_
 
 
 class TangentSpace(Embedding):
-    """Map SPD matrices to vectors in the tangent space at their mean, for any classifier of vectors.
+    """Turn SPD matrices into vectors, so that any ordinary classifier can use them.
 
-    With M the training mean, X becomes log(M^(−½) X M^(−½)) under the affine-invariant metric [1]_, and X − M
-    under the Euclidean one. Under the log-Euclidean one it becomes the derivative of the matrix exponential
-    at log M, applied to log X − log M. The vector is the upper triangle, with the entries off the diagonal
-    times √2. All of this is as in pyRiemann.
+    The vectors lie in the tangent space, a flat approximation of the space of SPD matrices around the
+    training mean M. Each matrix X is first mapped to a symmetric matrix, in a way that depends on ``metric``:
+
+    - "affine-invariant": log(M^(−½) X M^(−½)) [1]_.
+    - "euclidean": X − M.
+    - "log-euclidean": the derivative of the matrix exponential at log M, applied to log X − log M.
+
+    The vector is the upper triangle of the result, with the off-diagonal entries multiplied by √2. These
+    definitions are the same as pyRiemann's.
 
     Parameters
     ----------
     metric : {"affine-invariant", "log-euclidean", "euclidean"}, default="affine-invariant"
-        The metric of the mean and of the tangent space. pyRiemann's "riemann", "logeuclid" and "euclid" mean
-        the same.
+        The metric that defines the mean and the tangent space. pyRiemann's names "riemann", "logeuclid" and
+        "euclid" also work.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
 
@@ -44,7 +49,7 @@ class TangentSpace(Embedding):
     reference_ : ndarray of shape (n_channels, n_channels)
         The training mean M.
     whitener_ : ndarray of shape (n_channels, n_channels)
-        M^(−½).
+        The inverse square root of the training mean, M^(−½).
     n_features_in_ : int
         The number of channels seen in ``fit``.
 
@@ -116,8 +121,9 @@ class TangentSpace(Embedding):
         Returns
         -------
         X_original : ndarray of shape (n_samples, n_channels, n_channels)
-            The matrices that ``transform`` maps to them, or with ``input="log"`` their logarithms. Under the
-            Euclidean metric, a long vector can give a matrix that is not positive definite.
+            The matrices that ``transform`` would map to these vectors, or with ``input="log"`` their
+            logarithms. With the Euclidean metric, a vector with a large norm can give a matrix that is not
+            positive definite.
         """
         check_is_fitted(self)
         vectors, mean = as_vectors(X), self._reference()

@@ -51,12 +51,12 @@ class SearchMixin:
 
     @property
     def best_params_(self) -> Settings:
-        """The value in use of each setting that can be searched."""
+        """The value that the model uses for each searchable hyperparameter."""
         return dict(self.search_["chosen"])
 
     @property
     def best_score_(self) -> float | None:
-        """Their score on the inner folds, or None where nothing was validated."""
+        """The cross-validated score of ``best_params_``, or None if no search was run."""
         return self.search_["validation_score"]
 
     def fit_summary(self) -> dict[str, Any]:

@@ -34,56 +34,71 @@ _NO_TRIPLETS = (
 
 
 class AlphaCML(MatrixLearner):
-    """Map X = U diag(λ) Uᵀ to X(α) = U diag(λ^α) Uᵀ, with α from Algorithm 1 of the α-CML paper.
+    """Learn a distance between SPD matrices by raising each eigenvalue to a learned power (α-CML).
 
-    The defaults follow the paper, flaws included: its objective also falls when distances merely shrink,
-    and never sees the triplets that start satisfied. So it can lower accuracy as well as raise it.
-    ``stop="accuracy"`` guards against that, and ``objective="neighbours"`` replaces the objective.
+    A matrix X = U diag(λ) Uᵀ becomes X(α) = U diag(λ^α) Uᵀ. The powers α are learned from triplets, by
+    Algorithm 1 of the α-CML paper. A triplet consists of a sample (the anchor), a neighbour from the same
+    class (the positive), and a sample from another class (the negative) that is nearer to the anchor than the
+    positive is. Training tries to move the negative farther away than the positive, by a margin r.
+
+    The defaults follow the paper, and can lower accuracy as well as raise it. The paper's objective has two
+    flaws: it also falls when all distances merely shrink, and it ignores neighbours that are ranked correctly
+    at the start. To guard against a loss of accuracy, set ``stop="accuracy"``. To replace the objective, set
+    ``objective="neighbours"``.
 
     Parameters
     ----------
     n_neighbors : int, default=3
-        The paper's t: how many neighbours in its own class each sample makes triplets with.
+        The number of neighbours from its own class with which each sample forms triplets (t in the paper).
     penalty : float, default=1.0
-        The paper's λ: the weight of the hinge loss against the margin r.
+        The weight of the triplets' hinge loss, relative to the margin r (λ in the paper).
     objective : {"triplets", "neighbours"}, default="triplets"
-        "triplets" is the paper's. "neighbours" learns the same powers so that a soft nearest neighbour has
-        the right class. Of the solver's settings it takes only ``scale`` and ``max_iter``.
+        "triplets" is the paper's objective. "neighbours" learns the powers with the soft nearest-neighbour
+        loss of ``SpectralMetric``. With "neighbours", the only solver settings that apply are ``scale`` and
+        ``max_iter``.
     stop : {"objective", "accuracy"}, default="objective"
-        "objective" keeps the last step. "accuracy" keeps the step, or the start, at which 1-NN on the
-        training data does best, leaving out one sample or one group at a time. Only this uses ``groups``.
+        Which step's powers to keep. "objective" keeps the last step. "accuracy" keeps the step with the best
+        nearest-neighbour accuracy on the training data, which may be the starting point. That accuracy leaves
+        out one sample at a time. It leaves out one group at a time if you pass ``groups``, and most samples
+        belong to a class that occurs in several groups. ``groups`` has no other effect.
     loss : {"sum", "mean"}, default="sum"
-        Whether λ multiplies the sum of the hinge losses or their mean.
+        Whether ``penalty`` multiplies the sum of the hinge losses or their mean.
     scale : float or "auto", default=1.0
-        A factor on all matrices, applied first, since α depends on the units. "auto" makes the geometric mean
-        of the training eigenvalues 1, and so the result independent of them.
+        A factor by which all matrices are multiplied first. It matters because α depends on the units of the
+        input. "auto" scales the training eigenvalues to a geometric mean of 1, which makes the result
+        independent of the units.
     line_search : {"after", "before"}, default="after"
-        Whether a step is judged after or before the projection to rank one.
+        Each step of the solver ends with a projection to rank one. This sets whether the line search compares
+        step sizes after or before that projection.
     n_rounds : int, default=1
-        How often to mine triplets and solve. Each further round mines under the α learned so far.
+        The number of rounds of finding triplets and solving for α. Each round after the first finds its
+        triplets with the α learned so far.
     max_iter : int, default=100
-        The most steps in a round.
+        The maximum number of steps in each round.
     tol : float, default=1e-5
-        A round ends once a step changes the objective by less than this share.
+        A round ends when a step changes the objective by less than this fraction of its value.
     max_triplets : int, default=1_000_000
-        Beyond this many, each pair of anchor and positive keeps only its nearest negatives.
+        The maximum number of triplets. If there are more, each pair of anchor and positive keeps only its
+        nearest negatives.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     output : {"spd", "log"}, default="spd"
-        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
+        Whether ``transform`` returns SPD matrices or their logarithms. Logarithms work even if the matrices
+        are too ill-conditioned for float64.
 
     Attributes
     ----------
     alpha_ : ndarray of shape (n_channels,)
-        The powers, largest eigenvalue first. Their root mean square is 1 and their sum is not negative. All
-        ones is the log-Euclidean metric. Tied eigenvalues take the mean of their powers.
+        The powers, largest eigenvalue first. Their root mean square is 1, and their sum is not negative. If
+        all the powers are 1, the metric is log-Euclidean. Equal eigenvalues of a matrix share the mean of
+        their powers.
     log_scale_ : float
-        The natural logarithm of the factor that ``scale`` gave.
+        The natural logarithm of the factor by which the matrices are multiplied (see ``scale``).
     margin_ : float
-        The margin r, for α of unit length. It is 0 under "neighbours".
+        The margin r, with α scaled to unit length. It is 0 with ``objective="neighbours"``.
     objective_ : list of float
-        The objective for α of unit length, at the start of each round and after each step. Under "neighbours"
-        it starts after the first step.
+        The objective at the start of each round and after each step, with α scaled to unit length. With
+        ``objective="neighbours"``, the list starts after the first step.
     n_triplets_ : int
         The number of triplets in the first round.
     n_iter_ : int
@@ -91,10 +106,10 @@ class AlphaCML(MatrixLearner):
     stop_reason_ : str
         Why the last round ended.
     accuracy_, triplet_loss_ : list of float
-        With ``stop="accuracy"``: that accuracy, and the mined triplets' hinge loss at r = 0, at the start and
-        after each step.
+        Set only with ``stop="accuracy"``. The nearest-neighbour accuracy, and the hinge loss of the triplets
+        at r = 0. Each has a value for the start and for every step.
     best_step_ : int
-        With ``stop="accuracy"``: the step that was kept.
+        Set only with ``stop="accuracy"``. The step that was kept.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int
@@ -102,8 +117,8 @@ class AlphaCML(MatrixLearner):
 
     See Also
     --------
-    SpectralMetric : A richer map of the eigenvalues, under a smooth loss.
-    AutoMetric : Learn a metric only where validation shows a gain.
+    SpectralMetric : Learn a more flexible map of the eigenvalues, with a smooth loss.
+    AutoMetric : Use a learned metric only if cross-validation shows a gain.
 
     References
     ----------
@@ -162,21 +177,24 @@ class AlphaCML(MatrixLearner):
     def fit_folds(
         self, X: Any, y: Any, groups: Any, trains: Sequence[Array], triplets: Sequence[Array] | None = None
     ) -> list[Self]:
-        """Fit a clone on each of several training parts, and do the work that they share only once.
+        """Fit a copy of this estimator on each of several training sets, such as cross-validation folds.
+
+        Computations that the training sets have in common are done only once.
 
         Parameters
         ----------
         X, y, groups : array-like
             All the samples, as for ``fit``.
         trains : sequence of ndarray of int
-            The indices of each training part.
+            The indices of the samples in each training set.
         triplets : sequence of ndarray of shape (n_triplets, 3), default=None
-            Those of each part, if ``mine_folds`` has mined them with this estimator's settings.
+            The triplets of each training set, if ``mine_folds`` has already found them with this estimator's
+            settings.
 
         Returns
         -------
         models : list of AlphaCML
-            For each part, what ``fit`` gives, up to rounding.
+            One fitted model for each training set. It equals the result of ``fit``, up to rounding errors.
         """
         blank = clone(self)
         everything = copy(blank)

@@ -28,41 +28,49 @@ _ENTRIES_AT_ONCE = 4_000_000
 
 
 class AutoMetric(MatrixLearner):
-    """Choose a metric by how well the nearest neighbour does on folds of the training data.
+    """Learn a distance between SPD matrices, choosing the method by cross-validation.
 
-    A candidate has three steps, each of which may be left out: whitening by the training mean; a power of
-    the matrix or ``SpectralMetric``'s map; and a discriminant, which mixes the result with its projection
-    on the directions between the classes. The folds hold out whole ``groups`` where those are given. The
-    log-Euclidean metric stays unless a candidate beats both it and chance.
+    ``fit`` compares candidate metrics by their nearest-neighbour accuracy on the training data. It keeps the
+    plain log-Euclidean metric unless a candidate beats both that metric and chance. A candidate has up to
+    three steps:
 
-    Distances do not depend on the units of the input or on the order of the channels.
+    - Whiten each matrix by the training mean.
+    - Raise the matrix to a power, or apply the map of ``SpectralMetric``.
+    - Apply a discriminant. This mixes the result with its projection onto the directions between the class
+      means.
+
+    If you pass ``groups`` (such as subjects) to ``fit``, the cross-validation holds out whole groups,
+    provided that most samples belong to a class that occurs in several groups. The learned distances do not
+    depend on the units of the input or on the order of the channels.
 
     Parameters
     ----------
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     output : {"spd", "log"}, default="spd"
-        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
+        Whether ``transform`` returns SPD matrices or their logarithms. Logarithms work even if the matrices
+        are too ill-conditioned for float64.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        The seed for the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     chosen_ : str
-        The name of the metric. Under "log-euclidean", ``transform`` changes nothing.
+        The name of the chosen metric. If it is "log-euclidean", ``transform`` changes nothing.
     reason_ : str
-        A sentence that says why it was chosen.
+        A sentence that says why this metric was chosen.
     best_params_ : dict
-        That name, under the key "metric".
+        The name of the chosen metric, under the key "metric".
     best_score_ : float or None
-        Its entry in ``scores_``, or None where nothing could be held out.
+        The chosen metric's entry in ``scores_``, or None if there were too few samples to cross-validate.
     scores_ : dict of str to float
-        The balanced accuracy in validation of the log-Euclidean metric, and of each map with its best
-        discriminant. The winner's is optimistic, since it was picked on the same folds.
+        The cross-validated balanced accuracy of the log-Euclidean metric, and of each map (the first two
+        steps) with its best discriminant. The winner's score is optimistic, because the winner was chosen on
+        the same folds.
     search_ : str
-        A sentence that says how they were scored.
+        A sentence that says how the candidates were scored.
     alpha_ : ndarray of shape (n_channels,) or None
-        The powers of the spectral map, if that was chosen.
+        The powers that ``SpectralMetric`` learned, or None if the chosen metric does not use its map.
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     n_features_in_ : int
@@ -70,8 +78,8 @@ class AutoMetric(MatrixLearner):
 
     See Also
     --------
-    SpectralMetric : One of its candidates.
-    AutoClassifier : The first choice where labels are wanted, and not a distance.
+    SpectralMetric : One of the candidates.
+    AutoClassifier : The first choice if you need predicted labels rather than a distance.
 
     References
     ----------
@@ -108,7 +116,7 @@ class AutoMetric(MatrixLearner):
 
     @property
     def best_score_(self) -> float | None:
-        """Its balanced accuracy on the inner folds, or None where nothing could be held out."""
+        """The chosen metric's cross-validated balanced accuracy, or None if there were too few samples."""
         return self.scores_.get(self.chosen_)
 
     def _learn(self, spectra: Spectra, codes: Array, groups: Array | None) -> None:

@@ -72,17 +72,17 @@ class VectorMetricLearner(Embedding):
 
     @property
     def gives_vectors(self) -> bool:
-        """Whether ``transform`` has vectors to give. If not, use ``pairwise_distances``."""
+        """Whether ``transform`` works for this geometry. If not, use ``pairwise_distances``."""
         return self._geometry in ("flat", "elliptic")
 
     @property
     def best_params_(self) -> Settings:
-        """The value in use of each setting that can be searched."""
+        """The value that the model uses for each searchable hyperparameter."""
         return dict(self.chosen_)
 
     @property
     def best_score_(self) -> float | None:
-        """Their top-5 precision on the inner folds, or None where nothing was validated."""
+        """The cross-validated top-5 precision of ``best_params_``, or None if no search was run."""
         return max((settings["score"] for settings in self.validation_scores_), default=None)
 
     def _prepare(self, X: Any) -> Array:

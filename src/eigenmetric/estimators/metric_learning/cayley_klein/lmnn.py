@@ -26,51 +26,60 @@ _PENALTIES = (0.1, 0.03, 0.01)
 
 
 class LMNN(VectorMetricLearner):
-    """A Mahalanobis metric under which each sample's target neighbours are nearer than other classes.
+    """Learn a Mahalanobis distance between vectors by the large-margin nearest-neighbour method.
 
-    It minimises the mean, over samples i and their target neighbours j, of
+    Each sample has a few target neighbours in its own class. Training tries to bring them nearer than any
+    sample of another class. It minimises the mean, over samples i and their target neighbours j, of
 
-        d_ij + push_weight · Σ_l [margin + d_ij − d_il]₊        l of another class than i
+    d_ij + push_weight · Σ_l max(0, margin + d_ij − d_il)
 
-    plus ``penalty`` · ‖A − I‖², on vectors whitened in part and scaled to a root mean square norm of 1.
-    A tuple for ``margin``, ``penalty`` or ``whitening`` is searched by top-5 precision on inner folds.
+    plus ``penalty`` · ‖A − I‖². The sum runs over the samples l whose class differs from that of i. Here d is
+    the learned distance, and A is the learned linear map. Before learning, the vectors are partly whitened,
+    and scaled to a root mean square norm of 1.
+
+    If ``margin``, ``penalty`` or ``whitening`` is a tuple, ``fit`` tries each value, and keeps the best by
+    cross-validated top-5 precision. That score is the fraction of a sample's five nearest neighbours that
+    have its class.
 
     Parameters
     ----------
     n_neighbors : int, default=3
-        How many target neighbours a sample has: the nearest of its class before learning. A small class gives
-        as many as it has.
+        The number of target neighbours of each sample. These are the nearest samples of its own class, found
+        before learning. If the class is too small, all its other samples are used.
     margin : float or tuple of float, default=0.3
         How much farther than a target neighbour a sample of another class should be.
     penalty : float or tuple of float, default=(0.1, 0.03, 0.01)
-        The strength of the pull towards the starting metric.
+        The regularisation strength. Larger values keep the metric closer to the starting metric.
     whitening : float or tuple of float, default=(0.0, 0.3)
-        How far the starting metric goes from the Euclidean one (0) towards the inverse covariance (1).
+        How strongly the vectors are whitened before learning, which sets the starting metric. 0 starts from
+        the Euclidean metric, and 1 from the inverse covariance of the training vectors.
     push_weight : float, default=1.0
-        The weight μ of the hinge losses.
+        The weight μ of the hinge losses, which push samples of other classes away.
     squared : bool, default=False
-        Whether to use d² for d, as Weinberger and Saul do.
+        Whether the loss uses squared distances, as Weinberger and Saul do.
     max_iter : int, default=50
-        The most steps of L-BFGS.
+        The maximum number of steps of the L-BFGS solver.
     tol : float, default=1e-4
-        The solver stops once its steps gain on average less than this share of the objective.
+        The solver stops when its recent steps lower the objective, on average, by less than this fraction of
+        its value.
     n_folds : int, default=3
-        The number of inner folds.
+        The number of cross-validation folds in the hyperparameter search.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        The seed for the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     charts_ : list of Chart
-        The learned map z = A(x − m) + t, as ``matrix``, ``centre``, ``offset`` and ``curvature``.
+        The learned map z = A(x − m) + t. The list has one entry, with the attributes ``matrix`` (A),
+        ``centre`` (m), ``offset`` (t) and ``curvature``.
     best_params_, chosen_ : dict
-        The value in use of each setting that can be searched.
+        The value that the model uses for each searchable hyperparameter.
     best_score_ : float or None
-        Their top-5 precision on the inner folds, or None where nothing was validated.
+        The cross-validated top-5 precision of ``best_params_``, or None if no search was run.
     validation_scores_ : list of dict
-        Each combination that was searched, with its top-5 precision as "score".
+        Each combination of hyperparameters that was tried, with its top-5 precision under the key "score".
     search_ : str
-        A sentence that states the search.
+        A sentence that describes the hyperparameter search.
     objective_ : ndarray of shape (n_steps + 1,)
         The objective at the start and after each step.
     n_iter_ : int
@@ -138,55 +147,64 @@ class LMNN(VectorMetricLearner):
 
 
 class CayleyKleinLMNN(LMNN):
-    """``LMNN`` with a Cayley-Klein distance for d, learned as the map z = Ax + t.
+    """Learn a curved (Cayley-Klein) distance between vectors, with the loss of ``LMNN``.
 
-    A tuple for ``curvature``, ``elliptic_share``, ``margin``, ``penalty`` or ``whitening`` is searched by
-    top-5 precision on inner folds.
+    A Cayley-Klein distance is measured in a space of constant curvature, such as a sphere. The model learns
+    an affine map z = Ax + t, and measures this distance between the mapped vectors.
+
+    If ``curvature``, ``elliptic_share``, ``margin``, ``penalty`` or ``whitening`` is a tuple, ``fit`` tries
+    each value, and keeps the best by cross-validated top-5 precision. That score is the fraction of a
+    sample's five nearest neighbours that have its class.
 
     Parameters
     ----------
     geometry : {"elliptic", "hyperbolic", "mixed"}, default="elliptic"
-        "mixed" is a weighted sum of the other two, each learned alone. All have ``pairwise_distances``, but
-        only the elliptic one has a ``transform``, which gives n_features + 1 columns.
+        "elliptic" has positive curvature, like a sphere, and "hyperbolic" has negative curvature. "mixed" is
+        a weighted sum of the two distances, which are learned separately. ``pairwise_distances`` works with
+        all three. ``transform`` works only with "elliptic", and returns n_features + 1 columns.
     curvature : float or tuple of float, default=(1.0, 3.0)
-        The size of the curvature, 1/k². 0 is flat.
+        The magnitude of the curvature, 1/k², where k is the radius of the curved space. 0 gives a flat
+        (Mahalanobis) metric.
     elliptic_share : float or tuple of float, default=0.5
-        The weight of the elliptic distance under "mixed".
+        The weight of the elliptic distance when ``geometry="mixed"``.
     n_neighbors : int, default=3
-        How many target neighbours a sample has: the nearest of its class before learning. A small class gives
-        as many as it has.
+        The number of target neighbours of each sample. These are the nearest samples of its own class, found
+        before learning. If the class is too small, all its other samples are used.
     margin : float or tuple of float, default=0.3
         How much farther than a target neighbour a sample of another class should be.
     penalty : float or tuple of float, default=(0.1, 0.03, 0.01)
-        The strength of the pull towards the starting metric.
+        The regularisation strength. Larger values keep the metric closer to the starting metric.
     whitening : float or tuple of float, default=(0.0, 0.3)
-        How far the starting metric goes from the Euclidean one (0) towards the inverse covariance (1).
+        How strongly the vectors are whitened before learning, which sets the starting metric. 0 starts from
+        the Euclidean metric, and 1 from the inverse covariance of the training vectors.
     push_weight : float, default=1.0
-        The weight μ of the hinge losses.
+        The weight μ of the hinge losses, which push samples of other classes away.
     squared : bool, default=False
-        Whether to use d² for d, as Weinberger and Saul do.
+        Whether the loss uses squared distances, as Weinberger and Saul do.
     max_iter : int, default=50
-        The most steps of L-BFGS.
+        The maximum number of steps of the L-BFGS solver.
     tol : float, default=1e-4
-        The solver stops once its steps gain on average less than this share of the objective.
+        The solver stops when its recent steps lower the objective, on average, by less than this fraction of
+        its value.
     n_folds : int, default=3
-        The number of inner folds.
+        The number of cross-validation folds in the hyperparameter search.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        The seed for the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     charts_ : list of Chart
-        The learned map z = A(x − m) + t, as ``matrix``, ``centre``, ``offset`` and ``curvature``. Under
-        "mixed" there are two: the elliptic map, then the hyperbolic one.
+        The learned map z = A(x − m) + t, with the attributes ``matrix`` (A), ``centre`` (m), ``offset`` (t)
+        and ``curvature``. With ``geometry="mixed"``, the list has two entries: the elliptic map, then the
+        hyperbolic one.
     best_params_, chosen_ : dict
-        The value in use of each setting that can be searched.
+        The value that the model uses for each searchable hyperparameter.
     best_score_ : float or None
-        Their top-5 precision on the inner folds, or None where nothing was validated.
+        The cross-validated top-5 precision of ``best_params_``, or None if no search was run.
     validation_scores_ : list of dict
-        Each combination that was searched, with its top-5 precision as "score".
+        Each combination of hyperparameters that was tried, with its top-5 precision under the key "score".
     search_ : str
-        A sentence that states the search.
+        A sentence that describes the hyperparameter search.
     objective_ : ndarray of shape (n_steps + 1,)
         The objective at the start and after each step.
     n_iter_ : int
@@ -200,7 +218,7 @@ class CayleyKleinLMNN(LMNN):
 
     See Also
     --------
-    LMNN : The flat case, and the loss.
+    LMNN : The same method without curvature. Its description defines the loss.
 
     References
     ----------

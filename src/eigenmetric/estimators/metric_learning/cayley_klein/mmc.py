@@ -23,44 +23,52 @@ _PENALTIES = (0.02, 0.01, 0.005)
 
 
 class MMC(VectorMetricLearner):
-    """A Mahalanobis metric that spreads the pairs of different classes, for a given spread within them.
+    """Learn a Mahalanobis distance between vectors that is small within classes and large between them.
 
-    MMC maximises Σ d over different-class pairs while Σ d over same-class pairs is at most 1. A change
-    of unit meets that bound and alters no ranking, so this minimises
+    The original MMC (Mahalanobis metric for clustering) maximises the sum of the distances between classes,
+    while the sum within classes is at most 1. Rescaling all distances meets that constraint without changing
+    their order. This class therefore minimises a ratio instead:
 
-        mean d of same-class pairs / mean d of different-class pairs + penalty · ‖A − I‖²
+    mean d of same-class pairs / mean d of different-class pairs + penalty · ‖A − I‖²
 
-    on vectors whitened in part and scaled to a root mean square norm of 1. A tuple for ``penalty`` or
-    ``whitening`` is searched by top-5 precision on inner folds.
+    Here d is the learned distance, and A is the learned linear map. Before learning, the vectors are partly
+    whitened, and scaled to a root mean square norm of 1.
+
+    If ``penalty`` or ``whitening`` is a tuple, ``fit`` tries each value, and keeps the best by
+    cross-validated top-5 precision. That score is the fraction of a sample's five nearest neighbours that
+    have its class.
 
     Parameters
     ----------
     penalty : float or tuple of float, default=(0.02, 0.01, 0.005)
-        The strength of the pull towards the starting metric, without which the map collapses to one or two
-        directions.
+        The regularisation strength. Larger values keep the metric closer to the starting metric. Without the
+        penalty, the map collapses onto one or two directions.
     whitening : float or tuple of float, default=(0.0, 0.3)
-        How far the starting metric goes from the Euclidean one (0) towards the inverse covariance (1).
+        How strongly the vectors are whitened before learning, which sets the starting metric. 0 starts from
+        the Euclidean metric, and 1 from the inverse covariance of the training vectors.
     max_iter : int, default=50
-        The most steps of L-BFGS.
+        The maximum number of steps of the L-BFGS solver.
     tol : float, default=1e-4
-        The solver stops once its steps gain on average less than this share of the objective.
+        The solver stops when its recent steps lower the objective, on average, by less than this fraction of
+        its value.
     n_folds : int, default=3
-        The number of inner folds.
+        The number of cross-validation folds in the hyperparameter search.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        The seed for the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     charts_ : list of Chart
-        The learned map z = A(x − m) + t, as ``matrix``, ``centre``, ``offset`` and ``curvature``.
+        The learned map z = A(x − m) + t. The list has one entry, with the attributes ``matrix`` (A),
+        ``centre`` (m), ``offset`` (t) and ``curvature``.
     best_params_, chosen_ : dict
-        The value in use of each setting that can be searched.
+        The value that the model uses for each searchable hyperparameter.
     best_score_ : float or None
-        Their top-5 precision on the inner folds, or None where nothing was validated.
+        The cross-validated top-5 precision of ``best_params_``, or None if no search was run.
     validation_scores_ : list of dict
-        Each combination that was searched, with its top-5 precision as "score".
+        Each combination of hyperparameters that was tried, with its top-5 precision under the key "score".
     search_ : str
-        A sentence that states the search.
+        A sentence that describes the hyperparameter search.
     objective_ : ndarray of shape (n_steps + 1,)
         The objective at the start and after each step.
     n_iter_ : int
@@ -118,47 +126,56 @@ class MMC(VectorMetricLearner):
 
 
 class CayleyKleinMMC(MMC):
-    """``MMC`` with a Cayley-Klein distance for d, learned as the map z = Ax + t.
+    """Learn a curved (Cayley-Klein) distance between vectors, with the loss of ``MMC``.
 
-    A tuple for ``curvature``, ``elliptic_share``, ``penalty`` or ``whitening`` is searched by top-5
-    precision on inner folds.
+    A Cayley-Klein distance is measured in a space of constant curvature, such as a sphere. The model learns
+    an affine map z = Ax + t, and measures this distance between the mapped vectors.
+
+    If ``curvature``, ``elliptic_share``, ``penalty`` or ``whitening`` is a tuple, ``fit`` tries each value,
+    and keeps the best by cross-validated top-5 precision. That score is the fraction of a sample's five
+    nearest neighbours that have its class.
 
     Parameters
     ----------
     geometry : {"elliptic", "hyperbolic", "mixed"}, default="elliptic"
-        "mixed" is a weighted sum of the other two, each learned alone. All have ``pairwise_distances``, but
-        only the elliptic one has a ``transform``, which gives n_features + 1 columns.
+        "elliptic" has positive curvature, like a sphere, and "hyperbolic" has negative curvature. "mixed" is
+        a weighted sum of the two distances, which are learned separately. ``pairwise_distances`` works with
+        all three. ``transform`` works only with "elliptic", and returns n_features + 1 columns.
     curvature : float or tuple of float, default=(1.0, 3.0)
-        The size of the curvature, 1/k². 0 is flat.
+        The magnitude of the curvature, 1/k², where k is the radius of the curved space. 0 gives a flat
+        (Mahalanobis) metric.
     elliptic_share : float or tuple of float, default=0.5
-        The weight of the elliptic distance under "mixed".
+        The weight of the elliptic distance when ``geometry="mixed"``.
     penalty : float or tuple of float, default=(0.02, 0.01, 0.005)
-        The strength of the pull towards the starting metric, without which the map collapses to one or two
-        directions.
+        The regularisation strength. Larger values keep the metric closer to the starting metric. Without the
+        penalty, the map collapses onto one or two directions.
     whitening : float or tuple of float, default=(0.0, 0.3)
-        How far the starting metric goes from the Euclidean one (0) towards the inverse covariance (1).
+        How strongly the vectors are whitened before learning, which sets the starting metric. 0 starts from
+        the Euclidean metric, and 1 from the inverse covariance of the training vectors.
     max_iter : int, default=50
-        The most steps of L-BFGS.
+        The maximum number of steps of the L-BFGS solver.
     tol : float, default=1e-4
-        The solver stops once its steps gain on average less than this share of the objective.
+        The solver stops when its recent steps lower the objective, on average, by less than this fraction of
+        its value.
     n_folds : int, default=3
-        The number of inner folds.
+        The number of cross-validation folds in the hyperparameter search.
     random_state : int, RandomState instance or None, default=0
-        Seeds the inner folds. An int gives the same result at every fit.
+        The seed for the cross-validation folds. An int makes fits repeatable.
 
     Attributes
     ----------
     charts_ : list of Chart
-        The learned map z = A(x − m) + t, as ``matrix``, ``centre``, ``offset`` and ``curvature``. Under
-        "mixed" there are two: the elliptic map, then the hyperbolic one.
+        The learned map z = A(x − m) + t, with the attributes ``matrix`` (A), ``centre`` (m), ``offset`` (t)
+        and ``curvature``. With ``geometry="mixed"``, the list has two entries: the elliptic map, then the
+        hyperbolic one.
     best_params_, chosen_ : dict
-        The value in use of each setting that can be searched.
+        The value that the model uses for each searchable hyperparameter.
     best_score_ : float or None
-        Their top-5 precision on the inner folds, or None where nothing was validated.
+        The cross-validated top-5 precision of ``best_params_``, or None if no search was run.
     validation_scores_ : list of dict
-        Each combination that was searched, with its top-5 precision as "score".
+        Each combination of hyperparameters that was tried, with its top-5 precision under the key "score".
     search_ : str
-        A sentence that states the search.
+        A sentence that describes the hyperparameter search.
     objective_ : ndarray of shape (n_steps + 1,)
         The objective at the start and after each step.
     n_iter_ : int
@@ -172,7 +189,7 @@ class CayleyKleinMMC(MMC):
 
     See Also
     --------
-    MMC : The flat case, and the loss.
+    MMC : The same method without curvature. Its description defines the loss.
 
     References
     ----------

@@ -26,36 +26,45 @@ from eigenmetric.geometry.validation import Form
 
 
 class ClassSpecificAlpha(BaseClassifier, SoftNeighborEstimator):
-    """Classify by soft nearest neighbours, measuring the distance to a sample with the powers of its class.
+    """Classify SPD matrices by their neighbours, with separate eigenvalue powers for each class.
 
-    For a training sample Y of class c, d(X, Y) = ‖log X(α_c, b_c) − log Y(α_c, b_c)‖, with the map of
-    ``SpectralMetric``. All classes are learned together under one soft-neighbour loss, which makes their
-    distances comparable. A prediction maps the query once for each class.
+    Each class c has its own powers α_c and offsets b_c, which transform a matrix as in ``SpectralMetric``.
+    The distance from X to a training sample Y uses the powers and offsets of Y's class:
+
+    d(X, Y) = ‖log X(α_c, b_c) − log Y(α_c, b_c)‖
+
+    The prediction is a soft nearest-neighbour vote, in which nearer neighbours count for more. All the
+    classes are trained together with one loss, so their distances are comparable. Prediction transforms each
+    new sample once for each class.
 
     Parameters
     ----------
     n_neighbors : int, default=32
-        How many neighbours count, in the loss and in a prediction.
+        The number of neighbours used, both in training and in prediction.
     specificity : float, default=0.3
-        How far a class may stray from the shared powers, relative to how far those may move. 0 gives all
-        classes the same.
+        Each class's powers are a shared set of powers plus a deviation. This parameter sets how freely the
+        deviations can change, relative to the shared powers. 0 gives all classes the same powers.
     penalty : float, default=1.0
-        The strength of the pull towards the unlearned metric, against the sum of the samples' losses.
+        The regularisation strength, relative to the loss summed over the samples. Larger values keep the
+        metric closer to the log-Euclidean one.
     offsets : bool, default=True
         Whether to learn the offsets b. Otherwise b = 0.
     smoothness : float, default=1.0
-        The penalty on differences between neighbouring entries of α, and of b. 0 for none.
+        The penalty on differences between adjacent entries of α, and between adjacent entries of b. 0 turns
+        this penalty off.
     across_groups : bool, default=True
-        Whether to take a sample's neighbours from other groups only, where ``groups`` are given.
+        Whether training takes a sample's neighbours only from other groups, such as other subjects. This
+        applies if you pass ``groups`` to ``fit``, and most samples belong to a class that occurs in several
+        groups.
     max_iter : int, default=9
-        The most steps of L-BFGS.
+        The maximum number of steps of the L-BFGS solver.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
 
     Attributes
     ----------
     alpha_ : ndarray of shape (n_classes, n_channels)
-        The powers, in the order of ``classes_``, largest eigenvalue first.
+        The powers. The rows follow ``classes_``, and each row starts with the largest eigenvalue's power.
     objective_ : list of float
         The objective after each step.
     n_iter_ : int
@@ -69,7 +78,7 @@ class ClassSpecificAlpha(BaseClassifier, SoftNeighborEstimator):
 
     See Also
     --------
-    SpectralMetric : One map for all classes.
+    SpectralMetric : Learn one map for all classes.
 
     References
     ----------
@@ -127,7 +136,7 @@ class ClassSpecificAlpha(BaseClassifier, SoftNeighborEstimator):
 
     @serial_blas()
     def predict_proba(self, X: Any) -> Array:
-        """Estimate the probability that the soft nearest neighbour is of each class.
+        """Estimate the probability of each class from a distance-weighted vote of the neighbours.
 
         Parameters
         ----------
@@ -137,7 +146,7 @@ class ClassSpecificAlpha(BaseClassifier, SoftNeighborEstimator):
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            In the order of ``classes_``.
+            One column for each class, in the order of ``classes_``.
         """
         spectra = self._queries(X)
         k = 1 if self.sharpness_ is None else min(self.n_neighbors, len(self.codes_))

@@ -23,43 +23,56 @@ from eigenmetric.geometry.validation import Form
 
 
 class SpectralMetric(MatrixLearner, SoftNeighborEstimator):
-    """Learn log X ↦ Wᵀ U diag(α∘e + b) Uᵀ W, so that a soft nearest neighbour has the right class.
+    """Learn a distance between SPD matrices by adjusting their eigenvalues and mixing their channels.
 
-    X = U diag(exp e) Uᵀ, with e largest first and measured from a level that the training data
-    gives. Distances do not depend on the units of the input or on the order of the channels. A step costs
-    O(n·d³ + n·n_neighbors·d²).
+    Write a matrix as X = U diag(exp e) Uᵀ. The log-eigenvalues e are sorted largest first, and measured from
+    a reference level that is computed from the training data. The model learns the powers α, the offsets b
+    and the mixing matrix W of this map, in which ∘ multiplies entry by entry:
+
+    log X ↦ Wᵀ U diag(α∘e + b) Uᵀ W
+
+    Training uses a soft nearest-neighbour loss. Each sample picks one neighbour at random, and nearer
+    neighbours are more likely. The loss is low if that neighbour probably has the right class.
+
+    The learned distances do not depend on the units of the input or on the order of the channels. For n
+    samples and d channels, one step of the solver takes O(n·d³ + n·n_neighbors·d²) time.
 
     Parameters
     ----------
     n_neighbors : int, default=32
-        How many of its nearest samples each sample picks its neighbour from.
+        The number of nearest samples among which each sample picks its neighbour.
     penalty : float, default=1.0
-        The strength of the pull towards the unlearned metric, against the sum of the samples' losses.
+        The regularisation strength, relative to the loss summed over the samples. Larger values keep the
+        metric closer to the log-Euclidean one.
     offsets : bool, default=True
         Whether to learn the offsets b. Otherwise b = 0.
     smoothness : float, default=1.0
-        The penalty on differences between neighbouring entries of α, and of b. 0 for none.
+        The penalty on differences between adjacent entries of α, and between adjacent entries of b. 0 turns
+        this penalty off.
     congruence : bool, default=True
-        Whether to learn W together with α. Otherwise W = I.
+        Whether to learn the mixing matrix W together with α. Otherwise W is the identity.
     recentre : bool, default=False
         Whether to whiten every matrix by the training mean first.
     across_groups : bool, default=True
-        Whether to take a sample's neighbours from other groups only, where ``groups`` are given.
+        Whether training takes a sample's neighbours only from other groups, such as other subjects. This
+        applies if you pass ``groups`` to ``fit``, and most samples belong to a class that occurs in several
+        groups.
     max_iter : int, default=9
-        The most steps of L-BFGS.
+        The maximum number of steps of the L-BFGS solver.
     input : {"spd", "log"}, default="spd"
         Whether ``X`` holds SPD matrices or their logarithms.
     output : {"spd", "log"}, default="spd"
-        Whether ``transform`` gives SPD matrices or their logarithms. Logarithms suit any condition number.
+        Whether ``transform`` returns SPD matrices or their logarithms. Logarithms work even if the matrices
+        are too ill-conditioned for float64.
 
     Attributes
     ----------
     alpha_ : ndarray of shape (n_channels,)
-        One power for each eigenvalue, largest first. All ones is no change.
+        One power for each eigenvalue, largest eigenvalue first. A power of 1 means no change.
     map_ : SpectralMap
-        α, b and W, as ``alpha``, ``offsets`` and ``congruence``.
+        The learned map, with the attributes ``alpha`` (α), ``offsets`` (b) and ``congruence`` (W).
     whitener_ : ndarray of shape (n_channels, n_channels) or None
-        With ``recentre``, the inverse square root of the training mean.
+        The inverse square root of the training mean, or None if ``recentre`` is False.
     objective_ : list of float
         The objective after each step.
     n_iter_ : int
@@ -73,8 +86,8 @@ class SpectralMetric(MatrixLearner, SoftNeighborEstimator):
 
     See Also
     --------
-    AlphaCML : Learn the powers alone, as in [1]_.
-    AutoMetric : Use this map only where validation shows a gain.
+    AlphaCML : Learn only the powers, as in [1]_.
+    AutoMetric : Use this map only if cross-validation shows a gain.
 
     References
     ----------
