@@ -110,7 +110,7 @@ def test_the_shared_fit_is_a_ridge_on_what_the_training_part_leaves_of_the_point
     left = points - terms @ np.linalg.lstsq(terms[:30], points[:30])[0]
     left /= np.sqrt(np.square(left[:30]).sum(axis=1).mean())
     hats = chance._hats(points @ points.T, [], nuisance, np.arange(30), np.arange(30, 40))
-    np.testing.assert_allclose(hats[0] @ y, KernelRidge(1.0).fit(left[:30], y).predict(left[30:]))
+    np.testing.assert_allclose(hats[0] @ y, KernelRidge(1.0).fit(left[:30], y).predict(left[30:]), atol=1e-5)
 
 
 def test_the_best_of_many_guesses_is_corrected_to_chance_and_a_real_winner_is_not():

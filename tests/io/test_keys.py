@@ -77,7 +77,7 @@ def test_no_later_job_of_a_study_holds_a_reader(tmp_path, digests):
 
 def test_a_public_data_set_is_keyed_by_no_reader_of_users_files(digests):
     jobs = JobList(digests, None)
-    public_data(jobs, resolve([{}]), "digits", None)
+    public_data(jobs, resolve([{}]), "textures", None)
     assert {name for name in code_of(jobs) if name.startswith("io/")} == {"io/pictures/images.py"}
 
 

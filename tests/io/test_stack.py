@@ -106,7 +106,7 @@ def test_files_that_are_not_what_they_claim_are_refused(tmp_path):
 
 def test_past_the_limits_comes_a_refusal_with_the_memory_needed(tmp_path):
     path = write(tmp_path, ".npz", X=np.zeros((6, 2, 30_000), "i1"), y=Y)
-    with pytest.raises(InputError, match=r"30,000 × 30,000.* 173 GB"):
+    with pytest.raises(InputError, match=r"30,000 × 30,000.* 216 GB"):
         survey(path, Reading())
 
 

@@ -28,7 +28,7 @@ def test_a_published_run_is_the_reference_and_fills_the_manual(whole_report, tmp
     assert readme.endswith("<!-- /results -->\nafter\n")
     assert all(word in headline for word in ("MSR-Action3D", "−10.0", "+4.6"))
     page = (root / "docs/results.md").read_text("utf-8")
-    assert "| Brodatz pairs (Table 1, 1-NN) | +4.2 | +7.0 (+4.5 to +9.5) |" in page
+    assert "| Brodatz pairs (Table 1, 1-NN) | +4.2 | +7.0 (+4.5 to +9.5; the same in 2 draws) |" in page
     assert "hdm05.tar.xz" in page
     assert not any(word in text for text in written for word in ("/a/b", "stale", "base64"))
     match = compare(results, root / REFERENCE)

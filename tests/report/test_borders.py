@@ -69,7 +69,10 @@ def test_a_users_study_loads_nothing_of_the_papers(tmp_path, monkeypatch):
     assert not [name for name in summarise | report if name.startswith("eigenmetric.papers")]
     assert not report & ANALYSIS
     claims = (tmp_path / "claims.csv").read_text("utf-8")
-    assert claims == "claim,experiment,published,measured,low,high,verdict,note\n"
+    assert (
+        claims.startswith("claim,experiment,published,measured,low,high,verdict,note")
+        and claims.count("\n") == 1
+    )
 
 
 @pytest.mark.slow

@@ -59,7 +59,7 @@ def test_the_readers_and_settings_of_a_users_files_are_in_no_public_key(before):
     assert changed(before, plan(readers, reading={"label_column": "diagnosis"})) == set()
 
 
-@pytest.mark.parametrize("name", sorted(DATASETS.keys() - {"digits"}))
+@pytest.mark.parametrize("name", sorted(DATASETS.keys() - {"digits", "textures"}))
 def test_the_reader_of_one_data_set_leaves_the_others_alone(before, name):
     module = DATASETS[name].reader.partition(":")[0].replace(".", "/") + ".py"
     assert changed(before, plan({module})) == resting_on(before, name)

@@ -12,7 +12,7 @@ MOST_STRAYS = 0.2
 """A column of measurements may have words, such as ">89", in this share of its different cells."""
 
 _DRESSED = re.compile(
-    r"[(\[]?(?P<before>[$€£~]?) ?(?P<digits>[+\-−]?[.,]?\d(?:[\d.,'’\s]*\d)?(?:[eE][+-]?\d+)?)\.?\s*"
+    r"[(\[]?(?P<before>[$€£~]?) ?(?P<figure>[+\-−]?[.,]?\d(?:[\d.,'’\s]*\d)?(?:[eE][+-]?\d+)?)\.?\s*"
     r"(?P<unit>[^\d\s()\[\]][^\d()\[\]]{0,11}[23]?)?[)\]]?"
 )
 _UNITS = [
@@ -83,7 +83,7 @@ def _as_numbers(cells: Sequence[str], title: str) -> list[Numbers]:
         raise InputError(
             f"The column {title} mixes units, as in {first!r} and {second!r}. Convert them to one."
         )
-    digits = {cell: found["digits"] for cell, found in parts.items() if len(units) < 2 or not endings[cell]}
+    digits = {cell: found["figure"] for cell, found in parts.items() if len(units) < 2 or not endings[cell]}
     point, comma = (_parsed(digits, _number_reader(*marks)) for marks in (".,", ",."))
     # Without any comma, a point marks decimals. A comma in every cell gives the same order either way.
     if not any("," in text for text in digits.values()) and len(point) >= len(comma):
