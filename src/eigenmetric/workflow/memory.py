@@ -13,7 +13,7 @@ from eigenmetric.workflow.plan.job import Job
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _ADDRESSES_OF_THE_LIBRARIES = 500 * 10**6
 # As measured on the default methods. A scheduler is asked for more, to be safe: see ``resources.py``.
-_BASE_MB, _COPIES_OF_THE_MATRICES, _BYTES_PER_PAIR, _BYTES_PER_PREDICTION = 200, 5, 9, 300
+_BASE_MB, _COPIES_OF_THE_MATRICES, _BYTES_PER_PAIR, _BYTES_PER_PREDICTION = 200, 6, 9, 330
 
 
 def needed_mb(matrices_mb: float, n_paired: int = 0, n_predictions: int = 0) -> int:

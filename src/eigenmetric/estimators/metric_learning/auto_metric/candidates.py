@@ -51,21 +51,22 @@ def try_candidates(
     spectra: Spectra, codes: Array, groups: Array | None, whitener: Array, validation: Validation
 ) -> dict[MetricCandidate, Array]:
     """Each candidate's soft hit on each scored sample. The unlearned metric comes first."""
-    frames = {False: spectra, True: recentre(spectra, whitener)}
     soft_hits: dict[MetricCandidate, Array] = {}
 
     def record(recentred: bool, bend: float | None, margins: Array) -> None:
         for settings, soft_hit in zip(SETTINGS, validation.soft_hits(margins), strict=True):
             soft_hits[MetricCandidate(recentred, bend, *settings)] = soft_hit
 
-    for recentred, bend in ((False, 0.0), (True, 0.0), (False, _BEND), (False, -_BEND)):
-        points = power_map(frames[recentred], bend).embed(frames[recentred])
-        record(recentred, bend, validation.margins(points, validation.folds))
+    def try_power(frame: Spectra, recentred: bool, bend: float) -> None:
+        record(recentred, bend, validation.margins(power_map(frame, bend).embed(frame), validation.folds))
 
+    try_power(spectra, False, 0.0)
+    try_power(frame := recentre(spectra, whitener), True, 0.0)
     # The spectral map costs more than all the others, so it is tried in the better frame only.
-    logarithms = [candidate for candidate in soft_hits if candidate.bend == 0]
-    recentred = _first_best({one: validation.score(soft_hits[one]) for one in logarithms}).recentred
-    frame, n_folds = frames[recentred], len(validation.folds)
+    recentred = _first_best({one: validation.score(hits) for one, hits in soft_hits.items()}).recentred
+    frame, n_folds = frame if recentred else spectra, len(validation.folds)
+    for bend in _BEND, -_BEND:
+        try_power(spectra, False, bend)
 
     def learn(rows: Array) -> Array:
         rows = rows[
