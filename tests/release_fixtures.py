@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -66,11 +67,34 @@ def _study(run):
     return arrays
 
 
-def _write_run(run, folder, scratch):
-    def command(*words):
-        call = [sys.executable, "-m", "eigenmetric", *words]
-        return subprocess.run(call, cwd=scratch, check=True, stdout=subprocess.PIPE, text=True).stdout
+def _command(scratch, *words):
+    call = [sys.executable, "-m", "eigenmetric", *words]
+    return subprocess.run(call, cwd=scratch, check=True, stdout=subprocess.PIPE, text=True).stdout
 
+
+def _write_recordings(folder, scratch):
+    """A model with a filter bank, on recordings that are cut into windows."""
+    random, rows = np.random.default_rng(0), ["path,label"]
+    for number in range(9):
+        series = random.normal(size=(128, 3)) * [1 + number % 2 / 4, 1, 1]
+        np.savetxt(scratch / f"{number}.csv", series, "%.3f", ",", header="a,b,c", comments="")
+        rows.append(f"{number}.csv,{number % 2}")
+    (scratch / "sheet.csv").write_text("\n".join(rows[:-1]))
+    config = {
+        "data": "sheet.csv",
+        "comparison": {"methods": ["mdm"], "align": False},
+        "reading": {"sampling_rate": 32, "window": 1.0},
+        "descriptor": {"bands": [[2, 6], [6, 12]]},
+    }
+    (scratch / "study.yaml").write_text(json.dumps(config))
+    _command(scratch, "run", "study.yaml", "--offline")
+    folder.mkdir()
+    model, new = shutil.copy(scratch / "results/model.npz", folder), shutil.copy(scratch / "8.csv", folder)
+    (folder / "expected.csv").write_text(_command(scratch, "predict", model, new, "--proba"))
+
+
+def _write_run(run, folder, scratch):
+    command = partial(_command, scratch)
     arrays, channels = _study(run), ["a", "b", "c"]
     new = {name: cells[N_TRAIN:] for name, cells in arrays.items() if name != "y"}
     np.savez(scratch / "study.npz", channels=channels, **{k: v[:N_TRAIN] for k, v in arrays.items()})
@@ -78,6 +102,8 @@ def _write_run(run, folder, scratch):
     (scratch / "study.yaml").write_text(json.dumps({"data": "study.npz"} | RUNS[run]))
     command("run", "study.yaml", "--offline")
     model = shutil.copy(scratch / "results/model.npz", folder / f"{run}.npz")
+    for private in scratch.glob("results/model.private.npz"):
+        shutil.copyfile(private, folder / f"{run}.private.npz")
     printed = command("predict", model, folder / f"{run}.new.npz", *predict_flags(run))
     (folder / f"{run}.expected.csv").write_text(printed)
     if run == WHOLE_RUN:
@@ -97,3 +123,5 @@ if __name__ == "__main__":
     for run in RUNS:
         with tempfile.TemporaryDirectory() as scratch:
             _write_run(run, runs, Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch:
+        _write_recordings(runs.with_name("recordings"), Path(scratch))

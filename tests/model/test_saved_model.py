@@ -121,6 +121,14 @@ def test_a_method_that_needs_its_samples_is_passed_over_and_the_run_says_what_th
     assert "100.0%" in selection.reason and "keep_samples" in selection.reason
 
 
+def test_a_method_that_only_ties_is_not_said_to_be_passed_over(tmp_path):
+    y = np.arange(60) % 2
+    logs = 3 * y[:, None] + 0.1 * np.random.default_rng(0).normal(size=(60, 2))
+    methods = {"log-euclidean": {"classifiers": ["knn1"]}, "tangent": {}}
+    selection = run(tmp_path, methods, keys=DEFAULTS, X=np.exp(logs)[:, None] * np.eye(2), y=y).selection
+    assert (selection.saved.method, selection.passed_over) == ("tangent", [])
+
+
 @pytest.mark.parametrize(
     ("changed", "cause"),
     [

@@ -17,7 +17,7 @@ from eigenmetric.storage.objects import read_object
 
 HERE = Path(__file__).parent
 EXPECTED = sorted([*HERE.glob("released/*.expected.npz"), *HERE.glob("release-*/estimators/*.expected.npz")])
-WHOLE_RUNS = [HERE / "released-run", *HERE.glob("release-*/whole-run")]
+RUNS_OF_FORMAT_1 = [HERE / "released-run", *HERE.glob("release-1.*/whole-run")]
 
 
 def starting_with(*starts):
@@ -32,6 +32,20 @@ def fixture(expected):
     """The model's path, its input and its output."""
     with np.load(expected) as stored:
         return expected.with_name(expected.name.replace(".expected", "")), stored["X"], stored["output"]
+
+
+def cached_steps(folder):
+    steps = {}
+    for path in sorted(folder.glob("results/study/*/*.npz")):
+        with np.load(path) as archive:
+            kind = json.loads(archive["manifest"].tobytes())["kind"]
+        steps.setdefault(kind, []).append(read_object(path, kind))
+    return steps
+
+
+def stored_accuracies(folder):
+    scores = pd.read_csv(folder / "results/scores.csv", dtype={"split": str})
+    return scores.set_index(["split", "method", "variant", "classifier"])["accuracy"].to_dict()
 
 
 def predicted(capsys, *words):
@@ -77,18 +91,47 @@ def test_a_model_of_arrays_gives_the_probabilities_and_neighbours_that_it_gave(p
 @pytest.mark.parametrize("run", RUNS)
 @pytest.mark.parametrize("folder", sorted(HERE.glob("release-*/runs")), ids=short)
 def test_the_model_of_a_run_prints_what_it_printed(folder, run, tmp_path, capsys):
-    table = as_release_1_predicted(capsys, tmp_path, folder / f"{run}.npz", folder / f"{run}.new.npz", run)
+    files = folder / f"{run}.npz", folder / f"{run}.new.npz"
+    if folder.parent.name.startswith("release-1."):
+        table = as_release_1_predicted(capsys, tmp_path, *files, run)
+    else:
+        table = pd.read_csv(io.StringIO(predicted(capsys, *files, *predict_flags(run))))
     expected = pd.read_csv(folder / f"{run}.expected.csv")
     pd.testing.assert_frame_equal(table, expected[table.columns], rtol=1e-6, atol=1e-6)
 
 
-@pytest.mark.parametrize("folder", WHOLE_RUNS, ids=short)
-def test_the_cached_steps_of_a_run_hold_its_matrices_and_its_scores(folder):
-    steps = {}
-    for path in sorted(folder.glob("results/study/*/*.npz")):
-        with np.load(path) as archive:
-            kind = json.loads(archive["manifest"].tobytes())["kind"]
-        steps.setdefault(kind, []).append(read_object(path, kind))
+@pytest.mark.parametrize("folder", sorted(HERE.glob("release-*/recordings")), ids=short)
+def test_a_model_filters_a_recording_as_it_did(folder, capsys):
+    table = pd.read_csv(io.StringIO(predicted(capsys, folder / "model.npz", folder / "8.csv", "--proba")))
+    pd.testing.assert_frame_equal(table, pd.read_csv(folder / "expected.csv"), rtol=1e-6, atol=1e-6)
+
+
+def test_predict_names_the_aligned_model_that_it_does_not_use(caplog):
+    runs = HERE / "release-1.1/runs"
+    assert main(["predict", str(runs / "aligned.npz"), str(runs / "aligned.new.npz")]) == 0
+    assert "eigenmetric adapt" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "folder", sorted({*HERE.glob("release-*/whole-run")} - {*RUNS_OF_FORMAT_1}), ids=short
+)
+def test_the_cached_steps_of_format_2_hold_the_matrices_and_the_scores(folder):
+    steps = cached_steps(folder)
+    with np.load(folder / "study.npz") as given:
+        X, labels = given["X"], given["y"].astype(str)
+    np.testing.assert_allclose(steps["matrices"][0].samples.matrices(), X, rtol=1e-5, atol=1e-8)
+    found = {
+        (one.split, one.method, one.variant, classifier): np.mean(given == labels[one.answers.rows])
+        for of_job in steps["predictions"]
+        for one in of_job
+        for classifier, given in one.answers.predicted.items()
+    }
+    assert found == pytest.approx(stored_accuracies(folder))
+
+
+@pytest.mark.parametrize("folder", RUNS_OF_FORMAT_1, ids=short)
+def test_the_cached_steps_of_format_1_hold_the_matrices_and_the_scores(folder):
+    steps = cached_steps(folder)
     with np.load(folder / "study.npz") as given:
         X, labels = given["X"], given["y"].astype(str)
     (matrices,) = steps["representation"]
@@ -96,8 +139,6 @@ def test_the_cached_steps_of_a_run_hold_its_matrices_and_its_scores(folder):
     assert matrices["roster"].labels.tolist() == labels.tolist()
 
     (splits,) = steps["splits"]
-    scores = pd.read_csv(folder / "results/scores.csv", dtype={"split": str})
-    scores = scores.set_index(["split", "method", "variant", "classifier"])["accuracy"]
     found = {}
     for record in (record for records in steps["predictions"] for record in records):
         tested = np.concatenate([test for _, test in splits["tasks"][0].splits[record["split"]]])
@@ -106,7 +147,7 @@ def test_the_cached_steps_of_a_run_hold_its_matrices_and_its_scores(folder):
             found[record["split"], record["method"], record["variant"], classifier] = np.mean(
                 given == labels[tested]
             )
-    assert found == pytest.approx(scores.to_dict())
+    assert found == pytest.approx(stored_accuracies(folder))
 
     learners = [fit["chain"][0] for models in steps["models"] for fits in models.values() for fit in fits]
     assert learners

@@ -99,13 +99,20 @@ def test_a_file_that_the_user_has_edited_is_kept_for_good(tmp_path, name):
     assert contents(tmp_path) == written("newer", *STUDY) | {f"set-aside/new/{name}": "mine"}
 
 
-def test_an_outdated_model_and_experiment_are_set_aside_for_good(tmp_path):
+def test_an_outdated_model_and_table_are_set_aside_for_good(tmp_path):
     run(tmp_path, "old", STUDY)
-    run(tmp_path, "new", [["scores.csv"], ["report.html"]])
-    gone = written("old", MODEL, ["study/predictions.csv", PAGE[0]], within="set-aside/new/")
-    assert contents(tmp_path) == written("new", ["scores.csv", "report.html"]) | gone
+    run(tmp_path, "new", [TABLES, ["report.html"]])
+    gone = written("old", MODEL, PAGE[:1], within="set-aside/new/")
+    assert contents(tmp_path) == written("new", TABLES, ["report.html"]) | gone
     run(tmp_path, "newer", STUDY)
     assert contents(tmp_path) == written("newer", *STUDY) | gone
+
+
+def test_another_study_in_the_same_folder_costs_neither_the_model_nor_the_report(tmp_path):
+    other = [MODEL, ["scores.csv", "other/predictions.csv"], ["report.html"]]
+    run(tmp_path, "old", STUDY)
+    run(tmp_path, "new", other)
+    assert contents(tmp_path) == written("new", *other) | written("old", *STUDY, within="set-aside/new/")
 
 
 @pytest.mark.parametrize("n_finished", [1, 2])

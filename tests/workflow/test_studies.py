@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from subjects import subjects
 from eigenmetric import load
 from eigenmetric.cli import main
 from eigenmetric.errors import InputError
+from eigenmetric.workflow.cache.state import State
 from eigenmetric.workflow.config.resolve import anchored, resolve
 
 GUESS = """
@@ -115,6 +117,20 @@ def test_clean_frees_what_is_no_longer_needed_and_nothing_else(folder, capsys):
     assert main(["clean", "--out", str(out), "--all"]) == 0
     assert not list(out.glob("a/*/*.npz")) and load(out / "a/model.npz") and (out / "report.html").exists()
     assert main(["clean", "--out", str(folder / "a")]) == 2 and not (folder / "a/.state").exists()
+
+
+def test_clean_finds_the_files_of_an_earlier_job_that_had_other_outputs(tmp_path):
+    state, usage = State(tmp_path), SimpleNamespace()
+    for key, name in ("a" * 16, "samples"), ("b" * 16, "matrices"):
+        job, file = (
+            SimpleNamespace(key=key, label="read", upstream=[], recipe={}),
+            tmp_path / f"{name}.{key}.npz",
+        )
+        file.write_text(name)
+        state.note_success(job, [file], tmp_path / "no.log", usage)
+        state.retire_predecessor(job, [file], {})
+    assert main(["clean", "--out", str(tmp_path), "--all"]) == 0
+    assert not list(tmp_path.glob("*.npz"))
 
 
 def test_a_study_inherits_what_it_does_not_set():

@@ -116,11 +116,14 @@ def shrinkage_notes(shares: list[float]) -> list[str]:
     """A note if Ledoit and Wolf's rule has left little of the correlations."""
     if not shares or (np.median(shares) < 0.5 and max(shares) < 1):
         return []
+    effect = (
+        f"removes them all in {shares.count(1):,} of {len(shares):,} matrices"
+        if np.median(shares) < 0.5
+        else f"reduces them by {np.median(shares):.0%} in a typical matrix"
+    )
     return [
-        "The correlations between channels are weak compared with their noise. So the automatic shrinkage "
-        f"reduces them by {np.median(shares):.0%} in a typical matrix, and removes them all in "
-        f"{shares.count(1):,} of {len(shares):,} matrices. To keep them, set a fixed amount such as "
-        "descriptor.shrinkage=0.1."
+        "Where the correlations between channels are weak compared with their noise, the automatic "
+        f"shrinkage {effect}. To keep them, train with a fixed amount such as descriptor.shrinkage=0.1."
     ]
 
 

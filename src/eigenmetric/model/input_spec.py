@@ -33,6 +33,8 @@ class InputSpec:
     """The name of each row of a matrix, or of each channel if it takes series."""
     takes_series: bool = False
     """Whether the first step takes the series themselves, as (channel, time)."""
+    filters_epochs: bool = False
+    """Whether its filter bank saw each epoch of a recording by itself, and not the whole recording."""
 
     def described(self, X: Any, shape: tuple[int, ...]) -> Any:
         """``X`` as the first step takes it, which was fitted on samples of this ``shape``."""

@@ -23,6 +23,7 @@ def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
             (intake["layout"] or {}).get("rate"),
             getattr(training, "removed", {}),
             [name.removesuffix("s") for name in columns],
+            filters_epochs=True,
         )
         model = Model(pipeline.steps, spec=spec)
         model.calibration_ = getattr(training, calibration, None)

@@ -67,7 +67,8 @@ def read_new(
         study = read(source, stated_subjects=True)
         X = _series_of(study, spec, getattr(first, "sample_shape_", None), str(path))
         return NewData(study, X, {}, list(study.notes))
-    raw = read(source, spec.descriptor, stated_subjects=True)
+    by_epoch = spec.filters_epochs and spec.descriptor.bands
+    raw = read(source, None if by_epoch else spec.descriptor, stated_subjects=True)
     study = describe(raw, spec.descriptor)
     notes, rate, trained_at = list(study.notes), raw.sampling_rate, spec.sampling_rate
     if rate and trained_at and not isclose(rate, trained_at, rel_tol=1e-3):

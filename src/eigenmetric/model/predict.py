@@ -50,6 +50,12 @@ def predict(
         table, remarks = _answers(saved.model, data, proba, n_neighbours, training)
     except ValueError as error:
         raise InputError(f"{model_path} cannot label {data_path}: {error}") from None
+    if saved.aligned:
+        remarks.append(
+            "These samples were not aligned, though an aligned model scored higher in the run. To use "
+            f"alignment, run `eigenmetric adapt {model_path} BATCH --balanced --out NEW.npz` for each "
+            "subject, session or site."
+        )
     for note in dict.fromkeys([*data.notes, *remarks]):
         _log.warning(printable(note))
     return csv_text(table)

@@ -46,7 +46,7 @@ def _result(study: ReportedStudy) -> list[str]:
     most = study.selection.training_limit
     return [
         *lines,
-        *([study.selection.reason] if study.selection.passed_over else []),
+        *filter(None, [headline.not_saved(study)]),
         *([f"The saved model was fitted on a random subset of {most:,} samples."] if most else []),
         f"Model: {{out}}/{study.experiment.info.model_file}",
     ]

@@ -95,7 +95,10 @@ class ReportedTask:
         if self.experiment.info.sole_baseline:
             return f"Every gain is relative to the same baseline: {self.results.phrase(baseline)}."
         distance = self.results.method_title(baseline.method)
-        return f"Each gain is relative to the same classifier without a learned metric ({distance} distance)."
+        return (
+            f"Each gain is relative to the same classifier without a learned metric ({distance} distance), "
+            "unless its row names another."
+        )
 
     @property
     def design_sentence(self) -> str:

@@ -29,7 +29,8 @@ def section(study: ReportedStudy) -> Section:
         rows.append([str(size), estimate_cell(score.in_points()), assumes])
     text = (
         f"The command eigenmetric adapt adjusts a model to one new {domain}, using samples from that "
-        f"{domain}. This run tried it on {curve.n_domains} of those that the first folds held out"
+        f"{domain}. This run tried it {counted(curve.n_domains, 'time')}, each time on a {domain} that the "
+        "model had not been trained on"
     )
     if curve.n_refused:
         text += f" (it refused {curve.n_refused} more, whose samples seemed to lack some classes)"

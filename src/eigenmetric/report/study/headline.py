@@ -229,8 +229,8 @@ def _model(study: ReportedStudy) -> list[Block]:
     has_score = not isnan(statistics.finding.score)
     if has_score and statistics.n_candidates > 1:
         sentences.append(
-            f"The score is corrected for the optimism of picking the best of {statistics.n_candidates} "
-            "candidate models."
+            f"The score is corrected for the optimism of picking the best of {candidates(study)}, so it can "
+            "be lower than in the tables."
         )
     elif has_score and study.is_chosen_in_training:
         sentences.append(
@@ -250,7 +250,23 @@ def _model(study: ReportedStudy) -> list[Block]:
         f"{fitted}."
     )
     sentences += filter(None, [decoded(study)])
-    return [Text(" ".join(sentences)), Text(selection.reason if selection.passed_over else "", "warning")]
+    return [Text(" ".join(sentences)), Text(not_saved(study), "warning")]
+
+
+def candidates(study: ReportedStudy) -> str:
+    """The models among which the saved one was picked."""
+    left_out = len(study.selection.passed_over) if study.selection else 0
+    others = f" (not counting {left_out} that scored higher but could not be saved)" if left_out else ""
+    return f"{study.statistics.n_candidates} candidate models{others}"
+
+
+def not_saved(study: ReportedStudy) -> str:
+    """Why the saved model is not the best method. Empty if it is."""
+    if not (selection := study.selection) or not selection.passed_over:
+        return ""
+    return (
+        f"The method that ranks first is {study.results.phrase(selection.passed_over[0])}. {selection.reason}"
+    )
 
 
 def decoded(study: ReportedStudy) -> str:

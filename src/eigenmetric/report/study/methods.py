@@ -7,6 +7,7 @@ from eigenmetric.evaluation.candidates import UNVARIED
 from eigenmetric.evaluation.results import RecordedChannels
 from eigenmetric.notes import counted
 from eigenmetric.report.blocks import Points, Section, Text
+from eigenmetric.report.study.headline import candidates
 from eigenmetric.report.study.references import Citations
 from eigenmetric.report.study.significance import ridge_models
 from eigenmetric.report.tasks import ReportedStudy
@@ -142,9 +143,9 @@ def _comparison(study: ReportedStudy, cite: Citations) -> Iterator[str]:
             f"reference{cite('zanini')}, which used the test samples but not their labels."
         )
     reported = f"We report the {study.scorer.title} of {study.results.phrase(study.statistics.model)}"
-    if (count := study.statistics.n_candidates) > 1:
+    if study.statistics.n_candidates > 1:
         yield (
-            f"{reported}, the best of {count} candidates, corrected for that choice by resampling the "
+            f"{reported}, the best of {candidates(study)}, corrected for that choice by resampling the "
             f"held-out predictions{cite('tsamardinos')}."
         )
     else:

@@ -32,7 +32,7 @@ def section(study: ReportedStudy) -> Section:
     found = study.examination
     caption = (
         "Each measure of data quality, plotted against the label. A bar marks the median of a class, and a "
-        "red dot marks an anomalous sample. The p-values come from the check for confounds."
+        "red dot marks an anomalous sample. Any p-value comes from the check for confounds."
     )
     words = {"motion": "motion", "n_times": "time points", "rejected": "rejected data", "onset": "onsets"}
     if unknown := [word for name, word in words.items() if name not in found.quality]:

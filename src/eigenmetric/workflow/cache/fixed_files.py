@@ -46,6 +46,7 @@ FIXED_NAMES = (
     ),
 )
 """A leading star stands for an experiment."""
+_OF_AN_EXPERIMENT = "*/predictions.csv"
 _EXPORTS = "tables/index.txt"
 """The report's list of its tables and figures. A line holds a path, which a tab may follow."""
 
@@ -120,10 +121,15 @@ class FixedFiles:
         self._save()
 
     def drop_replaced(self) -> None:
-        """Once a run is whole, remove the earlier files that it has replaced. The others stay set aside."""
+        """Once a run is whole, remove the earlier files that it has replaced. The others stay set aside.
+
+        A run of other experiments replaces nothing: its model and report are no successors of the old ones.
+        """
+        earlier = [name for name, _ in self._ledger.replaceable.values() if fnmatch(name, _OF_AN_EXPERIMENT)]
+        is_successor = not earlier or any(map(self._is_intact, earlier))
         for place, (name, digest) in self._ledger.replaceable.items():
             path = self._folder / place
-            if self._is_intact(name) and path.is_file() and hash_file(path) == digest:
+            if is_successor and self._is_intact(name) and path.is_file() and hash_file(path) == digest:
                 path.unlink()
                 remove_empty_folders(self._folder, place)
         self._ledger.replaceable = {}

@@ -173,10 +173,11 @@ class State:
         return found
 
     def retire_predecessor(self, job: Job, files: list[Path], cost: dict[str, float]) -> None:
-        """Make this the job of its label, and remove the files that bear the key of an earlier one."""
+        """Make this the job of its label, and remove the files that bear the key of an earlier one.
+
+        If that one wrote files under other names, its receipt stays, so that ``clean`` can find them.
+        """
         earlier = self.last_success(job)
-        if earlier and earlier["key"] != job.key:
-            self.forget(earlier["key"])
         record = {"label": job.label, "key": job.key, **cost, "recipe": job.recipe}
         write_text(self._note(job, "finished"), json.dumps(record))
         for file in files:
@@ -187,6 +188,10 @@ class State:
             for path in file.parent.glob(pattern):
                 if path.name != file.name:
                     path.unlink(missing_ok=True)
+        if earlier and (key := earlier["key"]) != job.key:
+            listed = (_read(self._receipt(key)) or {}).get("files", {})
+            if not any(key in name and (self.folder / name).exists() for name in listed):
+                self.forget(key)
 
     def _of_upstream(self, job: Job) -> str:
         receipts = [_read(self._receipt(key)) for key in sorted(job.upstream)]

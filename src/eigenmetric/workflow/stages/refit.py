@@ -56,6 +56,8 @@ def run(
         raise InputError(
             "No method can be saved without pickle. Add a built-in method to comparison.methods."
         )
+    if scores := ranking.scores:
+        passed_over = [one for one in passed_over if pool.scorer.beats(scores[one], scores[saved])]
     if pool.takes_raw(saved):
         pool.add_model_for_matrices(plain, candidates)
     best_aligned, aligned = None, None
@@ -107,18 +109,16 @@ def _reason(
     if passed_over:
         among = "the methods that can be saved"
         best, why = passed_over[0], "it cannot be stored without pickle, which model files never use"
-        name = best.method if best.method == best.classifier else f"{best.method} with {best.classifier}"
         if keeps_samples:
             why = (
                 "model.npz would then contain training samples. To allow that, set "
                 "comparison.keep_samples=true"
             )
         sentences.append(
-            f"The method {name} ranked higher ({scorer.printed(ranking.scores[best])}) but was not saved, "
-            f"because {why}."
+            f"It scores {scorer.printed(ranking.scores[best])}, but was not saved because {why}."
         )
     sentences.append(
-        f"Of {among}, the saved one ({saved.method}) has the best {scorer.title} "
+        f"Of {among}, the saved one has the best {scorer.title} "
         f"({scorer.printed(ranking.scores[saved])}) {where}."
     )
     if ranking.n_shared < ranking.n_most:
