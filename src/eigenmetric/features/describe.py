@@ -118,7 +118,7 @@ def shrinkage_notes(shares: list[float]) -> list[str]:
         return []
     effect = (
         f"removes them all in {shares.count(1):,} of {len(shares):,} matrices"
-        if np.median(shares) < 0.5
+        if 1 in shares
         else f"reduces them by {np.median(shares):.0%} in a typical matrix"
     )
     return [
