@@ -38,7 +38,7 @@ rule summarise:
     params:
         command=SUMMARISE.command,
     resources:
-        mem_mb=SUMMARISE.memory(times_input=40),
+        mem_mb=SUMMARISE.memory(times_input=8),
         runtime=SUMMARISE.minutes(per_megabyte=0.1),
     conda:
         "../../envs/eigenmetric.yaml"
@@ -60,7 +60,7 @@ rule report:
     params:
         command=REPORT.command,
     resources:
-        mem_mb=REPORT.memory(times_input=100),
+        mem_mb=REPORT.memory(times_input=40),
         runtime=REPORT.minutes(per_megabyte=1.0),
     conda:
         "../../envs/eigenmetric.yaml"
