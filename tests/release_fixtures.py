@@ -21,7 +21,14 @@ import eigenmetric
 N_TRAIN, N_NEW = 48, 12
 RUNS = {
     "aligned": {"comparison": {"methods": ["alpha-cml", "stein", "tangent"]}},
-    "covariates": {"comparison": {"methods": ["log-euclidean"], "remove": ["age", "sex"], "align": False}},
+    "covariates": {
+        "comparison": {
+            "methods": ["log-euclidean"],
+            "remove": ["age", "sex"],
+            "align": False,
+            "keep_samples": True,
+        }
+    },
     "numbers": {"comparison": {"methods": ["auto-regressor"]}, "reading": {"target": "numbers"}},
     "prototypes": {"comparison": {"methods": ["tangent"]}, "descriptor": {"representation": "prototypes"}},
     "bands": {
@@ -47,9 +54,11 @@ def predict_flags(run):
 
 def _write_estimator(name, folder):
     model = getattr(eigenmetric, name)()
+    if "sampling_rate" in model.get_params():
+        model.set_params(sampling_rate=64.0)
     X, y = wishart_classes(8, d=3)
     X = X[:, 0] if hasattr(model, "pairwise_distances") else X
-    X = np.tile(X, 4) if getattr(model, "input", None) == "series" else X
+    X = np.tile(X, 24) if getattr(model, "input", None) == "series" else X
     eigenmetric.save(model.fit(X[:18], y[:18]), folder / f"{name}.npz")
     np.savez(folder / f"{name}.expected.npz", X=X[18:], output=estimator_output(model, X[18:]))
 

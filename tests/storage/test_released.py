@@ -28,6 +28,11 @@ def short(path):
     return path.relative_to(HERE).as_posix().removesuffix(".expected.npz")
 
 
+def tolerance(path):
+    """The ensembles of 2.0 compute in single precision, which each processor rounds in its own way."""
+    return dict.fromkeys(["rtol", "atol"], 1e-4 if "release-2.0" in path.parts else 1e-6)
+
+
 def fixture(expected):
     """The model's path, its input and its output."""
     with np.load(expected) as stored:
@@ -65,7 +70,7 @@ def as_release_1_predicted(capsys, folder, model, data, run):
 @pytest.mark.parametrize("path", sorted(set(EXPECTED) - set(starting_with("run-", "study-"))), ids=short)
 def test_a_saved_estimator_gives_what_it_gave(path):
     model, X, output = fixture(path)
-    np.testing.assert_allclose(estimator_output(load(model), X), output, rtol=1e-6, atol=1e-6)
+    np.testing.assert_allclose(estimator_output(load(model), X), output, **tolerance(path))
 
 
 @pytest.mark.parametrize("path", starting_with("run-"), ids=short)
@@ -97,7 +102,7 @@ def test_the_model_of_a_run_prints_what_it_printed(folder, run, tmp_path, capsys
     else:
         table = pd.read_csv(io.StringIO(predicted(capsys, *files, *predict_flags(run))))
     expected = pd.read_csv(folder / f"{run}.expected.csv")
-    pd.testing.assert_frame_equal(table, expected[table.columns], rtol=1e-6, atol=1e-6)
+    pd.testing.assert_frame_equal(table, expected[table.columns], **tolerance(folder))
 
 
 @pytest.mark.parametrize("folder", sorted(HERE.glob("release-*/recordings")), ids=short)

@@ -1,0 +1,1 @@
+{"data": "study.npz", "comparison": {"methods": ["alpha-cml", "stein", "tangent"]}}
