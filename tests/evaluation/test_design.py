@@ -1,5 +1,7 @@
 """Folds, inner folds, shuffles and intervals agree, since one design gives them all."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from made_up_studies import study_of
@@ -81,6 +83,18 @@ def test_a_given_split_counts_samples_only_where_they_are_independent(site, subj
     site = site.astype(str)
     found = design(site=site, group=site, subject=subject.astype(str), split=SPLIT)
     assert found.groups_are_independent == by_group
+
+
+def test_only_a_papers_folds_deal_out_a_site_that_has_one_label():
+    site = (ROWS // 24).astype(str)
+    labels = np.where((site != "0") & (ROWS % 2 == 1), "patient", "control")
+    own = design(labels, {"kind": "folds", "n_splits": 4}, site=site, group=site, subject=ROWS.astype(str))
+    ours, theirs = (
+        [site[test] for ((_, test),) in one.splits(random())[0].values()]
+        for one in (own, replace(own, is_published=True))
+    )
+    assert sorted((sites == "0").sum() for sites in ours) == [0, 0, 0, 24]
+    assert all(len(sites) == 24 and "0" in sites for sites in theirs)
 
 
 def test_codes_are_removed_as_levels_and_measurements_as_numbers():

@@ -50,6 +50,8 @@ class Design:
     """Never of the kind "auto"."""
     removed: dict[str, bool] = field(default_factory=dict)
     """The covariates that every method removes, and whether each holds measurements."""
+    is_published: bool = False
+    """Whether it follows a paper, whose folds deal out even the subjects of a site that has one label."""
 
     @property
     def problem(self) -> Problem:
@@ -63,6 +65,8 @@ class Design:
     @cached_property
     def exchangeability(self) -> Exchangeability:
         """Which samples belong together and share a label, and which labels may be shuffled."""
+        if self.is_published and self.groups_are_sites:
+            return exchangeability_of(self.study.with_columns(group=np.full(len(self.study), "all")))
         return exchangeability_of(self.study)
 
     @cached_property

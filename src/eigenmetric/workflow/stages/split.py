@@ -1,5 +1,6 @@
 """A described study → its design, and its tasks with their training and test parts."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,8 @@ def run(
     if selects:
         design, usable, found = screened_design(study, protocol, remove, finds_relatives)
     else:
-        design, usable, found = design_of(study, protocol, remove), np.arange(len(study)), []
+        design = replace(design_of(study, protocol, remove), is_published=True)
+        usable, found = np.arange(len(study)), []
     tasks = []
     for pair, rows in _rows_of_tasks(study, design.protocol, named_random(seed, salt, "picking")).items():
         rows = rows[np.isin(rows, usable)]
