@@ -56,13 +56,15 @@ def test_the_model_and_tables_of_a_study_that_is_no_longer_run_are_set_aside(che
     out = checkout.folder / "command"
     shutil.rmtree(out / "set-aside")
     names = ["model.npz", "study/predictions.csv", "study/tables/scores.tex", "study/figures/samples.svg"]
+    report = (out / "report.html").read_bytes()
     before = [(out / name).read_bytes() for name in names]
     checkout.write("tiny.yaml", "run: [balance]\nexperiments: {balance: {methods: [euclidean]}}")
     said = checkout.succeed("snakemake", "--config", "out=command").text
     (aside,) = out.glob("set-aside/*")
     assert str(aside) in said and "model.npz" in said
     assert [(aside / name).read_bytes() for name in names] == before
-    assert not any((out / name).exists() for name in names) and not (aside / "report.html").exists()
+    assert not any((out / name).exists() for name in names)
+    assert (aside / "report.html").read_bytes() == report != (out / "report.html").read_bytes()
 
 
 def test_a_new_model_never_lies_beside_the_old_report(checkout):
