@@ -131,6 +131,20 @@ def test_a_job_that_fails_costs_its_group_nothing_and_is_tried_again_alone(serve
     assert "evaluate moves log-euclidean" not in finish(checkout.python(*words, "-n")).waiting
 
 
+def test_a_refused_submission_is_named_as_such_and_asks_for_no_more_the_next_time(server, tmp_path):
+    checkout = Checkout.create(tmp_path / "checkout")
+    asked = server.folder / "asked"
+    (server.folder / "qsub").write_text(
+        f'#!/bin/sh\necho "$@" >> "{asked}"\necho "Unknown queue" >&2\nexit 170\n'
+    )
+    checkout.configure("run", ["moves"])
+    outcome = finish(checkout.python("-m", "eigenmetric", "run", "tiny.yaml", "--profile", "pbs"))
+    assert outcome.status == 1 and "Unknown queue" in outcome.text and "exit code" in outcome.text
+    assert ": not accepted by the scheduler" in outcome.text and "killed" not in outcome.text
+    memory = re.findall(r"mem=(\d+)", asked.read_text())
+    assert len(memory) == 3 and len(set(memory)) == 1
+
+
 def test_grid_engine_is_asked_for_the_memory_of_one_slot(tmp_path):
     def asked(**resources):
         return SCHEDULERS["sge"].submission(Request(tmp_path, tmp_path, 4, {"mem_mb": 8000} | resources))

@@ -84,3 +84,11 @@ def test_follow_submissions_is_needed_since_rerun_incomplete_forgets_the_queue()
     dag = SimpleNamespace(workflow=SimpleNamespace(dag_settings=SimpleNamespace(force_incomplete=True)))
     dag.workflow.persistence = SimpleNamespace(external_jobids=lambda job: ["7"])
     assert import_module("snakemake.dag").DAG.incomplete_external_jobid(dag, None) is None
+
+
+def test_follow_errors_is_needed_since_the_message_on_a_group_is_dropped(tmp_path):
+    rule = 'rule a:\n    output: "a"\n    {}\n    shell: "touch a"\n'
+    refusing = ["--jobs=1", "--executor=cluster-generic", "--cluster-generic-submit-cmd=false"]
+    assert "Error submitting" in snakemake(tmp_path, rule.format("threads: 1"), *refusing)
+    said = snakemake(tmp_path, rule.format('group: "g"'), *refusing)
+    assert "Error in group" in said and "Error submitting" not in said

@@ -8,6 +8,14 @@ from eigenmetric.workflow.cache.state import State
 from eigenmetric.workflow.plan.job import Job
 
 _SHOWN = 10
+_SILENT = (
+    "not finished, and left no error message. The job may have been killed, or have run out of memory or "
+    "disk space."
+)
+_REFUSED = (
+    "not accepted by the scheduler, whose answer is above. Check the account and the queue, and their limits "
+    "on memory and time."
+)
 
 
 def on_success(n_jobs: int, n_waiting: int, folder: Path, lines: Path) -> str:
@@ -27,7 +35,7 @@ def on_setting_aside(names: list[str], folder: Path, reason: str) -> str:
     return f"These files were moved to {folder.resolve()}, because {reason}: {listing(names, _SHOWN)}."
 
 
-def on_failure(waiting: list[Job], state: State) -> str:
+def on_failure(waiting: list[Job], state: State, was_only_refused: bool) -> str:
     """Each cause once, with the jobs that it stopped."""
     causes: dict[str, list[str]] = {}
     for job in waiting:
@@ -35,11 +43,8 @@ def on_failure(waiting: list[Job], state: State) -> str:
             causes.setdefault(cause, []).append(job.label)
     if not causes:
         keys = {job.key for job in waiting}
-        silent = (
-            "not finished, and left no error message. The job may have been killed, or have run out of "
-            "memory or disk space."
-        )
-        causes[silent] = [job.label for job in waiting if keys.isdisjoint(job.upstream)]
+        first = [job.label for job in waiting if keys.isdisjoint(job.upstream)]
+        causes[_REFUSED if was_only_refused else _SILENT] = first
     lines = [f"\neigenmetric: {', '.join(labels[:_SHOWN])}: {cause}" for cause, labels in causes.items()]
     lines.append(
         f"Finished work is kept in {state.folder.resolve()}. Run the same command again to continue."

@@ -60,10 +60,14 @@ def launch(
         word.startswith(("--retries", "--restart-times", "-T")) for word in extra
     )
     arguments += ["--retries=0"] * retries
+    factors = dict(resolved.resources)
     for attempt in range(_ATTEMPTS if retries else 1):
-        if attempt:
+        if attempt and Run.was_only_refused:
+            print("\nSubmitting again, in case the scheduler was only busy.", file=sys.stderr)
+        elif attempt:
             print("\nTrying what failed again, with twice the memory and time.", file=sys.stderr)
-            layers.append({"resources": {name: 2**attempt * one for name, one in resolved.resources}})
+            factors = {name: 2 * one for name, one in factors.items()}
+            layers.append({"resources": factors})
         status = _snakemake(out, {LAYERS: layers}, arguments)
         if status != 1 or not Run.has_ended_by_errors:
             break

@@ -56,10 +56,12 @@ class Run:
 
     has_ended_by_errors = False
     """Whether jobs failed in this process's last run, as opposed to its being interrupted."""
+    was_only_refused = False
+    """Whether all that failed in that run were submissions that the scheduler did not accept."""
 
     @_plain_errors()
     def __init__(self, keys: dict[str, Any], workflow: Any):
-        Run.has_ended_by_errors = False
+        Run.has_ended_by_errors = Run.was_only_refused = False
         keys = workarounds.with_typed_values(keys, workflow)
         direct = {key: value for key, value in keys.items() if key not in (LAYERS, SETBACKS)}
         config = resolve([*keys.get(LAYERS, []), anchored(direct, Path())])
@@ -77,6 +79,7 @@ class Run:
         self._submissions = Submissions(self._state.cluster, _finding(PACKAGE.parent) if IN_CHECKOUT else "")
         self._aside = new_aside(self.folder)
         self._announced: list[str] = []
+        self._were_refused: list[bool] = []
         self._begun = False
         self._working = False
         self._waiting: dict[str, str | None] = {}
@@ -221,6 +224,7 @@ class Run:
         if (scheduler := workarounds.scheduler_name(self._workflow)) in SCHEDULERS:
             note = partial(self._submissions.note, str(scheduler))
             workarounds.follow_submissions(self._workflow, note, self._submissions.forget)
+            workarounds.follow_errors(self._workflow, _say, self._were_refused.append)
 
     def succeed(self) -> None:
         self._announce_set_aside(_NOT_OF_THIS_RUN)
@@ -230,11 +234,12 @@ class Run:
     def fail(self) -> None:
         self._submissions.cancel_living()
         Run.has_ended_by_errors = workarounds.ended_by_errors(self._workflow)
+        Run.was_only_refused = set(self._were_refused) == {True}
         with suppress(OSError):
             # Snakemake puts back the earlier outputs of a job that failed, even beside newer files.
             self._fixed_files().set_aside_edited()
         self._announce_set_aside(_NOT_OF_THIS_RUN)
-        _say(on_failure([self.jobs[key] for key in self._pending()], self._state))
+        _say(on_failure([self.jobs[key] for key in self._pending()], self._state, Run.was_only_refused))
         self._end()
 
     def _prepare(self) -> None:

@@ -119,6 +119,23 @@ def follow_submissions(workflow: Any, submitted: Callable[[str], None], ended: C
     precede("report_job_error", ended)
 
 
+def follow_errors(workflow: Any, say: Callable[[str], None], failed: Callable[[bool], None]) -> None:
+    """Have ``failed`` called for each submission that fails, with whether the scheduler refused it.
+
+    Snakemake drops the executor's message on a group of jobs, which may be all that names the cause.
+    """
+    executor = workflow.scheduler._executor
+    report = executor.report_job_error
+
+    def reporting(job_info: Any, msg: str | None = None, **named: Any) -> None:
+        if msg and job_info.job.is_group():
+            say(msg.strip())
+        failed(not job_info.external_jobid)
+        report(job_info, msg, **named)
+
+    executor.report_job_error = reporting
+
+
 def nameable(out: Path) -> Path:
     """``out`` from the working folder; or a link to it, where Snakemake would misread its name."""
     folder = out.relative_to(Path.cwd()) if out.is_relative_to(Path.cwd()) else out
