@@ -265,6 +265,7 @@ experiments:
       log-euclidean: {}
       alpha-cml:
         classifiers: *neighbours
+        perturbations: 3
         variants: [unit-scale, scaled-down, scaled-up, search-before-projection, penalty-per-triplet,
                    three-steps, re-mined, five-neighbours]
       alpha-nn: {classifiers: *neighbours}

@@ -1,5 +1,7 @@
 """Every statistic and verdict of a run with public experiments: the general ones, and the papers' own."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from eigenmetric.evaluation.analysis import score_candidates, summarised
@@ -9,7 +11,7 @@ from eigenmetric.evaluation.results import ExperimentResult, Results
 from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY, Score
 from eigenmetric.evaluation.statistics.paired import PairedPredictions, pair_predictions
 from eigenmetric.papers import experiments
-from eigenmetric.papers.claims import judge, overall_answer, pair_results, typical_figure
+from eigenmetric.papers.claims import judge, mean_figure, overall_answer, pair_results, typical_figure
 from eigenmetric.papers.experiments import AUTO, FLAT_TWINS, OTHER_RECIPES, PAIRS, TEXTURES
 from eigenmetric.papers.published import ALPHA, CLAIMS, DIRECT, GUARDED, LEML, PLAIN, PUBLISHED, REPAIRED
 from eigenmetric.papers.reference_run import compare
@@ -39,11 +41,8 @@ def analyse(results: Results) -> PaperResults:
         claims=claims,
         answer=overall_answer(claims),
         match=compare(results),
-        typical_gains={
-            (name, task): _typical_gains(one, task)
-            for name, one in public.items()
-            for task in (*one.reported_tasks, None)
-        },
+        mean_gains=_gains(public, mean_figure),
+        typical_gains=_gains(public, typical_figure),
         variant_gains={varied: _variant_gains(public, *varied) for varied in _VARIED},
         courses=courses,
         harmful_fall=_harmful_fall(textures, courses[DIRECT]) if textures else None,
@@ -74,9 +73,18 @@ def _compare_candidates(paired: PairedPredictions) -> None:
                 paired.gain(claim.candidate, GROUP_MAJORITY, None, "balanced_accuracy")
 
 
-def _typical_gains(paired: PairedPredictions, task: str | None) -> dict[Candidate, Estimate]:
-    gains = {one: paired.gain(one, paired.baseline(), task) for one in (ALPHA, REPAIRED, LEML, AUTO)}
-    return {candidate: typical_figure(gain) for candidate, gain in gains.items() if gain}
+def _gains(
+    public: dict[str, PairedPredictions], way: Callable[[Score], Estimate]
+) -> dict[tuple[str, str | None], dict[Candidate, Estimate]]:
+    return {
+        (name, task): {
+            candidate: way(gain)
+            for candidate in (ALPHA, REPAIRED, LEML, AUTO)
+            if (gain := paired.gain(candidate, paired.baseline(), task))
+        }
+        for name, paired in public.items()
+        for task in (*paired.reported_tasks, None)
+    }
 
 
 def _variant_gains(public: dict[str, PairedPredictions], method: str, classifier: str) -> VariantGains:

@@ -21,9 +21,16 @@ _CLOSE = 3.0
 
 @as_svg
 def forest(
-    rows: list[str], series: dict[str, list[Estimate | None]], published: list[float], axis: str
+    rows: list[str],
+    series: dict[str, list[Estimate | None]],
+    published: list[float],
+    draws: list[list[float]],
+    axis: str,
 ) -> Figure:
-    """Gains with their intervals: a row an experiment, a marker a method, and the published gain."""
+    """Gains with their intervals: a row an experiment, and a marker a method.
+
+    The first method is α-CML. It also gets its ``published`` gain, and the range of its ``draws``.
+    """
     figure = Figure(figsize=(WIDTH, 1.1 + len(rows) * max(0.3, 0.15 * len(series))))
     axes = figure.subplots()
     offsets = (np.arange(len(series)) - (len(series) - 1) / 2) * 0.7 / len(series)
@@ -32,6 +39,11 @@ def forest(
         y, value, low, high = np.reshape(found, (-1, 4)).T
         axes.hlines(y, low, high, color=COLOURS[index], linewidth=1.4)
         axes.plot(value, y, MARKERS[index], color=COLOURS[index], markersize=5, label=label(name, 40))
+    if moved := [(row, min(one), max(one)) for row, one in enumerate(draws) if len(set(one)) > 1]:
+        y, low, high = np.transpose(moved)
+        name = "α-CML under rounding errors"
+        axes.barh(y + offsets[0], high - low, 0.3, low, color=COLOURS[0], alpha=0.25, label=name)
+        axes.use_sticky_edges = False
     if not np.isnan(published).all():
         y = np.arange(len(rows)) + offsets[0]
         axes.plot(published, y, "D", color=INK, fillstyle="none", markersize=6, label="α-CML as published")

@@ -64,8 +64,10 @@ def overall_answer(claims: dict[str, ClaimResult]) -> Answer:
         return "not tested"
     if tested == {"reproduced"}:
         return "yes" if tested == main else "yes where tested"
-    if tested & {"reproduced", "smaller"}:
+    if "reproduced" in tested:
         return "in part"
+    if "smaller" in tested:
+        return "only smaller"
     return "no" if "not-reproduced" in tested else "inconclusive"
 
 
@@ -82,7 +84,11 @@ def pair_results(paired: PairedPredictions) -> PairResults:
         first, best = np.subtract(accuracies[ALPHA.method], accuracies[LEML.method])
         means[DIFFERENCE] = _mean(first, -100), _mean(best, -100)
     gains = {method: one for method, one in gains.items() if one.size}
-    return PairResults(gains, accuracies, means, _concentration(paired.gain(ALPHA, PLAIN, None, "accuracy")))
+    variants = [UNVARIED, *paired.perturbed_variants(ALPHA.method)] if ALPHA.method in accuracies else []
+    fits = [_by_pair_and_k(paired, ALPHA.method, variant=variant) for variant in variants]
+    draws = [float(one[:, 0].mean()) for one in fits], [float(np.nanmax(one, axis=1).mean()) for one in fits]
+    concentration = _concentration(paired.gain(ALPHA, PLAIN, None, "accuracy"))
+    return PairResults(gains, accuracies, means, draws, concentration)
 
 
 def _concentration(gain: Score | None) -> Concentration | None:
@@ -249,7 +255,7 @@ def _remarks(claim: Claim, basis: Score | None, by_mean: Judgement) -> Iterator[
         yield "The gain is in top-5 precision; the paper says only that it is better."
     if claim.kind == "accuracy":
         yield "Higher than published." * (by_mean.figure.low > claim.published)
-        yield SETUPS[claim.experiment].picked_features
+    yield SETUPS[claim.experiment].picked_features
     if basis is None or basis.unit == "pair":
         yield "The pairs are derived here, and are not the paper's."
     if basis and basis.partial:

@@ -27,8 +27,9 @@ These are the findings of the reference run. `eigenmetric run full` measures the
 adds each table of the papers beside ours, every variant, the pictures and all our departures from the papers.
 The run's [scores](../{REFERENCE}/scores.csv), [claims](../{REFERENCE}/claims.csv) and
 [provenance](../{REFERENCE}/provenance.json) ship with the package.
-[Verdicts](verdicts.md) explains how we judge a claim, and [stability](stability.md) why a score of α-CML
-comes with a range. The run's scores on EEG are in
+[Verdicts](verdicts.md) explains how we judge a claim, and [stability](stability.md) why we fit α-CML more
+than once. [Reproducing](reproducing.md#experiments) describes each experiment, and the
+[glossary](glossary.md) defines the methods' names. The run's scores on EEG are in
 [accuracy](accuracy.md#bci-competition-iv-set-2a).
 
 ![{ALT}](results.svg)

@@ -47,6 +47,11 @@ class Claim:
         )
 
     @property
+    def is_printed(self) -> bool:
+        """Whether it is a figure of the α-CML paper. The Cayley-Klein supplement prints none."""
+        return self.kind != "direction"
+
+    @property
     def source(self) -> str:
         """The table or figure, such as "table3"."""
         return self.id.partition(".")[0]

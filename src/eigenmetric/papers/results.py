@@ -17,7 +17,7 @@ from eigenmetric.papers.reference_run import ReferenceMatch
 from eigenmetric.papers.verdicts import agreed
 
 NOTHING = Estimate(nan)
-Answer = Literal["yes", "yes where tested", "in part", "no", "inconclusive", "not tested"]
+Answer = Literal["yes", "yes where tested", "in part", "only smaller", "no", "inconclusive", "not tested"]
 VariantGains = dict[tuple[str, str | None], dict[str, Score]]
 """By experiment and task, then by variant."""
 
@@ -99,6 +99,8 @@ class PairResults:
     """On each pair: with 1-NN, and with the best k."""
     means: dict[str, tuple[Estimate, Estimate]]
     """Of those over the pairs. ``DIFFERENCE`` has α-CML less LEML."""
+    draws: tuple[list[float], list[float]]
+    """The two means of α-CML in each of its draws."""
     concentration: Concentration | None
 
 
@@ -114,8 +116,9 @@ class PaperResults(Results):
     answer: Answer
     """Whether the main gains reproduce."""
     match: ReferenceMatch | None
+    mean_gains: dict[tuple[str, str | None], dict[Candidate, Estimate]]
     typical_gains: dict[tuple[str, str | None], dict[Candidate, Estimate]]
-    """By experiment and task: the gain of 1-NN over no learning, in points, as a verdict would take it."""
+    """By experiment and task: the gain of 1-NN over no learning, in points, in the two ways of a verdict."""
     variant_gains: dict[tuple[str, str], VariantGains]
     """By method and classifier: the gain of each variant over no learning, or over its flat twin."""
     courses: dict[Candidate, list[Course]]

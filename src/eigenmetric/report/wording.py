@@ -46,7 +46,13 @@ def interval(estimate: Estimate, signed: bool = False, digits: int = 1) -> str:
     """The interval in words, or nothing where there is none."""
     if isnan(estimate.low):
         return ""
-    return f"{number(estimate.low, signed, digits)} to {number(estimate.high, signed, digits)}"
+    return f"{_end(estimate.low, signed, digits)} to {_end(estimate.high, signed, digits)}"
+
+
+def _end(value: float, signed: bool, digits: int) -> str:
+    """The end of a gain's interval gets another decimal if that shows on which side of zero it lies."""
+    is_hidden = signed and not round(value, digits) and round(value, digits + 1)
+    return number(value, signed, digits + bool(is_hidden))
 
 
 def shown(score: Score) -> Estimate:

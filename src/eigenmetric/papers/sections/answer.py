@@ -6,7 +6,12 @@ from eigenmetric.notes import counted
 from eigenmetric.papers.published import ALPHA, PLAIN, SETUPS
 from eigenmetric.papers.results import ClaimResult, PaperResults
 from eigenmetric.papers.sections import objective, our_learners, retrieval, stability
-from eigenmetric.papers.sections.claim_tables import claim_verdict, way_columns, with_repaired
+from eigenmetric.papers.sections.claim_tables import (
+    claim_verdict,
+    picked_features,
+    way_columns,
+    with_repaired,
+)
 from eigenmetric.papers.verdicts import VERDICTS
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Block, Cell, Points, Row, Section, Table, Text
@@ -22,8 +27,8 @@ _CLAIM = (
 )
 _WAYS = (
     "The mean, with its paired t-test, is the paper's way to judge. The typical value resists outliers. A "
-    "draw is a fit on matrices whose last digits were changed at random. A verdict needs all of them to "
-    "agree."
+    "draw is a fit on matrices whose last digits were changed at random. If the two ways disagree, or the "
+    "draws do, the verdict is inconclusive."
 )
 _PHRASES = {
     "reproduced": "reproduced",
@@ -32,12 +37,20 @@ _PHRASES = {
     "not-reproduced": "not reproduced",
     "not-testable": "not testable",
 }
+_KINDS = {
+    "gain": ("gain", "gains"),
+    "accuracy": ("accuracy", "accuracies"),
+    "p-value": ("p-value", "p-values"),
+    "spread": ("standard deviation", "standard deviations"),
+    "count": ("count of pairs", "counts of pairs"),
+}
 _ANSWERS = {
-    "yes": "It reproduces",
-    "yes where tested": "It reproduces, as far as it was tested",
-    "in part": "It reproduces in part",
-    "no": "It does not reproduce in this run",
-    "inconclusive": "This run cannot tell whether it reproduces",
+    "yes": "The paper reproduces",
+    "yes where tested": "The paper reproduces, as far as it was tested",
+    "in part": "The paper reproduces in part",
+    "only smaller": "None of the paper's main gains reproduces in full",
+    "no": "The paper does not reproduce in this run",
+    "inconclusive": "This run cannot tell whether the paper reproduces",
 }
 
 
@@ -45,8 +58,9 @@ def in_brief(results: PaperResults) -> list[Block]:
     """The findings without a table, for the README."""
     return [
         Text(f"{_CLAIM} {_answer(results)}"),
-        Points(_by_data_set(results)),
-        Text(" ".join(filter(None, _explanations(results)))),
+        Points(_testable_gains(results)),
+        Text(_limits(results)),
+        *map(Text, _explanations(results)),
     ]
 
 
@@ -55,9 +69,9 @@ def section(results: PaperResults) -> Section:
     stable, cause = _explanations(results)
     points = [
         ("The paper", f"{PAPER}, CVPR 2017."),
-        ("All its results", _count_of_all(list(results.claims.values()))),
+        ("All its results", _count_of_all([one for one in results.claims.values() if one.claim.is_printed])),
         ("Stability", stable),
-        ("The cause", cause),
+        ("A likely cause", cause),
         ("Cayley-Klein metrics", retrieval.finding(results)),
         ("Beyond the papers", our_learners.finding(results)),
     ]
@@ -76,40 +90,54 @@ def _explanations(results: PaperResults) -> tuple[str, str]:
     return stability.finding(results), objective.finding(results)
 
 
-def _by_data_set(results: PaperResults) -> list[tuple[str, str]]:
-    """The gain of the nearest neighbour, wherever it can be tested."""
+def _testable_gains(results: PaperResults) -> list[tuple[str, str]]:
     lines = []
     for found in results.main_claims:
-        if found.claim.candidate == ALPHA and found.verdict != "not-testable":
-            ours = found.by_mean.figure
+        claim, ours = found.claim, found.by_mean.figure
+        if claim.candidate and found.verdict != "not-testable":
+            classifier = results.classifier_title(claim.candidate.classifier)
+            title = f"{results.experiment_title(claim.experiment)}, {classifier}: {_PHRASES[found.verdict]}"
             text = (
-                f"The paper reports {number(found.claim.published, True)} points with the nearest "
-                f"neighbour. We measure {number(ours.value, True)} (95% interval "
-                f"{wording.interval(ours, True)})."
+                f"The paper reports {number(claim.published, True)} points. We measure "
+                f"{number(ours.value, True)} (95% interval {wording.interval(ours, True)})."
             )
-            lines.append(
-                (f"{results.experiment_title(found.claim.experiment)}: {_PHRASES[found.verdict]}", text)
-            )
+            lines.append((title, text))
     return lines
+
+
+def _limits(results: PaperResults) -> str:
+    """Where the main gains could not be tested, and where our own choice of features bears on them."""
+    untested: dict[str, None] = {}
+    picked: dict[str, None] = {}
+    for found in results.main_claims:
+        if found.obstacle or SETUPS[found.claim.experiment].picked_features:
+            (untested if found.obstacle else picked)[results.experiment_title(found.claim.experiment)] = None
+    sentences = [
+        f"The gains that we cannot test are on {joined(untested)}." * bool(untested),
+        f"The paper's features are not public. For {joined(picked)}, we picked ours with the test scores in "
+        "view." * bool(picked),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _count_of_all(claims: list[ClaimResult]) -> str:
     open_to_test = [found for found in claims if not found.claim.untestable]
+    reproduced = [found.claim for found in open_to_test if found.verdict == "reproduced"]
     n_picked = sum(
-        found.verdict == "reproduced"
-        and found.claim.kind == "accuracy"
-        and bool(SETUPS[found.claim.experiment].picked_features)
-        for found in open_to_test
+        one.kind == "accuracy" and bool(SETUPS[one.experiment].picked_features) for one in reproduced
     )
-    picked = (
-        f" Of those that are reproduced, {n_picked} "
-        f"{'is an accuracy' if n_picked == 1 else 'are accuracies'} on features that we picked with the "
-        "test scores in view, which is no independent confirmation."
-    )
+    kinds = Counter(claim.kind for claim in reproduced)
+    text = f"Of its {len(open_to_test)} figures, {_tally(open_to_test)}."
+    if reproduced:
+        text += f" The reproduced ones are {joined(counted(kinds[one], *_KINDS[one]) for one in kinds)}."
+    if n_picked:
+        text += (
+            f" We picked the features for {n_picked} of those accuracies with the test scores in view, so "
+            "the match is no independent confirmation."
+        )
     return (
-        f"Of its {len(open_to_test)} figures, {_tally(open_to_test)}.{picked if n_picked else ''} Nobody "
-        f"could test another {len(claims) - len(open_to_test)}: systems that the paper only quotes, and its "
-        "unnamed pairs."
+        f"{text} We leave out another {len(claims) - len(open_to_test)} figures. They are of systems that "
+        "the paper only quotes, or of pairs that are named in a supplement that we lack."
     )
 
 
@@ -174,15 +202,17 @@ def _main_table(results: PaperResults, main: list[ClaimResult]) -> Table:
     if "brodatz-pairs-cv" in results.public and (
         fair := ReportedTask(results, "brodatz-pairs-cv").gain(ALPHA, PLAIN, "accuracy")
     ):
+        draws = wording.range_of_draws((100 * fair.draws).tolist(), signed=True)
         notes.append(
-            "If half of the tiles pick the pairs and the other half are scored, "
-            f"the mean gain is {wording.gain_phrase(fair)}."
+            "If half of the tiles pick the pairs and the other half are scored, the mean gain is "
+            f"{', and '.join(filter(None, [wording.gain_phrase(fair), draws]))}."
         )
+    notes += picked_features(results, main)
     notes += [f"{', '.join(names)}: {reason}" for reason, names in obstacles.items()]
     return Table(
         "",
         "main-gains",
-        "Gain in accuracy of α-CML over no learning, in points, with 95% intervals",
+        "Gain of α-CML over no learning, in points of plain (not balanced) accuracy, with 95% intervals",
         ["Experiment", "Paper (quoted)", *ways, "◇ paper, ● mean", "Verdict"],
         rows,
         " ".join(notes),

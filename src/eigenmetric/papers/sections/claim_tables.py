@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import isnan
 
 from eigenmetric.evaluation.estimate import Estimate
-from eigenmetric.papers.published import REPAIRED
+from eigenmetric.papers.published import REPAIRED, SETUPS
 from eigenmetric.papers.results import ClaimResult, Judgement, PaperResults
 from eigenmetric.report import wording
 from eigenmetric.report.blocks import Cell, Row, Table
@@ -85,6 +85,16 @@ def obstacles(claims: list[ClaimResult]) -> str:
     return reasons and f"Why not testable: {reasons}"
 
 
+def picked_features(results: PaperResults, claims: list[ClaimResult]) -> list[str]:
+    """A sentence for each of their experiments whose features we picked with the test scores in view."""
+    names = dict.fromkeys(found.claim.experiment for found in claims if not found.obstacle)
+    return [
+        f"{results.experiment_title(name)}: {SETUPS[name].picked_features}"
+        for name in names
+        if SETUPS[name].picked_features
+    ]
+
+
 def claims_table(
     results: PaperResults, folder: str, name: str, caption: str, claims: list[ClaimResult]
 ) -> Table:
@@ -106,7 +116,8 @@ def claims_table(
         edge = task.edge_note(claim.candidate) if claim.candidate else ""
         rows.append([Cell(claim.title, edge), published_cell(found), *measured, *rates, claim_verdict(found)])
     header = ["Figure", "Paper (quoted)", *ways, *columns, "Verdict"]
-    table = Table(folder, name, f"{caption}, with 95% intervals", header, rows, obstacles(claims), cards=True)
+    note = " ".join([*picked_features(results, claims), obstacles(claims)]).strip()
+    table = Table(folder, name, f"{caption}, with 95% intervals", header, rows, note, cards=True)
     return with_repaired(results, table, claims)
 
 

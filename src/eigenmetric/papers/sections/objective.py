@@ -21,7 +21,8 @@ MECHANISM = (
     "The triplets that are right from the start do not count, and the sum also falls when all distances "
     "shrink. So a metric can lower P3 by forgetting what tells the classes apart. The paper's solver, "
     "Algorithm 1, mostly stops before that happens. To see where P3 leads, we also minimise it with a "
-    "standard solver, L-BFGS."
+    "standard solver, L-BFGS. The figures that follow are for the 112 Brodatz textures, and their accuracy "
+    "is that of leave-one-out 1-NN on the training half."
 )
 
 
@@ -37,8 +38,7 @@ def section(results: PaperResults) -> Section:
         )
         caption = (
             f"{results.experiment_title(TEXTURES)}: a line is one split and a dot one step, from the "
-            "start at 100%. Accuracy is that of leave-one-out 1-NN on the training half, so overfitting "
-            "cannot explain a fall."
+            "start at 100%. Accuracy is measured on the training half, so overfitting cannot explain a fall."
         )
         blocks += [
             Text(MECHANISM),
@@ -48,11 +48,11 @@ def section(results: PaperResults) -> Section:
     blocks.append(_repairs(results))
     if paper:
         blocks.append(_by_split(results, paper))
-    return Section("Why the gain fails, and a repair", blocks if results.claims else [])
+    return Section("Why the gain may fail, and a repair", blocks if results.claims else [])
 
 
 def finding(results: PaperResults) -> str:
-    """The cause in one sentence, as far as this run shows it; else empty."""
+    """The likely cause, as far as this run shows it; else empty."""
     if results.harmful_fall is None or not (direct := ReportedTask(results, TEXTURES).gain(DIRECT, PLAIN)):
         return ""
     actions = (
@@ -63,9 +63,10 @@ def finding(results: PaperResults) -> str:
     repair = ReportedTask(results, TEXTURES).gain(REPAIRED, PLAIN)
     assert repair is not None
     return (
-        "The objective of α-CML leads the wrong way. On the 112 textures, lowering it by "
-        f"{results.harmful_fall:.0f}% costs {-100 * direct.estimate.value:.0f} points of accuracy. Our α-NN "
-        "learns the same parameters under another objective, and gains "
+        "The objective of α-CML can lead the wrong way, and the paper's solver stops early. When we lower it "
+        f"by {results.harmful_fall:.0f}% with another solver, accuracy on the 112 textures falls by "
+        f"{-100 * direct.estimate.value:.0f} points (the mean of {counted(len(direct.parts), 'split')}). Our "
+        "α-NN learns the same parameters under another objective, and gains "
         f"{number(100 * repair.estimate.value)} points there{elsewhere}."
     )
 
@@ -76,7 +77,7 @@ def _ends(courses: list[Course]) -> str:
         _span([course.gain[-1] for course in courses], True),
     )
     splits = counted(len(courses), "split")
-    return f"On {splits}, P3 ends at {p3}% of its start, and accuracy changes by {gain} points."
+    return f"On {splits}, P3 ends at {p3}% of its start, and training accuracy changes by {gain} points."
 
 
 def _span(values: list[float], signed: bool) -> str:
@@ -110,12 +111,13 @@ def _repairs(results: PaperResults) -> Table:
         gains = [_with_worst(task.gain(candidate, PLAIN)) for candidate in candidates]
         rows.append([task.title_with_measure, score_cell(task.score(PLAIN), bare=True), *gains])
     note = (
-        'Both repairs are ours, and they affect no verdict. “Best step” is AlphaCML(stop="accuracy"): '
+        "Both repairs are ours, and they affect no verdict. We set the defaults of α-NN on Brodatz, so its "
+        'gains there may be a little high. “Best step” is AlphaCML(stop="accuracy"): '
         "Algorithm 1, but it keeps the step that classifies the training data best. α-NN is "
         'AlphaCML(objective="neighbours").'
     )
     header = ["Experiment", "No learning, %", "α-CML", "α-CML, best step (ours)", "α-NN (ours)"]
-    caption = "Mean gain of 1-NN in points, with the worst pair or split, or else the 95% interval"
+    caption = "Mean test gain of 1-NN in points, with the worst pair or split, or else the 95% interval"
     return Table("", "repairs", caption, header, rows, note, cards=True)
 
 

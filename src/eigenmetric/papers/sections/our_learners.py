@@ -17,6 +17,7 @@ from eigenmetric.report.tasks import ReportedTask, tasks_of
 from eigenmetric.report.wording import gain_cell, number, score_cell
 
 _IN_FIGURE = {ALPHA: "α-CML, measured", REPAIRED: "α-NN (ours)", AUTO: "AutoMetric (ours)"}
+_TUNED = "We set our learners' defaults on other splits of these samples, so their gains are optimistic."
 
 
 def section(results: PaperResults) -> Section:
@@ -24,7 +25,7 @@ def section(results: PaperResults) -> Section:
     blocks: list[Block] = []
     if tasks_with(results, *OUR_METHODS):
         text = "These learners are our own. No paper claims their figures, and they affect no verdict."
-        blocks += [Text(f"{text} {finding(results)}".strip()), *_gains_figure(results)]
+        blocks += [Text(f"{text} {finding(results) or _TUNED}"), *_gains_figure(results)]
         blocks += [_overview(results, "knn1"), *map(_site_warning, tasks_of(results))]
         blocks += [_overview(results, "svm"), _log_vectors(results)]
     ablation: list[Block] = [variant_gains.table(results, "spectral", one, "ablation") for one in OVERVIEW]
@@ -38,12 +39,11 @@ def finding(results: PaperResults) -> str:
     gains = {task: gain for task in tasks if task not in pooled and (gain := task.learning_gain(AUTO))}
     if not gains:
         return ""
-    if not pooled:
-        return _tally(gains)
-    return (
-        f"{_tally(gains)} That leaves out {counted(len(pooled), 'experiment')} on scans from "
-        "several sites, where recognising the site is enough to gain."
+    left_out = (
+        f" That leaves out {counted(len(pooled), 'experiment')} on scans from several sites, where "
+        "recognising the site is enough to gain."
     )
+    return f"{_tally(gains)}{left_out if pooled else ''} {_TUNED}"
 
 
 def _tally(gains: dict[ReportedTask, Score]) -> str:
@@ -52,9 +52,11 @@ def _tally(gains: dict[ReportedTask, Score]) -> str:
         return f"Our AutoMetric changes 1-NN by {wording.gain_phrase(gain)} on {task.title_with_measure}."
     signs = [gain.estimate.sign for gain in gains.values()]
     points = [100 * gain.estimate.value for gain in gains.values()]
+    n_sets = len({task.experiment.info.dataset for task in gains})
     return (
         f"With the nearest neighbour, our AutoMetric is clearly better than no learning in "
-        f"{signs.count(1) or 'none'} of {len(gains)} experiments, and clearly worse in "
+        f"{signs.count(1) or 'none'} of {len(gains)} experiments on {counted(n_sets, 'data set')}, "
+        "and clearly worse in "
         f"{signs.count(-1) or 'none'}. Its gains range from "
         f"{number(min(points), True)} to {number(max(points), True)} points."
     )
@@ -67,28 +69,32 @@ def _gains_figure(results: PaperResults) -> list[Block]:
         for found in results.main_claims
         if found.claim.candidate == ALPHA and found.verdict != "not-testable"
     ]
-    rows, typical, published, footnotes = [], [], [], set()
+    rows, means, published, draws, footnotes = [], [], [], [], set()
     for task in tasks_with(results, ALPHA.method, AUTO.method):
         if gains := [gain for candidate in (ALPHA, AUTO) if (gain := task.learning_gain(candidate))]:
             marks = ["†"] * any(gain.partial for gain in gains) + ["‡"] * _pools_sites(task)
             footnotes.update(marks)
             rows.append(" ".join([task.title_with_measure, *marks]))
-            typical.append(results.typical_gains[task.folder, task.task])
+            means.append(results.mean_gains[task.folder, task.task])
+            of_alpha = task.learning_gain(ALPHA)
+            draws.append((100 * of_alpha.draws).tolist() if of_alpha else [])
             own = (one for one in claims if one.experiment == task.folder and one.task in (None, task.task))
             published.append(next((claim.published for claim in own), nan))
     series = {
-        title: [gains.get(candidate) for gains in typical]
+        title: [gains.get(candidate) for gains in means]
         for candidate, title in _IN_FIGURE.items()
-        if any(candidate in gains for gains in typical)
+        if any(candidate in gains for gains in means)
     }
-    axis = "Typical gain of 1-NN over no learning, in points, with 95% intervals"
-    axis += "\nSplits count as independent draws from these same data"
+    axis = "Mean gain of 1-NN over no learning, in points, with 95% intervals"
+    axis += "\nAs in the paper, the intervals treat splits as independent"
     if "†" in footnotes:
         axis += "\n† On part of the splits"
     if "‡" in footnotes:
         axis += "\n‡ Pooled over sites: recognising the site is enough to gain"
     caption = "The gain over log-Euclidean distance. A published gain is marked where it is testable."
-    return [Figure("", "gains", caption, charts.forest(rows, series, published, axis))] if series else []
+    if not series:
+        return []
+    return [Figure("", "gains", caption, charts.forest(rows, series, published, draws, axis))]
 
 
 def _pools_sites(task: ReportedTask) -> bool:
@@ -106,8 +112,9 @@ def _site_warning(task: ReportedTask) -> Text:
         f"{number(score.value)}% ({wording.interval(score)}) for {method}" for method, score in within.items()
     )
     text = (
-        f"{task.title}: these gains may come from recognising the site. "
-        f"Within the sites, the balanced accuracy of 1-NN is {scores}."
+        f"{task.title}: the sites differ in their share of each class, so a score that is pooled over them "
+        f"can rise just by telling the sites apart. Within the sites, the balanced accuracy of 1-NN is "
+        f"{scores}."
     )
     return Text(text if len(within) > 1 else "", "warning")
 
@@ -126,9 +133,9 @@ def _overview(results: PaperResults, classifier: str) -> Table:
     caption = f"Gain over log-Euclidean {results.classifier_title(classifier)} in points, with 95% intervals"
     header = ["Experiment", "Majority class, %", "No learning, %"]
     header += [results.method_title(one.method) for one in candidates]
-    note = ""
+    note = "These intervals allow for the overlap between splits, so they are wider than those of a verdict."
     if Candidate("tangent", "logistic") in candidates:
-        note = "Tangent space is the usual baseline, and classifies by logistic regression."
+        note += " Tangent space is the usual baseline, and classifies by logistic regression."
     return Table("", f"overview-{classifier}", caption, header, rows, note)
 
 

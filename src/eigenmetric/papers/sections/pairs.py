@@ -11,7 +11,16 @@ from eigenmetric.papers.results import DIFFERENCE, Concentration, PaperResults
 from eigenmetric.papers.sections.claim_tables import claims_table
 from eigenmetric.report.blocks import Block, Figure, Row, Section, Table, Text
 from eigenmetric.report.tasks import ReportedTask
-from eigenmetric.report.wording import estimate_cell, joined, number, number_cell, quoted_cell, score_phrase
+from eigenmetric.report.wording import (
+    estimate_cell,
+    joined,
+    number,
+    number_cell,
+    quoted_cell,
+    range_of_draws,
+    score_phrase,
+    with_detail,
+)
 
 
 def figure_2(results: PaperResults) -> list[Block]:
@@ -65,7 +74,10 @@ def table_5(results: PaperResults) -> list[Block]:
     for method, means in results.pairs.means.items():
         signed = method == DIFFERENCE
         published = quoted_cell(float(paper[method].mean()), signed=signed) if method in paper else ""
-        totals.append([titles[method], published, *(estimate_cell(mean, signed) for mean in means)])
+        cells = [estimate_cell(mean, signed) for mean in means]
+        if method == ALPHA.method:
+            cells = list(map(with_detail, cells, map(range_of_draws, results.pairs.draws)))
+        totals.append([titles[method], published, *cells])
     columns = [column for of_methods in zip(*scores.values(), strict=True) for column in of_methods]
     ours: list[Row] = [
         [pair, *(number_cell(column[index]) for column in columns)]

@@ -45,9 +45,17 @@ def _textures(results: PaperResults) -> list[Block]:
     text = (
         "The paper crops the tiles and then computes their features. Our verdicts use that recipe. The "
         "other one resizes a picture to 256 pixels, filters it whole and then cuts it, so its filters "
-        "reach across training and test tiles. Each recipe has its own hardest pairs."
+        "reach across training and test tiles. Each recipe has its own hardest pairs. The gains on resized "
+        "pictures come from one draw."
     )
-    header = ["Experiment", "No learning, %", "Pairs below chance", "α-CML", "α-NN (ours)", "LEML"]
+    header = [
+        "Experiment",
+        "No learning, %",
+        "Pairs below 50% without learning",
+        "α-CML",
+        "α-NN (ours)",
+        "LEML",
+    ]
     caption = "Typical gain of 1-NN in points, with the mean"
     return [Text(text), Table("", "brodatz-recipes", caption, header, rows, cards=True)]
 
@@ -65,10 +73,12 @@ def _skeletons(results: PaperResults) -> list[Block]:
         return []
     text = (
         "The paper's features are not public, so we tried a grid of recipes for them: two kinds of "
-        "features, with and without normalising, three ridges and three kernel widths. We fixed the grid "
-        f"before it ran, and show all of it. The paper reports {BASELINE}% without learning and a gain of "
-        f"{number(GAIN, True)} points. A recipe matches that accuracy if it is within {MARGIN:g} points of "
-        f"it, and matches that gain if it falls at most {MARGIN:g} points short."
+        "features, with and without normalising, three ridges and three kernel widths. We fixed this grid "
+        "before it ran, and show all of it. Each gain comes from one draw. The recipe behind our verdicts "
+        "was picked earlier, from 94 recipes and with the test scores in view. The paper reports "
+        f"{BASELINE}% without learning and a gain of {number(GAIN, True)} points. A recipe matches that "
+        f"accuracy if it is within {MARGIN:g} points of it, and matches that gain if it falls at most "
+        f"{MARGIN:g} points short."
     )
     points = {
         title: [

@@ -20,7 +20,9 @@ SOURCE = (
     "Bi, Fan and Wu, “Beyond Mahalanobis Metric: Cayley-Klein Metric Learning”, CVPR 2015. We have only its "
     "supplement, which prints no score. We test its claim that the curved metrics retrieve better than "
     "the flat (Mahalanobis) metrics that they extend. We judge it by top-5 precision: the share of the five "
-    "nearest pictures that have the query's class."
+    "nearest pictures that have the query's class. MMC and LMNN learn flat metrics, and CK-MMC and CK-LMNN "
+    "are their curved versions. We chose the settings of all four by test scores on other splits of the same "
+    "samples. The gain from curvature depends on those settings, above all on the number of components."
 )
 
 

@@ -14,8 +14,7 @@ from eigenmetric.report.wording import count_cell, number, number_cell
 _METHOD = (
     "Two computers round differently, and a result should not depend on that. So we fit α-CML again and "
     "again. For each further fit, or draw, we change the sixteenth digits of its training matrices at "
-    "random. How far a score can fall depends on the treatment of equal eigenvalues, which the paper "
-    "leaves open; the manual's page on stability compares the choices."
+    "random."
 )
 
 
@@ -39,7 +38,7 @@ def section(results: PaperResults) -> Section:
         "Lowest",
         "Median",
         "Highest",
-        f"Moved by over {MARGIN:g} points",
+        f"Draws that moved by over {MARGIN:g} points",
     ]
     table = Table("", "stability", "Accuracy of α-CML with 1-NN over the draws, in per cent", header, rows)
     return Section("How stable is α-CML?", [Text(_METHOD), Text(finding(results)), table] if rows else [])
@@ -53,9 +52,15 @@ def finding(results: PaperResults) -> str:
     draws = 100 * scores[task].draws
     if np.ptp(draws) <= MARGIN:
         return f"Rounding moves the accuracy of α-CML by {number(np.ptp(draws))} points at most."
+    tested = [one for one in results.claims.values() if one.claim.is_of_alpha_cml and not one.obstacle]
+    ways = [way for one in tested for way in (one.by_mean, one.by_typical) if way]
+    is_firm = bool(ways) and all(len(way.verdicts) > 1 and len(set(way.verdicts)) == 1 for way in ways)
     return (
         f"α-CML, as we read the paper, can be unstable. On {task.phrase}, changing the matrices in their "
-        f"sixteenth digit gives accuracies from {number(draws.min())}% to {number(draws.max())}%."
+        f"sixteenth digit gives accuracies from {number(draws.min())}% to {number(draws.max())}%. The size "
+        "of this effect depends on how equal eigenvalues are treated, which the paper leaves open."
+        + " Such changes alter none of our verdicts."
+        * is_firm
     )
 
 

@@ -1,9 +1,9 @@
 """Figure 2 and Tables 1 to 6 of the α-CML paper, beside what was measured."""
 
 from eigenmetric.evaluation.candidates import Candidate
-from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY
+from eigenmetric.evaluation.scoreboard import GROUP_MAJORITY, MAJORITY, Score
 from eigenmetric.papers.experiments import PAIRS, TEXTURES
-from eigenmetric.papers.published import ALPHA, NEIGHBOURS, PLAIN, REPAIRED, SETUPS
+from eigenmetric.papers.published import ALPHA, NEIGHBOURS, PLAIN, REPAIRED
 from eigenmetric.papers.results import PaperResults
 from eigenmetric.papers.sections import pairs, variant_gains
 from eigenmetric.papers.sections.claim_tables import (
@@ -15,7 +15,7 @@ from eigenmetric.papers.sections.claim_tables import (
     with_repaired,
 )
 from eigenmetric.report import wording
-from eigenmetric.report.blocks import Block, Row, Section, Table, Text
+from eigenmetric.report.blocks import Block, Cell, Row, Section, Table, Text
 from eigenmetric.report.tasks import ReportedTask
 from eigenmetric.report.wording import gain_phrase, number_cell, score_cell, score_phrase
 
@@ -80,8 +80,8 @@ def _table_3(results: PaperResults) -> list[Block]:
     literal: list[Row] = [
         [
             results.title(candidate),
-            score_cell(board.score(candidate, "ker-rp", "accuracy")),
-            score_cell(score),
+            _with_all_draws(board.score(candidate, "ker-rp", "accuracy")),
+            _with_all_draws(score),
             score_cell(board.score(MAJORITY, "ker-rp-literal", "accuracy"), bare=True),
         ]
         for candidate in (
@@ -95,13 +95,21 @@ def _table_3(results: PaperResults) -> list[Block]:
     return [
         claims_table(results, "msr", "table3", "Table 3. Accuracy in per cent and gains in points", tested),
         Text(
-            "The paper's features are not public. Ours were picked from 94 recipes with the test scores in "
-            "view, so the accuracies without learning are optimistic, and agreement with the paper's is no "
-            "independent confirmation."
+            "The paper's features are not public. Because we picked ours with the test scores in view, the "
+            "accuracies without learning are optimistic. That may leave α-CML less to gain, and agreement "
+            "with the paper's accuracies is no independent confirmation."
         ),
         Table("msr", "table3-literal", caption, header, literal),
         Section("The other systems of Table 3, which the paper only quotes", [systems], folded=True),
     ]
+
+
+def _with_all_draws(score: Score | None) -> Cell:
+    """With its range over the draws, even where they all agree."""
+    if score is None:
+        return score_cell(score)
+    cell = wording.estimate_cell(wording.shown(score), partial=score.partial)
+    return wording.with_detail(cell, wording.range_of_draws((100 * score.draws).tolist()))
 
 
 def _table_4(results: PaperResults) -> list[Block]:
@@ -141,8 +149,6 @@ def _table_6(results: PaperResults) -> list[Block]:
     ]
     if plain:
         text += f" With no learning at all, 1-NN scores {wording.joined(plain)}."
-    for name in dict.fromkeys(name for name, _ in places if SETUPS[name].picked_features):
-        text += f" {results.experiment_title(name)}: {SETUPS[name].picked_features}"
     return [
         Text(text),
         claims_table(results, "", "table6", "Table 6. Accuracy in per cent and gains in points", claims),

@@ -43,9 +43,7 @@ def _reference(results: PaperResults) -> list[Block]:
     names = wording.joined(
         f"{results.method_title(method)} on {results.experiment_phrase(name)}" for name, method in unsteady
     )
-    warning = (
-        f"Another processor can give other scores for {names}. Do not quote one of those without its range."
-    )
+    warning = f"Another processor can give other scores for {names}. Do not quote one of those as exact."
     return [
         Text(results.match.sentence),
         Text(warning if names else ""),
