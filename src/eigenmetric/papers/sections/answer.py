@@ -48,7 +48,7 @@ _ANSWERS = {
     "yes": "The paper reproduces",
     "yes where tested": "The paper reproduces, as far as it was tested",
     "in part": "The paper reproduces in part",
-    "only smaller": "None of the paper's main gains reproduces in full",
+    "only smaller": "No main gain reproduces in full",
     "no": "The paper does not reproduce in this run",
     "inconclusive": "This run cannot tell whether the paper reproduces",
 }
@@ -155,7 +155,7 @@ def _answer(results: PaperResults) -> str:
     if results.answer == "not tested":
         return f"This run cannot tell: it tests none of the paper's {len(main)} main gains."
     gains = counted(len(main), "main gain")
-    return f"{_ANSWERS[results.answer]}. Of the {gains} that it claims, {_tally(main)}."
+    return f"{_ANSWERS[results.answer]}. Of the paper's {gains}, {_tally(main)}."
 
 
 def _tally(claims: list[ClaimResult]) -> str:

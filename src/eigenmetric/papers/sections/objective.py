@@ -63,11 +63,11 @@ def finding(results: PaperResults) -> str:
     repair = ReportedTask(results, TEXTURES).gain(REPAIRED, PLAIN)
     assert repair is not None
     return (
-        "The objective of α-CML can lead the wrong way, and the paper's solver stops early. When we lower it "
-        f"by {results.harmful_fall:.0f}% with another solver, accuracy on the 112 textures falls by "
-        f"{-100 * direct.estimate.value:.0f} points (the mean of {counted(len(direct.parts), 'split')}). Our "
-        "α-NN learns the same parameters under another objective, and gains "
-        f"{number(100 * repair.estimate.value)} points there{elsewhere}."
+        "The objective of α-CML can lead the wrong way, although the paper's solver mostly stops before it "
+        f"does harm. When another solver lowers the objective by {results.harmful_fall:.0f}%, accuracy on "
+        f"the 112 textures falls by {-100 * direct.estimate.value:.0f} points (the mean of "
+        f"{counted(len(direct.parts), 'split')}). Our α-NN learns the same parameters under another "
+        f"objective, and gains {number(100 * repair.estimate.value)} points there{elsewhere}."
     )
 
 
