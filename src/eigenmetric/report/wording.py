@@ -6,6 +6,8 @@ from dataclasses import replace
 from math import floor, isnan, log10
 from typing import Any
 
+import numpy as np
+
 from eigenmetric.evaluation.estimate import Estimate
 from eigenmetric.evaluation.scoreboard import Score
 from eigenmetric.notes import counted
@@ -58,6 +60,11 @@ def _end(value: float, signed: bool, digits: int) -> str:
 def shown(score: Score) -> Estimate:
     """A share in per cent, and any other figure as it is."""
     return score.estimate.in_points() if score.is_share else score.estimate
+
+
+def shown_draws(score: Score) -> list[float]:
+    """The score in each draw, in the same unit."""
+    return (score.draws * (100 if score.is_share else 1)).tolist()
 
 
 def digits_of(score: Score) -> int:
@@ -118,9 +125,9 @@ def gain_cell(gain: Score | None) -> Cell:
 
 def with_draws(cell: Cell, score: Score, signed: bool = False) -> Cell:
     """With the range of the score under perturbation, where it has one."""
-    draws = score.draws * (100 if score.is_share else 1)
-    is_steady = number(draws.min(), digits=digits_of(score)) == number(draws.max(), digits=digits_of(score))
-    return cell if is_steady else with_detail(cell, range_of_draws(draws.tolist(), signed, digits_of(score)))
+    draws, digits = shown_draws(score), digits_of(score)
+    is_steady = number(np.min(draws), digits=digits) == number(np.max(draws), digits=digits)
+    return cell if is_steady else with_detail(cell, range_of_draws(draws, signed, digits))
 
 
 def range_of_draws(draws: Sequence[float], signed: bool = False, digits: int = 1) -> str:

@@ -8,6 +8,7 @@ from eigenmetric.papers.results import ClaimResult, PaperResults
 from eigenmetric.papers.sections import objective, our_learners, retrieval, stability
 from eigenmetric.papers.sections.claim_tables import (
     claim_verdict,
+    picked_experiments,
     picked_features,
     way_columns,
     with_repaired,
@@ -107,17 +108,15 @@ def _testable_gains(results: PaperResults) -> list[tuple[str, str]]:
 
 def _limits(results: PaperResults) -> str:
     """Where the main gains could not be tested, and where our own choice of features bears on them."""
-    untested: dict[str, None] = {}
-    picked: dict[str, None] = {}
-    for found in results.main_claims:
-        if found.obstacle or SETUPS[found.claim.experiment].picked_features:
-            (untested if found.obstacle else picked)[results.experiment_title(found.claim.experiment)] = None
-    sentences = [
-        f"The gains that we cannot test are on {joined(untested)}." * bool(untested),
-        f"The paper's features are not public. For {joined(picked)}, we picked ours with the test scores in "
-        "view." * bool(picked),
-    ]
-    return " ".join(filter(None, sentences))
+    main, title, sentences = results.main_claims, results.experiment_title, []
+    if untested := dict.fromkeys(found.claim.experiment for found in main if found.obstacle):
+        sentences.append(f"The gains that we cannot test are on {joined(map(title, untested))}.")
+    if picked := picked_experiments(main):
+        sentences.append(
+            f"The paper's features are not public. For {joined(map(title, picked))}, we picked ours with the "
+            "test scores in view."
+        )
+    return " ".join(sentences)
 
 
 def _count_of_all(claims: list[ClaimResult]) -> str:
@@ -202,7 +201,7 @@ def _main_table(results: PaperResults, main: list[ClaimResult]) -> Table:
     if "brodatz-pairs-cv" in results.public and (
         fair := ReportedTask(results, "brodatz-pairs-cv").gain(ALPHA, PLAIN, "accuracy")
     ):
-        draws = wording.range_of_draws((100 * fair.draws).tolist(), signed=True)
+        draws = wording.range_of_draws(wording.shown_draws(fair), signed=True)
         notes.append(
             "If half of the tiles pick the pairs and the other half are scored, the mean gain is "
             f"{', and '.join(filter(None, [wording.gain_phrase(fair), draws]))}."

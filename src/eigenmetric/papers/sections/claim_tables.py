@@ -85,13 +85,17 @@ def obstacles(claims: list[ClaimResult]) -> str:
     return reasons and f"Why not testable: {reasons}"
 
 
-def picked_features(results: PaperResults, claims: list[ClaimResult]) -> list[str]:
-    """A sentence for each of their experiments whose features we picked with the test scores in view."""
+def picked_experiments(claims: list[ClaimResult]) -> list[str]:
+    """The experiments of the testable claims whose features we picked with the test scores in view."""
     names = dict.fromkeys(found.claim.experiment for found in claims if not found.obstacle)
+    return [name for name in names if SETUPS[name].picked_features]
+
+
+def picked_features(results: PaperResults, claims: list[ClaimResult]) -> list[str]:
+    """A sentence for each of those experiments."""
     return [
         f"{results.experiment_title(name)}: {SETUPS[name].picked_features}"
-        for name in names
-        if SETUPS[name].picked_features
+        for name in picked_experiments(claims)
     ]
 
 

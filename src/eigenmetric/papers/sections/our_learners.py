@@ -77,7 +77,7 @@ def _gains_figure(results: PaperResults) -> list[Block]:
             rows.append(" ".join([task.title_with_measure, *marks]))
             means.append(results.mean_gains[task.folder, task.task])
             of_alpha = task.learning_gain(ALPHA)
-            draws.append((100 * of_alpha.draws).tolist() if of_alpha else [])
+            draws.append(wording.shown_draws(of_alpha) if of_alpha else [])
             own = (one for one in claims if one.experiment == task.folder and one.task in (None, task.task))
             published.append(next((claim.published for claim in own), nan))
     series = {

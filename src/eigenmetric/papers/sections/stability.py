@@ -52,16 +52,19 @@ def finding(results: PaperResults) -> str:
     draws = 100 * scores[task].draws
     if np.ptp(draws) <= MARGIN:
         return f"Rounding moves the accuracy of α-CML by {number(np.ptp(draws))} points at most."
-    tested = [one for one in results.claims.values() if one.claim.is_of_alpha_cml and not one.obstacle]
-    ways = [way for one in tested for way in (one.by_mean, one.by_typical) if way]
-    is_firm = bool(ways) and all(len(way.verdicts) > 1 and len(set(way.verdicts)) == 1 for way in ways)
-    return (
+    text = (
         f"α-CML, as we read the paper, can be unstable. On {task.phrase}, changing the matrices in their "
         f"sixteenth digit gives accuracies from {number(draws.min())}% to {number(draws.max())}%. The size "
         "of this effect depends on how equal eigenvalues are treated, which the paper leaves open."
-        + " Such changes alter none of our verdicts."
-        * is_firm
     )
+    return f"{text} Such changes alter none of our verdicts." if _draws_agree(results) else text
+
+
+def _draws_agree(results: PaperResults) -> bool:
+    """Whether claims of α-CML were tested, each in several draws that all give one verdict."""
+    tested = [one for one in results.claims.values() if one.claim.is_of_alpha_cml and not one.obstacle]
+    ways = [way for one in tested for way in (one.by_mean, one.by_typical) if way]
+    return bool(ways) and all(len(way.verdicts) > 1 and len(set(way.verdicts)) == 1 for way in ways)
 
 
 def _scores(results: PaperResults) -> dict[ReportedTask, Score]:

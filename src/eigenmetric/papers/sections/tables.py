@@ -109,7 +109,7 @@ def _with_all_draws(score: Score | None) -> Cell:
     if score is None:
         return score_cell(score)
     cell = wording.estimate_cell(wording.shown(score), partial=score.partial)
-    return wording.with_detail(cell, wording.range_of_draws((100 * score.draws).tolist()))
+    return wording.with_detail(cell, wording.range_of_draws(wording.shown_draws(score)))
 
 
 def _table_4(results: PaperResults) -> list[Block]:
