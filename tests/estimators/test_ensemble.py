@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 from sklearn.covariance import ledoit_wolf
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import balanced_accuracy_score
 from subjects import subjects
 from synthetic import wishart_classes
 
 from eigenmetric import AutoClassifier, AutoRegressor, load, save
-from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, discriminant, kernel_ridge
+from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, discriminant
 from eigenmetric.estimators.tangent_ridge import TangentRidge
 
 
@@ -97,19 +96,6 @@ def test_the_discriminant_is_lda_with_the_shrinkage_of_ledoit_and_wolf(p):
     expected = np.linalg.solve(ledoit_wolf(points - means[codes])[0], means[1] - means[0])
     found = discriminant(points, TrainingTargets(codes, None, None), None, None).coefficients[:, 1]
     np.testing.assert_allclose(found / np.linalg.norm(found), expected / np.linalg.norm(expected), atol=1e-9)
-
-
-@pytest.mark.parametrize("power", [1.0, 0.5])
-def test_kernel_ridge_is_that_of_scikit_learn_and_random_features_come_close(power):
-    random = np.random.default_rng(0)
-    points, weights = random.normal(size=(300, 3)), random.uniform(0.5, 2, 300)
-    targets = TrainingTargets(np.arange(300) % 2, np.sin(points[:, :1]), weights)
-    squared = np.square(points[:, None] - points).sum(axis=2)
-    kernel = 1 + np.exp(-((squared / squared.mean()) ** power))
-    expected = KernelRidge(0.5, kernel="precomputed").fit(kernel, targets.values, weights).predict(kernel)
-    exact, drawn = (kernel_ridge(points, targets, seed, 1.0, 0.5, power).scores(points) for seed in (None, 0))
-    np.testing.assert_allclose(exact, expected, atol=1e-3)
-    assert np.sqrt(np.mean((drawn - expected) ** 2)) < 0.02 * expected.std()
 
 
 @pytest.mark.parametrize("regressor", [AutoRegressor, TangentRidge])

@@ -9,10 +9,10 @@ from scipy.linalg import inv
 from scipy.special import softmax
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.fourier_ridge import Draw, fourier_ridge
 from eigenmetric.estimators.ensemble.last_steps import LastStep, LinearScorer
 from eigenmetric.estimators.ensemble.members import Member
 from eigenmetric.estimators.ensemble.metrics import NOISE, MemberMetric, WeightedAxes
-from eigenmetric.estimators.ensemble.random_features import fourier_features, fourier_ridge
 from eigenmetric.estimators.ensemble.ridge import solve_ridge
 from eigenmetric.estimators.ensemble.views import Views
 from eigenmetric.geometry.spectra import unvectorize
@@ -134,5 +134,5 @@ def _fitted(points: Array, values: Array, ridge: _Ridge, seed: int) -> LastStep:
     if ridge.is_linear:
         slopes = (points - centre).T @ solve_ridge(gram, ridge.penalty, values) / scale
         return LinearScorer(centre, slopes, np.zeros(values.shape[1]))
-    features = fourier_features(centre, 1 / (2 * scale), 0.5, seed)
-    return fourier_ridge(features, points, values, np.ones(len(points)), ridge.penalty)
+    draw = Draw(seed, share=1 / len(_RIDGES))
+    return fourier_ridge(points, values, np.ones(len(points)), 1 / (2 * scale), 0.5, ridge.penalty, draw)

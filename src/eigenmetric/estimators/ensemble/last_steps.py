@@ -1,20 +1,19 @@
 """The last steps of an ensemble. Each is fitted in closed form, and gives a point a score for each target."""
 
 from dataclasses import dataclass
-from math import ceil
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.fourier_ridge import Draw, fourier_ridge
 from eigenmetric.estimators.ensemble.metrics import NOISE, class_means
-from eigenmetric.estimators.ensemble.random_features import MOST_FREQUENCIES, fourier_features, fourier_ridge
 from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
 from eigenmetric.estimators.tuning.weights import balancing
 
 _MOST_EXACT = 4000
-_FEWEST_FREQUENCIES, _SHARE_FOR_ALL, _CHEAP_PHASES = 512, 0.4, 1e6
+_TRIAL_DRAW = Draw(seed=0, share=0.1)
 _BLOCK, _ROWS_IN_CACHE = 4096, 64
 
 
@@ -32,14 +31,6 @@ class TrainingTargets:
 def class_targets(codes: Array) -> TrainingTargets:
     classes, codes = np.unique(codes, return_inverse=True)
     return TrainingTargets(codes, np.eye(len(classes))[codes] - 1 / len(classes), balancing(codes))
-
-
-class Draw(NamedTuple):
-    """What decides a member's random features."""
-
-    seed: int
-    share: float = 1.0
-    """Its share in the ensemble."""
 
 
 class LastStep(Protocol):
@@ -155,22 +146,11 @@ def kernel_ridge(
     centre = points.mean(axis=0)
     centred = points - centre
     sharpness = gamma / max(2 * float(np.vdot(centred, centred)) / len(points), NOISE)
-    if draw or len(points) > _MOST_EXACT:
-        draw = draw or Draw(0, 0.0)
-        features = fourier_features(
-            centre, sharpness, power, draw.seed, _n_frequencies(draw.share, *points.shape)
-        )
-        return fourier_ridge(features, points, targets.values, targets.weights, penalty)
+    if draw is not None or len(points) > _MOST_EXACT:
+        del centred
+        values, weights = targets.values, targets.weights
+        return fourier_ridge(points, values, weights, sharpness, power, penalty, draw or _TRIAL_DRAW)
     similarity = Similarity(centre, centred, sharpness, power)
     penalties = penalty / targets.weights
     kernel = similarity.of_centred(centred, precision_for(2 * len(points), penalties))
     return KernelScorer(similarity, solve_ridge(kernel, penalties, targets.values))
-
-
-def _n_frequencies(share: float, n: int, p: int) -> int:
-    """A fit costs their square, so on many short points only a member with a large share gets them all.
-
-    The error that they add to an ensemble goes with the sum of share² / frequencies.
-    """
-    wanted = max(share / _SHARE_FOR_ALL * MOST_FREQUENCIES, 4 * p, _CHEAP_PHASES / n, _FEWEST_FREQUENCIES)
-    return min(64 * ceil(wanted / 64), MOST_FREQUENCIES)

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.ensemble.last_steps import Draw, LastStep, TrainingTargets, class_targets
+from eigenmetric.estimators.ensemble.fourier_ridge import Draw
+from eigenmetric.estimators.ensemble.last_steps import LastStep, TrainingTargets, class_targets
 from eigenmetric.estimators.ensemble.metrics import MemberMetric
 from eigenmetric.estimators.ensemble.views import Views
 from eigenmetric.estimators.tuning.folds import Fold, balanced_subsample, inner_folds, turns_in_class

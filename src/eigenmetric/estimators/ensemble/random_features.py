@@ -1,4 +1,4 @@
-"""Kernel ridge regression that keeps no training sample, by random Fourier features (Rahimi and Recht, 2007).
+"""Random Fourier features (Rahimi and Recht, 2007), which stand in for a kernel and its training samples.
 
 The frequencies are rows of random rotations, each made of three cosine transforms between random signs (Yu et
 al., 2016). Being orthogonal, they get the kernel's linear part right, and no matrix of them is stored.
@@ -12,13 +12,13 @@ from scipy.fft import dct, next_fast_len
 from scipy.special import gammaincinv, ndtri
 
 from eigenmetric.arrays import Array
-from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
 
-MOST_FREQUENCIES = 2048
+N_QUANTILES = 256
+"""The frequencies take this many lengths, each equally often if their number is a multiple of it."""
+ROWS_IN_CACHE, _FREQUENCIES_IN_CACHE = 64, 2048
 _LONGEST_MULTIPLIED = 128
 """Up to this length of a point, a product with the frequencies is faster than the cosine transforms."""
 _SHORTEST_ROTATION = 64
-_ROWS_IN_CACHE, _ROWS_OF_A_PRODUCT = 64, 8192
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,17 @@ class FourierFeatures:
         return features.reshape(len(points), -1)
 
     @cached_property
+    def parts(self) -> list["FourierFeatures"]:
+        """The same features, a few rotations at a time, which bounds the memory of the work on them."""
+        rotations, length = self.signs.shape[1:]
+        return [
+            FourierFeatures(
+                self.centre, self.signs[:, some], self.radii[some.start * length : some.stop * length]
+            )
+            for some in blocks(rotations, -(-_FREQUENCIES_IN_CACHE // length))
+        ]
+
+    @cached_property
     def _frequencies(self) -> Array:
         return self._phases(np.eye(len(self.centre))).astype(float)
 
@@ -58,37 +69,44 @@ class FourierFeatures:
 class FourierScorer:
     features: FourierFeatures
     coefficients: Array
+    """(2 · frequencies, k): first those of all the cosines, then those of all the sines."""
     intercepts: Array
 
     def scores(self, points: Array) -> Array:
-        parts = [
-            self.features.of(points[rows]) @ self._slopes for rows in _blocks(len(points), _ROWS_IN_CACHE)
-        ]
-        return np.concatenate(parts) + self.intercepts
+        scores = np.tile(self.intercepts.astype(float), (len(points), 1))
+        for part, slopes in zip(self.features.parts, self._slopes, strict=True):
+            for rows in blocks(len(points), ROWS_IN_CACHE):
+                scores[rows] += part.of(points[rows]) @ slopes
+        return scores
 
     @cached_property
-    def _slopes(self) -> Array:
-        """The ``coefficients`` are those of features whose inner products are the kernel."""
-        return self.coefficients * len(self.features.radii) ** -0.5
+    def _slopes(self) -> list[Array]:
+        """Of each part. The ``coefficients`` are those of features whose inner products are the kernel."""
+        count, k = len(self.features.radii), len(self.intercepts)
+        slopes = self.coefficients.reshape(2, count, k) * count**-0.5
+        return [slopes[:, some].reshape(-1, k) for some in blocks(count, len(self.features.parts[0].radii))]
 
 
 def fourier_features(
-    centre: Array, sharpness: float, power: float, seed: int, count: int = MOST_FREQUENCIES
+    centre: Array, sharpness: float, power: float, seed: int, count: int, dropped: float = 0.0
 ) -> FourierFeatures:
-    """``count`` frequencies for the kernel exp(−(sharpness · d²)^power), with a ``power`` of 1 or ½."""
-    random, length = (
-        np.random.default_rng(seed),
-        next_fast_len(max(len(centre), _SHORTEST_ROTATION), real=True),
-    )
+    """``count`` frequencies for the kernel exp(−(sharpness · d²)^power), with a ``power`` of 1 or ½.
 
-    # A Gaussian kernel has Gaussian frequencies. Those of its root are divided by a half-normal number.
-    radii = np.sqrt(2 * random.permutation(_gamma_quantiles(length / 2, count)) * sharpness)
-    radii *= np.sqrt(2) if power == 1 else 1 / ndtri((1 + random.permutation(_even_shares(count))) / 2)
+    The second is the mean of exp(−sharpness · d² / 2u²) over a half-normal u. The share ``dropped`` of these
+    Gaussian kernels, the narrowest, gets no frequencies.
+    """
+    random = np.random.default_rng(seed)
+    length = next_fast_len(max(len(centre), _SHORTEST_ROTATION), real=True)
+    radii = np.sqrt(2 * random.permutation(np.resize(_gamma_quantiles(length / 2), count)) * sharpness)
+    if power == 1:
+        radii *= np.sqrt(2)
+    else:
+        radii /= ndtri((1 + dropped + (1 - dropped) * random.permutation(_even_shares(count))) / 2)
     signs = random.choice(np.array([-1, 1], np.int8), (3, -(-count // length), length))
     return FourierFeatures(centre, signs, radii.astype(np.float32))
 
 
-def _blocks(n: int, size: int) -> list[slice]:
+def blocks(n: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, n, size)]
 
 
@@ -97,34 +115,5 @@ def _even_shares(count: int) -> Array:
 
 
 @cache
-def _gamma_quantiles(shape: float, count: int) -> Array:
-    return gammaincinv(shape, _even_shares(count))
-
-
-def fourier_ridge(
-    features: FourierFeatures, points: Array, values: Array, weights: Array, penalty: float
-) -> FourierScorer:
-    """Weighted ridge regression on the features and a constant 1."""
-    count, roots = len(features.radii), np.sqrt(weights).astype(np.float32)[:, None]
-    precision, size = precision_for(2 * weights.sum(), penalty), 2 * count + 1
-
-    def terms_of(rows: slice) -> Array:
-        terms = np.empty((len(points[rows]), size), np.float32)
-        own, scales = points[rows], roots[rows] * count**-0.5
-        for some in _blocks(len(own), _ROWS_IN_CACHE):
-            np.multiply(features.of(own[some]), scales[some], out=terms[some, :-1])
-        terms[:, -1:] = roots[rows]
-        return terms
-
-    wanted = (values * roots).astype(precision)
-    if len(points) <= size:
-        terms = terms_of(slice(None))
-        solved = terms.T @ solve_ridge((terms @ terms.T).astype(precision, copy=False), penalty, wanted)
-    else:
-        gram, right = np.zeros((size, size), precision), np.zeros((size, values.shape[1]))
-        for rows in _blocks(len(points), _ROWS_OF_A_PRODUCT):
-            terms = terms_of(rows)
-            gram += terms.T @ terms
-            right += terms.T @ wanted[rows]
-        solved = solve_ridge(gram, penalty, right)
-    return FourierScorer(features, solved[:-1], solved[-1])
+def _gamma_quantiles(shape: float) -> Array:
+    return gammaincinv(shape, _even_shares(N_QUANTILES))

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.kernel_ridge import KernelRidge
+
+from eigenmetric.estimators.ensemble.fourier_ridge import Draw
+from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, class_targets, kernel_ridge
+from eigenmetric.estimators.ensemble.random_features import FourierScorer, fourier_features
+
+
+def rms(values):
+    return np.sqrt(np.mean(values**2))
+
+
+@pytest.mark.parametrize("power", [1.0, 0.5])
+@pytest.mark.parametrize(("n", "share"), [(300, 1.0), (1100, 0.0)], ids=["many features", "many samples"])
+def test_kernel_ridge_is_that_of_scikit_learn_and_random_features_come_close(power, n, share):
+    random = np.random.default_rng(0)
+    points, queries = random.normal(size=(2, n, 3))
+    weights = random.uniform(0.5, 2, n)
+    targets = TrainingTargets(np.arange(n) % 2, np.sin(points[:, :1]) + 3, weights)
+    unit = cdist(points, points, "sqeuclidean").mean()
+    of_points, of_queries = (
+        1 + np.exp(-((cdist(some, points, "sqeuclidean") / unit) ** power)) for some in (points, queries)
+    )
+    peer = KernelRidge(0.5, kernel="precomputed").fit(of_points, targets.values, weights)
+    expected = peer.predict(of_queries)
+    exact, drawn = (kernel_ridge(points, targets, draw, 1.0, 0.5, power) for draw in (None, Draw(0, share)))
+    np.testing.assert_allclose(exact.scores(queries), expected, atol=2e-3)
+    assert isinstance(drawn, FourierScorer)
+    assert rms(drawn.scores(queries) - expected) < 0.04 * expected.std()
+
+
+@pytest.mark.parametrize("p", [40, 200])
+@pytest.mark.parametrize("settings", [(3.0, 0.3, 1.0), (1.0, 0.1, 0.5)], ids=["local", "sharp"])
+def test_random_features_keep_the_accuracy_where_each_subject_has_classes_of_its_own(p, settings):
+    random = np.random.default_rng(0)
+    subject, y = random.integers(20, size=3000), random.integers(4, size=3000)
+    places = random.normal(size=(20, 1, p)) + 1.6 / np.sqrt(p) * random.normal(size=(20, 4, p))
+    points = places[subject, y] + 0.7 * random.normal(size=(3000, p))
+    exact, drawn = (
+        kernel_ridge(points[:1000], class_targets(y[:1000]), draw, *settings).scores(points[1000:])
+        for draw in (None, Draw(0, 0.5))
+    )
+    of_exact, of_drawn = (np.mean(scores.argmax(axis=1) == y[1000:]) for scores in (exact, drawn))
+    assert of_exact > 0.4
+    assert of_drawn > of_exact - 0.045
+
+
+@pytest.mark.parametrize("p", [5, 300, 2500])
+def test_a_scorer_that_works_in_parts_weighs_each_feature_by_its_own_coefficient(p):
+    random = np.random.default_rng(0)
+    points, coefficients = random.normal(size=(70, p)), random.normal(size=(2 * 5120, 3))
+    features = fourier_features(np.zeros(p), 1 / p, 1.0, 0, 5120)
+    assert len(features.parts) > 1
+    expected = features.of(points) @ coefficients / np.sqrt(5120) + 1
+    found = FourierScorer(features, coefficients, np.ones(3)).scores(points)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("points", [np.ones((1, 3)), np.ones((6, 3)), np.repeat(np.eye(3), 2, axis=0)])
+def test_points_that_coincide_are_fitted(points):
+    targets = TrainingTargets(np.zeros(len(points), int), points[:, :1], np.ones(len(points)))
+    scorer = kernel_ridge(points, targets, Draw(0), 1.0, 0.01, 0.5)
+    np.testing.assert_allclose(scorer.scores(points), points[:, :1], atol=0.02)
