@@ -156,10 +156,8 @@ def test_a_fit_depends_on_its_arguments_alone_and_leaves_them_whole(name):
 @pytest.mark.parametrize("name", ALL)
 def test_a_result_depends_on_its_own_sample_alone(name):
     whole = apply(fitted(name), data(name))
-    # The random features are in single precision, and BLAS sums one row in another order than many.
-    tolerance = 1e-5 if name in ("AutoClassifier", "AutoRegressor") else 1e-7
-    np.testing.assert_allclose(apply(fitted(name), data(name)[::-1]), whole[::-1], tolerance, 1e-9)
-    np.testing.assert_allclose(apply(fitted(name), data(name)[5:6]), whole[5:6], tolerance, 1e-9)
+    np.testing.assert_allclose(apply(fitted(name), data(name)[::-1]), whole[::-1], 1e-7, 1e-9)
+    np.testing.assert_allclose(apply(fitted(name), data(name)[5:6]), whole[5:6], 1e-7, 1e-9)
 
 
 @pytest.mark.parametrize("name", ALL)

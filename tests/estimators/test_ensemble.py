@@ -98,6 +98,15 @@ def test_the_discriminant_is_lda_with_the_shrinkage_of_ledoit_and_wolf(p):
     np.testing.assert_allclose(found / np.linalg.norm(found), expected / np.linalg.norm(expected), atol=1e-9)
 
 
+@pytest.mark.parametrize("unit", [1e-50, 1e50])
+def test_targets_beyond_single_precision_are_predicted_alike(unit):
+    X, y = powers(80)
+    expected = AutoRegressor().fit(X[:60], y[:60]).predict(X[60:])
+    np.testing.assert_allclose(
+        AutoRegressor().fit(X[:60], unit * y[:60]).predict(X[60:]) / unit, expected, atol=1e-4
+    )
+
+
 @pytest.mark.parametrize("regressor", [AutoRegressor, TangentRidge])
 def test_a_regressor_finds_a_hidden_source_in_any_unit_and_is_saved(regressor, tmp_path):
     X, y = powers(300)

@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 
+from eigenmetric.estimators.ensemble import fourier_ridge, masking
 from eigenmetric.estimators.ensemble.fourier_ridge import Draw
 from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, class_targets, kernel_ridge
 from eigenmetric.estimators.ensemble.random_features import FourierScorer, fourier_features
@@ -13,8 +14,14 @@ def rms(values):
 
 
 @pytest.mark.parametrize("power", [1.0, 0.5])
-@pytest.mark.parametrize(("n", "share"), [(300, 1.0), (1100, 0.0)], ids=["many features", "many samples"])
-def test_kernel_ridge_is_that_of_scikit_learn_and_random_features_come_close(power, n, share):
+@pytest.mark.parametrize(
+    ("n", "counts"),
+    [(300, (8192, 1)), (1100, (512, 1)), (300, (0.001, 32768))],
+    ids=["fitted to few samples", "fitted to many", "translated"],
+)
+def test_kernel_ridge_is_that_of_scikit_learn_and_random_features_come_close(power, n, counts, monkeypatch):
+    monkeypatch.setattr(masking, "LEAST_ERROR", 0.0)
+    monkeypatch.setattr(fourier_ridge, "_n_frequencies", lambda *_: counts)
     random = np.random.default_rng(0)
     points, queries = random.normal(size=(2, n, 3))
     weights = random.uniform(0.5, 2, n)
@@ -25,7 +32,7 @@ def test_kernel_ridge_is_that_of_scikit_learn_and_random_features_come_close(pow
     )
     peer = KernelRidge(0.5, kernel="precomputed").fit(of_points, targets.values, weights)
     expected = peer.predict(of_queries)
-    exact, drawn = (kernel_ridge(points, targets, draw, 1.0, 0.5, power) for draw in (None, Draw(0, share)))
+    exact, drawn = (kernel_ridge(points, targets, draw, 1.0, 0.5, power) for draw in (None, Draw(0)))
     np.testing.assert_allclose(exact.scores(queries), expected, atol=2e-3)
     assert isinstance(drawn, FourierScorer)
     assert rms(drawn.scores(queries) - expected) < 0.04 * expected.std()
@@ -40,11 +47,31 @@ def test_random_features_keep_the_accuracy_where_each_subject_has_classes_of_its
     points = places[subject, y] + 0.7 * random.normal(size=(3000, p))
     exact, drawn = (
         kernel_ridge(points[:1000], class_targets(y[:1000]), draw, *settings).scores(points[1000:])
-        for draw in (None, Draw(0, 0.5))
+        for draw in (None, Draw(0))
     )
     of_exact, of_drawn = (np.mean(scores.argmax(axis=1) == y[1000:]) for scores in (exact, drawn))
     assert of_exact > 0.4
     assert of_drawn > of_exact - 0.045
+
+
+def test_the_mean_of_the_fits_on_parts_of_many_samples_comes_close_to_the_whole_fit(monkeypatch):
+    random = np.random.default_rng(0)
+    y = np.arange(1200) % 2
+    points = random.normal(size=(1200, 30)) + y[:, None]
+    exact = kernel_ridge(points[:900], class_targets(y[:900]), None, 1.0, 1.0).scores(points[900:])
+    monkeypatch.setattr(fourier_ridge, "_n_frequencies", lambda *_: (0.001, 16384))
+    monkeypatch.setattr(fourier_ridge, "_MOST_SOLVED_TOGETHER", 450)
+    drawn = kernel_ridge(points[:900], class_targets(y[:900]), Draw(0), 1.0, 1.0).scores(points[900:])
+    assert rms(drawn - exact) < 0.1 * rms(exact)
+
+
+def test_a_nearly_linear_kernel_fits_a_target_without_noise():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(4000, 55))
+    values = points @ random.normal(size=(55, 1))
+    targets = TrainingTargets(np.zeros(3000, int), values[:3000], np.ones(3000))
+    scorer = kernel_ridge(points[:3000], targets, Draw(0, 0.1), 0.01, 1e-4)
+    assert rms(scorer.scores(points[3000:]) - values[3000:]) < 0.01 * values.std()
 
 
 @pytest.mark.parametrize("p", [5, 300, 2500])

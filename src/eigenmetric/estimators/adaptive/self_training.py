@@ -9,6 +9,7 @@ from scipy.linalg import inv
 from scipy.special import softmax
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.exact_kernel import RidgeProblem
 from eigenmetric.estimators.ensemble.fourier_ridge import Draw, fourier_ridge
 from eigenmetric.estimators.ensemble.last_steps import LastStep, LinearScorer
 from eigenmetric.estimators.ensemble.members import Member
@@ -134,5 +135,7 @@ def _fitted(points: Array, values: Array, ridge: _Ridge, seed: int) -> LastStep:
     if ridge.is_linear:
         slopes = (points - centre).T @ solve_ridge(gram, ridge.penalty, values) / scale
         return LinearScorer(centre, slopes, np.zeros(values.shape[1]))
-    draw = Draw(seed, share=1 / len(_RIDGES))
-    return fourier_ridge(points, values, np.ones(len(points)), 1 / (2 * scale), 0.5, ridge.penalty, draw)
+    problem = RidgeProblem(
+        centre, points - centre, values, np.ones(len(points)), 0.5 / scale, 0.5, ridge.penalty
+    )
+    return fourier_ridge(problem, Draw(seed))

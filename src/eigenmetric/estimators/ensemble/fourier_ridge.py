@@ -1,14 +1,21 @@
 """Kernel ridge regression that keeps no training sample, because random features stand in for the kernel.
 
-The features add noise to the scores, and its variance goes with samples / frequencies.
+With f frequencies, the features add noise to a score: the sum of the squared coefficients, times 1 / 2f.
+There are two ways to find the coefficients, and a member takes the one with less noise.
+
+- Fitting them to the samples cancels the noise near the samples, but many frequencies are costly.
+- Translating an exact fit cancels none, but affords far more frequencies.
 """
 
+from dataclasses import replace
 from math import ceil, erf
 from typing import NamedTuple
 
 import numpy as np
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.exact_kernel import RidgeProblem, exact_ridge
+from eigenmetric.estimators.ensemble.masking import mask_variances, secret_noise
 from eigenmetric.estimators.ensemble.random_features import (
     N_QUANTILES,
     ROWS_IN_CACHE,
@@ -19,14 +26,19 @@ from eigenmetric.estimators.ensemble.random_features import (
 )
 from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
 
-_FREQUENCIES_PER_SAMPLE, _FEWEST_SAMPLES = 24, 700
-_MOST_WORK, _ALWAYS_AFFORDABLE = 3e11, 4096
-"""A fit costs frequencies · samples², or frequencies² · samples if that is less."""
-_FEWEST_FREQUENCIES = (512, 2048)
-"""For a member with a small share: as many as a point has entries, within these bounds."""
+# The limits on the frequencies of a whole ensemble.
+_PER_SAMPLE, _FEWEST_SAMPLES = 64, 250
+_MOST_FOR_TARGETS = 4e6
+"""Frequencies · targets, which sets the size of the model."""
+_MOST_TRANSLATED, _MOST_FITTED = 1.5e9, 1.5e10
+"""Frequencies · samples, and frequencies · samples², which set the time of either way."""
+_ALWAYS_AFFORDABLE = 5120
+# The limits on the frequencies of one member.
+_FEWEST, _ALWAYS_FITTED = 512, 2048
+
 _LEAST_REACH = 2.0
 """A Gaussian kernel is too narrow to matter if it falls below exp(−this) at a typical nearest neighbour."""
-_N_PROBES, _ROWS_OF_A_PRODUCT = 200, 4096
+_N_PROBES, _ROWS_OF_A_PRODUCT, _MOST_SOLVED_TOGETHER = 200, 4096, 8192
 
 
 class Draw(NamedTuple):
@@ -34,76 +46,99 @@ class Draw(NamedTuple):
 
     seed: int
     share: float = 1.0
-    """Its share in the ensemble."""
+    """Its share in the ensemble, above 0."""
 
 
-def fourier_ridge(
-    points: Array, values: Array, weights: Array, sharpness: float, power: float, penalty: float, draw: Draw
-) -> FourierScorer:
-    """Weighted ridge regression under the kernel 1 + exp(−(sharpness · d²)^power), for a power of 1 or ½."""
-    n, centre = len(points), points.mean(axis=0)
-    count, gap = _n_frequencies(draw.share, *points.shape), sharpness * _squared_gap(points - centre)
+def fourier_ridge(problem: RidgeProblem, draw: Draw) -> FourierScorer:
+    """The solution of ``problem`` in random features, with the noise that masks the samples."""
+    gap, masks = problem.sharpness * _squared_gap(problem.centred), mask_variances(problem, draw.share)
+    # Fitting leaves about this part of the noise: what the nearest neighbour does not tell about a point.
+    unexplained, mask = -np.expm1(-2 * gap**problem.power), float(np.median(masks))
+    n_fitted, n_translated = _n_frequencies(len(problem.values), len(masks), draw.share, mask)
+    is_fitted = unexplained * (mask + 0.5 / n_fitted) <= mask + 0.5 / n_translated
+    count = n_fitted if is_fitted else n_translated
 
     # A kernel too narrow to reach a neighbour adds to the diagonal alone, as a penalty does. Its frequencies
     # would add only noise to the score of a new point.
-    dropped = 0.0 if power == 1 else erf((gap / _LEAST_REACH) ** 0.5 / 2)
-    features = fourier_features(centre, sharpness, power, draw.seed, count, dropped)
-    # With about as many features as samples, a small penalty would let the fit magnify their noise.
-    noise = np.expm1(-(gap**power)) ** 2 * n / (2 * count)
-    penalty = float((penalty + dropped) / (1 - dropped) + noise)
+    dropped = 0.0 if problem.power == 1 else erf((gap / _LEAST_REACH) ** 0.5 / 2)
+    origin = np.zeros_like(problem.centre)
+    features = fourier_features(origin, problem.sharpness, problem.power, draw.seed, count, dropped)
+    noise = secret_noise(problem, draw.seed, 2 * count)
+    if is_fitted:
+        penalty = (problem.penalty + dropped) / (1 - dropped)
+        solved, noise = _fitted(replace(problem, penalty=penalty), features, noise)
+    else:
+        solved, noise = _translated(problem, features, draw.seed), np.pad(noise, ((0, 1), (0, 0)))
+        solved[:-1] *= 1 - dropped
+    solved += noise * np.sqrt(masks * np.square(solved[:-1], dtype=float).sum(axis=0))
+    return FourierScorer(replace(features, centre=problem.centre), solved[:-1], solved[-1])
 
-    roots = np.sqrt(weights).astype(np.float32)[:, None]
-    wanted = (values * roots).astype(precision_for(2 * weights.sum(), penalty))
-    solve = _solve_for_samples if n <= 2 * count else _solve_for_features
-    return FourierScorer(features, *solve(features, points, roots, wanted, penalty))
+
+def _n_frequencies(n: int, k: int, share: float, mask: float) -> tuple[int, int]:
+    """To fit, and to translate. An ensemble's noise is least if its members divide them by their shares.
+
+    More frequencies are of no use once the noise of the ``mask`` far outweighs theirs.
+    """
+    wanted = min(share * _PER_SAMPLE * max(n, _FEWEST_SAMPLES), share * _MOST_FOR_TARGETS / k, 2 / mask)
+    fitted, translated = (
+        min(wanted, share * max(affordable, _ALWAYS_AFFORDABLE))
+        for affordable in (_MOST_FITTED / n**2, _MOST_TRANSLATED / n)
+    )
+    return _rounded_up(min(fitted, max(_MOST_FITTED / n**2, _ALWAYS_FITTED))), _rounded_up(translated)
 
 
-def _n_frequencies(share: float, n: int, p: int) -> int:
-    """An ensemble's noise goes with Σ share² / frequencies, so its members divide them by their shares."""
-    affordable = _MOST_WORK / n**2
-    of_all = min(_FREQUENCIES_PER_SAMPLE * max(n, _FEWEST_SAMPLES), max(affordable, 2 * _ALWAYS_AFFORDABLE))
-    wanted = max(min(share * of_all, max(affordable, _ALWAYS_AFFORDABLE)), np.clip(p, *_FEWEST_FREQUENCIES))
-    return N_QUANTILES * ceil(wanted / N_QUANTILES)
+def _rounded_up(count: float) -> int:
+    return N_QUANTILES * ceil(max(count, _FEWEST) / N_QUANTILES)
 
 
 def _squared_gap(centred: Array) -> float:
     """The median squared distance from a point to its nearest neighbour."""
-    lengths, probes = np.einsum("ij,ij->i", centred, centred), slice(0, None, ceil(len(centred) / _N_PROBES))
-    squared = lengths[probes, None] + lengths - 2 * (centred[probes] @ centred.T)
+    probes = centred[:: ceil(len(centred) / _N_PROBES)]
     neighbour = min(1, len(centred) - 1)  # The nearest of all is the point itself.
-    return max(float(np.median(np.partition(squared, neighbour)[:, neighbour])), 0.0)
+    lengths, nearest = np.einsum("ij,ij->i", centred, centred), np.empty((len(probes), 0))
+    for rows in blocks(len(centred), _ROWS_OF_A_PRODUCT):
+        found = np.hstack([nearest, lengths[rows] - 2 * (probes @ centred[rows].T)])
+        nearest = np.partition(found, neighbour)[:, : neighbour + 1]
+    return max(float(np.median(nearest[:, neighbour] + np.einsum("ij,ij->i", probes, probes))), 0.0)
 
 
-def _terms(features: FourierFeatures, points: Array, scales: Array) -> Array:
-    terms = np.empty((len(points), 2 * len(features.radii)), np.float32)
-    for rows in blocks(len(points), ROWS_IN_CACHE):
-        np.multiply(features.of(points[rows]), scales[rows], out=terms[rows])
-    return terms
+def _fitted(problem: RidgeProblem, features: FourierFeatures, noise: Array) -> tuple[Array, Array]:
+    """The coefficients, with the intercepts last; and the ``noise`` less what shows at the samples."""
+    n, count, k = len(problem.values), len(features.radii), problem.values.shape[1]
+    roots, noise = np.sqrt(problem.weights).astype(np.float32)[:, None], np.pad(noise, ((0, 1), (0, 0)))
+    precision, size = precision_for(2 * problem.weights.sum(), problem.penalty), 2 * count + 1
+
+    def system_of(rows: slice) -> tuple[Array, Array]:
+        points, scales = problem.centred[rows], roots[rows] * count**-0.5
+        terms = np.empty((len(points), size), precision)
+        for some in blocks(len(points), ROWS_IN_CACHE):
+            np.multiply(features.of(points[some]), scales[some], out=terms[some, :-1])
+        terms[:, -1:] = roots[rows]
+        return terms, np.hstack([problem.values[rows] * roots[rows], terms @ noise], dtype=precision)
+
+    if n <= size:
+        terms, wanted = system_of(slice(None))
+        solved = terms.T @ solve_ridge(terms @ terms.T, problem.penalty, wanted)
+    else:
+        gram, right = np.zeros((size, size), precision), np.zeros((size, 2 * k))
+        for terms, wanted in map(system_of, blocks(n, _ROWS_OF_A_PRODUCT)):
+            gram += terms.T @ terms
+            right += terms.T @ wanted
+        solved = solve_ridge(gram, problem.penalty, right)
+    return solved[:, :k].copy(), noise - solved[:, k:]
 
 
-def _solve_for_samples(
-    features: FourierFeatures, points: Array, roots: Array, wanted: Array, penalty: float
-) -> tuple[Array, Array]:
-    """The coefficients and intercepts, from a system with one unknown for each sample."""
-    scales = roots * len(features.radii) ** -0.5
-    gram = np.outer(roots, roots).astype(wanted.dtype, copy=False)
-    for part in features.parts:
-        terms = _terms(part, points, scales)
-        gram += terms @ terms.T
-    solved, k = solve_ridge(gram, penalty, wanted), wanted.shape[1]
-    of_parts = [(_terms(part, points, scales).T @ solved).reshape(2, -1, k) for part in features.parts]
-    return np.concatenate(of_parts, axis=1).reshape(-1, k), roots[:, 0] @ solved
-
-
-def _solve_for_features(
-    features: FourierFeatures, points: Array, roots: Array, wanted: Array, penalty: float
-) -> tuple[Array, Array]:
-    """The same, from a system with one unknown for each feature and one for the constant."""
-    scales, size = roots * len(features.radii) ** -0.5, 2 * len(features.radii) + 1
-    gram, right = np.zeros((size, size), wanted.dtype), np.zeros((size, wanted.shape[1]))
-    for rows in blocks(len(points), _ROWS_OF_A_PRODUCT):
-        terms = np.hstack([_terms(features, points[rows], scales[rows]), roots[rows]])
-        gram += terms.T @ terms
-        right += terms.T @ wanted[rows]
-    solved = solve_ridge(gram, penalty, right)
-    return solved[:-1], solved[-1]
+def _translated(problem: RidgeProblem, features: FourierFeatures, seed: int) -> Array:
+    """The coefficients, with the intercepts last. Many samples give the mean of the fits on random parts."""
+    (n, k), count = problem.values.shape, len(features.radii)
+    n_parts, duals = ceil(n / _MOST_SOLVED_TOGETHER), np.empty((n, k), np.float32)
+    for rows in np.array_split(np.random.default_rng(seed).permutation(n), n_parts):
+        some = {name: getattr(problem, name)[rows] for name in ("centred", "values", "weights")}
+        duals[rows] = exact_ridge(replace(problem, **some, penalty=problem.penalty / n_parts)).coefficients
+    duals /= n_parts
+    sums = [
+        sum(part.of(problem.centred[rows]).T @ duals[rows] for rows in blocks(n, ROWS_IN_CACHE))
+        for part in features.parts
+    ]
+    slopes = np.concatenate([np.reshape(one, (2, -1, k)) for one in sums], axis=1).reshape(-1, k)
+    return np.vstack([slopes * count**-0.5, duals.sum(axis=0)])

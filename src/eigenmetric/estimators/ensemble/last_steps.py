@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.exact_kernel import RidgeProblem, exact_ridge
 from eigenmetric.estimators.ensemble.fourier_ridge import Draw, fourier_ridge
 from eigenmetric.estimators.ensemble.metrics import NOISE, class_means
-from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
+from eigenmetric.estimators.ensemble.ridge import solve_ridge
 from eigenmetric.estimators.tuning.weights import balancing
 
 _MOST_EXACT = 4000
 _TRIAL_DRAW = Draw(seed=0, share=0.1)
-_BLOCK, _ROWS_IN_CACHE = 4096, 64
 
 
 @dataclass(frozen=True)
@@ -46,51 +45,6 @@ class LinearScorer:
 
     def scores(self, points: Array) -> Array:
         return (points - self.centre) @ self.coefficients + self.intercepts
-
-
-@dataclass(frozen=True)
-class Similarity:
-    """The kernel 1 + exp(−(sharpness · d²)^power) between points and landmarks. The 1 is the intercept."""
-
-    centre: Array
-    landmarks: Array
-    """Centred."""
-    sharpness: float
-    power: float
-
-    def of(self, points: Array, precision: DTypeLike) -> Array:
-        return self.of_centred(points - self.centre, precision)
-
-    def of_centred(self, queries: Array, precision: DTypeLike) -> Array:
-        landmarks = self.landmarks.astype(float, copy=False)
-        # The small constant keeps a root from magnifying the rounding of distances near 0.
-        of_queries = (np.einsum("ij,ij->i", queries, queries) + 1e-6 / self.sharpness) / 2
-        of_landmarks = np.einsum("ij,ij->i", landmarks, landmarks) / 2
-        kernel = np.empty((len(queries), len(landmarks)), precision)
-        size = max(_ROWS_IN_CACHE, queries.shape[1])
-        for rows in (slice(start, start + size) for start in range(0, len(queries), size)):
-            products, block = queries[rows] @ landmarks.T, kernel[rows]
-            products -= of_landmarks
-            block[:] = np.subtract(products, of_queries[rows, None], out=products)
-            block *= -2 * self.sharpness
-            if self.power != 1:
-                block **= self.power
-            np.exp(np.negative(block, out=block), out=block)
-            block += 1.0
-        return kernel
-
-
-@dataclass(frozen=True)
-class KernelScorer:
-    similarity: Similarity
-    coefficients: Array
-
-    def scores(self, points: Array) -> Array:
-        precision = self.coefficients.dtype
-        blocks = (points[start : start + _BLOCK] for start in range(0, len(points), _BLOCK))
-        return np.concatenate(
-            [self.similarity.of(block, precision) @ self.coefficients for block in blocks], dtype=float
-        )
 
 
 def discriminant(
@@ -146,11 +100,7 @@ def kernel_ridge(
     centre = points.mean(axis=0)
     centred = points - centre
     sharpness = gamma / max(2 * float(np.vdot(centred, centred)) / len(points), NOISE)
-    if draw is not None or len(points) > _MOST_EXACT:
-        del centred
-        values, weights = targets.values, targets.weights
-        return fourier_ridge(points, values, weights, sharpness, power, penalty, draw or _TRIAL_DRAW)
-    similarity = Similarity(centre, centred, sharpness, power)
-    penalties = penalty / targets.weights
-    kernel = similarity.of_centred(centred, precision_for(2 * len(points), penalties))
-    return KernelScorer(similarity, solve_ridge(kernel, penalties, targets.values))
+    problem = RidgeProblem(centre, centred, targets.values, targets.weights, sharpness, power, penalty)
+    if draw is None and len(points) <= _MOST_EXACT:
+        return exact_ridge(problem)
+    return fourier_ridge(problem, draw or _TRIAL_DRAW)

@@ -83,7 +83,8 @@ class FourierScorer:
     def _slopes(self) -> list[Array]:
         """Of each part. The ``coefficients`` are those of features whose inner products are the kernel."""
         count, k = len(self.features.radii), len(self.intercepts)
-        slopes = self.coefficients.reshape(2, count, k) * count**-0.5
+        # In double precision, lest the size of a batch show in the rounding of the sums.
+        slopes = self.coefficients.astype(float).reshape(2, count, k) * count**-0.5
         return [slopes[:, some].reshape(-1, k) for some in blocks(count, len(self.features.parts[0].radii))]
 
 

@@ -120,7 +120,8 @@ class AutoRegressor(RegressorMixin, Ensemble):
         self.search_ = describe_stacking(folds, groups)
         images = self.scale_.transform(targets)[:, None]
         self.intercept_ = images.mean(axis=0)
-        self._keep(MEMBERS, shares, shares, views, _training_targets(images), seed)
+        unit = float(images.std())  # The members work in single precision, whose range is small.
+        self._keep(MEMBERS, shares, shares * unit, views, _training_targets(images / unit), seed)
 
     def predict(self, X: Any) -> Array:
         """Predict the target value of each sample.
@@ -163,8 +164,10 @@ def _validated(views: Views, targets: Array, folds: list[Fold]) -> tuple[TargetS
         return TargetScale(), np.full(len(MEMBERS), 1 / len(MEMBERS))
     scales = _scales(targets)
     images = np.column_stack([scale.transform(targets) for scale in scales])
+    units = images.std(axis=0)
     found = [
-        held_out_scores(MEMBERS, views[train], _training_targets(images[train]), views[held_out])
+        held_out_scores(MEMBERS, views[train], _training_targets(images[train] / units), views[held_out])
+        * units
         for train, held_out in progress(folds, "AutoRegressor")
     ]
     predictions, rows = np.concatenate(found, axis=1), np.concatenate([held_out for _, held_out in folds])
