@@ -16,7 +16,7 @@ def rms(values):
 @pytest.mark.parametrize("power", [1.0, 0.5])
 @pytest.mark.parametrize(
     ("n", "counts"),
-    [(300, (8192, 1)), (1100, (512, 1)), (300, (0.001, 32768))],
+    [(300, (8192, 1)), (1100, (512, 1)), (300, (1e-9, 32768))],
     ids=["fitted to few samples", "fitted to many", "translated"],
 )
 def test_kernel_ridge_is_that_of_scikit_learn_and_random_features_come_close(power, n, counts, monkeypatch):
@@ -59,7 +59,7 @@ def test_the_mean_of_the_fits_on_parts_of_many_samples_comes_close_to_the_whole_
     y = np.arange(1200) % 2
     points = random.normal(size=(1200, 30)) + y[:, None]
     exact = kernel_ridge(points[:900], class_targets(y[:900]), None, 1.0, 1.0).scores(points[900:])
-    monkeypatch.setattr(fourier_ridge, "_n_frequencies", lambda *_: (0.001, 16384))
+    monkeypatch.setattr(fourier_ridge, "_n_frequencies", lambda *_: (1e-9, 16384))
     monkeypatch.setattr(fourier_ridge, "_MOST_SOLVED_TOGETHER", 450)
     drawn = kernel_ridge(points[:900], class_targets(y[:900]), Draw(0), 1.0, 1.0).scores(points[900:])
     assert rms(drawn - exact) < 0.1 * rms(exact)
@@ -81,7 +81,7 @@ def test_a_scorer_that_works_in_parts_weighs_each_feature_by_its_own_coefficient
     features = fourier_features(np.zeros(p), 1 / p, 1.0, 0, 5120)
     assert len(features.parts) > 1
     expected = features.of(points) @ coefficients / np.sqrt(5120) + 1
-    found = FourierScorer(features, coefficients, np.ones(3)).scores(points)
+    found = FourierScorer(features, coefficients, np.ones(3), np.zeros((p, 3))).scores(points)
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 

@@ -44,10 +44,30 @@ def test_the_mask_defeats_a_fit_that_finds_the_samples_without_it(settings, n_ra
 def test_the_noise_depends_on_every_sample_but_not_on_units_or_rounding():
     def noise(points):
         problem = RidgeProblem(np.zeros(21), points, np.ones((16, 1)), np.ones(16), 1.0, 1.0, 1.0)
-        return masking.secret_noise(problem, 0, 1000)[:, 0]
+        return masking.secret_generator(problem, 0).normal(size=1000)
 
     points, others = np.random.default_rng(0).normal(size=(2, 16, 21))
     np.testing.assert_array_equal(noise(1e-6 * points.astype(np.float32)), noise(points))
     for row in range(16):
         changed = np.where(np.arange(16)[:, None] == row, others, points)
         assert abs(np.corrcoef(noise(changed), noise(points))[0, 1]) < 0.15
+
+
+def test_the_noise_is_as_strong_at_the_training_samples_as_elsewhere():
+    """The targets sum to 0 over the classes, so the sum of the scores is the noise alone."""
+    points, others = np.random.default_rng(0).normal(size=(2, 60, 6))
+    scorer = kernel_ridge(points, class_targets(np.arange(60) % 6), Draw(0), 1.0, 0.01)
+    at_samples, elsewhere = (np.median(np.abs(scorer.scores(some).sum(axis=1))) for some in (points, others))
+    assert at_samples > 0.4 * elsewhere > 0.01
+
+
+def test_the_mask_costs_no_accuracy_with_five_samples_of_each_of_ten_classes():
+    random, y, losses = np.random.default_rng(0), np.arange(1050) % 10, []
+    for seed in range(5):
+        points = 0.5 * random.normal(size=(10, 36))[y] + random.normal(size=(1050, 36))
+        exact, drawn = (
+            kernel_ridge(points[:50], class_targets(y[:50]), draw, 1.0, 1.0).scores(points[50:])
+            for draw in (None, Draw(seed))
+        )
+        losses.append(np.mean(exact.argmax(axis=1) == y[50:]) - np.mean(drawn.argmax(axis=1) == y[50:]))
+    assert np.mean(losses) < 0.02

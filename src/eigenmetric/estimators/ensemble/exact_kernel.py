@@ -1,11 +1,12 @@
 """Kernel ridge regression as it is defined. Its model holds the training samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from eigenmetric.arrays import Array
+from eigenmetric.estimators.ensemble.metrics import NOISE
 from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
 
 _BLOCK, _ROWS_IN_CACHE = 4096, 64
@@ -24,6 +25,14 @@ class RidgeProblem:
     sharpness: float
     power: float
     penalty: float
+
+    @property
+    def spread(self) -> float:
+        """The mean squared distance from the centre."""
+        return max(float(np.vdot(self.centred, self.centred)) / len(self.centred), NOISE)
+
+    def of_some(self, rows: Array) -> "RidgeProblem":
+        return replace(self, centred=self.centred[rows], values=self.values[rows], weights=self.weights[rows])
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ There are two ways to find the coefficients, and a member takes the one with les
 
 - Fitting them to the samples cancels the noise near the samples, but many frequencies are costly.
 - Translating an exact fit cancels none, but affords far more frequencies.
+
+Where the kernel adds little to a linear regression, the model leans on that instead, which has no noise.
 """
 
 from dataclasses import replace
@@ -15,7 +17,9 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.exact_kernel import RidgeProblem, exact_ridge
-from eigenmetric.estimators.ensemble.masking import mask_variances, secret_noise
+from eigenmetric.estimators.ensemble.linear_part import held_out_variances, linear_ridge
+from eigenmetric.estimators.ensemble.masking import mask_variances, secret_generator
+from eigenmetric.estimators.ensemble.metrics import NOISE
 from eigenmetric.estimators.ensemble.random_features import (
     N_QUANTILES,
     ROWS_IN_CACHE,
@@ -38,6 +42,8 @@ _FEWEST, _ALWAYS_FITTED = 512, 2048
 
 _LEAST_REACH = 2.0
 """A Gaussian kernel is too narrow to matter if it falls below exp(−this) at a typical nearest neighbour."""
+_WEIGHT_OF_NOISE = 0.25
+"""Below the 1 of the least squared error, because the stack is calibrated on scores that are not shrunk."""
 _N_PROBES, _ROWS_OF_A_PRODUCT, _MOST_SOLVED_TOGETHER = 200, 4096, 8192
 
 
@@ -51,27 +57,50 @@ class Draw(NamedTuple):
 
 def fourier_ridge(problem: RidgeProblem, draw: Draw) -> FourierScorer:
     """The solution of ``problem`` in random features, with the noise that masks the samples."""
-    gap, masks = problem.sharpness * _squared_gap(problem.centred), mask_variances(problem, draw.share)
-    # Fitting leaves about this part of the noise: what the nearest neighbour does not tell about a point.
-    unexplained, mask = -np.expm1(-2 * gap**problem.power), float(np.median(masks))
-    n_fitted, n_translated = _n_frequencies(len(problem.values), len(masks), draw.share, mask)
-    is_fitted = unexplained * (mask + 0.5 / n_fitted) <= mask + 0.5 / n_translated
+    (n, k), held_out = problem.values.shape, held_out_variances(problem, draw.seed)
+    dropped = _too_narrow(problem)
+    unexplained = max(held_out.unexplained - dropped, 0.0) / (1 - dropped)
+    masks = mask_variances(problem, draw.share)
+    mask = float(np.median(masks))
+    n_fitted, n_translated = _n_frequencies(n, k, draw.share, mask)
+    is_fitted = unexplained * (2 * mask + 0.5 / n_fitted) <= mask + 0.5 / n_translated
     count = n_fitted if is_fitted else n_translated
 
-    # A kernel too narrow to reach a neighbour adds to the diagonal alone, as a penalty does. Its frequencies
-    # would add only noise to the score of a new point.
-    dropped = 0.0 if problem.power == 1 else erf((gap / _LEAST_REACH) ** 0.5 / 2)
-    origin = np.zeros_like(problem.centre)
+    origin, random = np.zeros_like(problem.centre), secret_generator(problem, draw.seed)
     features = fourier_features(origin, problem.sharpness, problem.power, draw.seed, count, dropped)
-    noise = secret_noise(problem, draw.seed, 2 * count)
+    noise = random.standard_normal((2 * count + 1, k), np.float32)
+    noise[-1] = 0
     if is_fitted:
+        # If the noise vanished at the samples, it would show where they lie.
+        at_samples = unexplained**0.5 * random.standard_normal((n, k))
         penalty = (problem.penalty + dropped) / (1 - dropped)
-        solved, noise = _fitted(replace(problem, penalty=penalty), features, noise)
+        solved, noise = _fitted(replace(problem, penalty=penalty), features, noise, at_samples)
+        variances = unexplained * (2 * masks + 0.5 / count)
     else:
-        solved, noise = _translated(problem, features, draw.seed), np.pad(noise, ((0, 1), (0, 0)))
+        solved, variances = _translated(problem, features, draw.seed), masks + 0.5 / count
         solved[:-1] *= 1 - dropped
-    solved += noise * np.sqrt(masks * np.square(solved[:-1], dtype=float).sum(axis=0))
-    return FourierScorer(replace(features, centre=problem.centre), solved[:-1], solved[-1])
+    energies = np.square(solved[:-1], dtype=float).sum(axis=0)
+    solved += noise * np.sqrt(masks * energies)
+
+    # Wiener's filter: what the kernel adds to the linear part counts as far as it outweighs the noise.
+    kept = held_out.nonlinear / (held_out.nonlinear + _WEIGHT_OF_NOISE * float(variances @ energies) + NOISE)
+    slopes, intercepts = linear_ridge(problem)
+    return FourierScorer(
+        replace(features, centre=problem.centre),
+        kept * solved[:-1],
+        kept * solved[-1] + (1 - kept) * intercepts,
+        (1 - kept) * slopes,
+    )
+
+
+def _too_narrow(problem: RidgeProblem) -> float:
+    """The share of the kernel that does not reach a neighbour, and so adds to the diagonal as a penalty does.
+
+    Its frequencies would add only noise to the score of a new point.
+    """
+    if problem.power == 1:
+        return 0.0
+    return erf((problem.sharpness * _squared_gap(problem.centred) / _LEAST_REACH) ** 0.5 / 2)
 
 
 def _n_frequencies(n: int, k: int, share: float, mask: float) -> tuple[int, int]:
@@ -102,10 +131,12 @@ def _squared_gap(centred: Array) -> float:
     return max(float(np.median(nearest[:, neighbour] + np.einsum("ij,ij->i", probes, probes))), 0.0)
 
 
-def _fitted(problem: RidgeProblem, features: FourierFeatures, noise: Array) -> tuple[Array, Array]:
-    """The coefficients, with the intercepts last; and the ``noise`` less what shows at the samples."""
+def _fitted(
+    problem: RidgeProblem, features: FourierFeatures, noise: Array, at_samples: Array
+) -> tuple[Array, Array]:
+    """The coefficients, with the intercepts last; and the ``noise``, refitted to score ``at_samples``."""
     n, count, k = len(problem.values), len(features.radii), problem.values.shape[1]
-    roots, noise = np.sqrt(problem.weights).astype(np.float32)[:, None], np.pad(noise, ((0, 1), (0, 0)))
+    roots = np.sqrt(problem.weights).astype(np.float32)[:, None]
     precision, size = precision_for(2 * problem.weights.sum(), problem.penalty), 2 * count + 1
 
     def system_of(rows: slice) -> tuple[Array, Array]:
@@ -114,7 +145,8 @@ def _fitted(problem: RidgeProblem, features: FourierFeatures, noise: Array) -> t
         for some in blocks(len(points), ROWS_IN_CACHE):
             np.multiply(features.of(points[some]), scales[some], out=terms[some, :-1])
         terms[:, -1:] = roots[rows]
-        return terms, np.hstack([problem.values[rows] * roots[rows], terms @ noise], dtype=precision)
+        excess = terms @ noise - at_samples[rows] * roots[rows]
+        return terms, np.hstack([problem.values[rows] * roots[rows], excess], dtype=precision)
 
     if n <= size:
         terms, wanted = system_of(slice(None))
@@ -133,8 +165,9 @@ def _translated(problem: RidgeProblem, features: FourierFeatures, seed: int) -> 
     (n, k), count = problem.values.shape, len(features.radii)
     n_parts, duals = ceil(n / _MOST_SOLVED_TOGETHER), np.empty((n, k), np.float32)
     for rows in np.array_split(np.random.default_rng(seed).permutation(n), n_parts):
-        some = {name: getattr(problem, name)[rows] for name in ("centred", "values", "weights")}
-        duals[rows] = exact_ridge(replace(problem, **some, penalty=problem.penalty / n_parts)).coefficients
+        duals[rows] = exact_ridge(
+            replace(problem.of_some(rows), penalty=problem.penalty / n_parts)
+        ).coefficients
     duals /= n_parts
     sums = [
         sum(part.of(problem.centred[rows]).T @ duals[rows] for rows in blocks(n, ROWS_IN_CACHE))

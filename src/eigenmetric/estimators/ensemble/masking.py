@@ -26,17 +26,18 @@ def mask_variances(problem: RidgeProblem, share: float) -> Array:
     squares = squares / np.maximum(squares.max(axis=0), np.finfo(float).tiny) + 1e-12
     # The target of a rare class rests on its few samples, each of which then shows more.
     n_carrying = squares.sum(axis=0) ** 2 / np.square(squares).sum(axis=0)
-    steepness = 1 + 2 * problem.sharpness * float(np.vdot(problem.centred, problem.centred)) / n
-    return LEAST_ERROR**2 * steepness / (n_carrying * p * share)
+    steepness = 1 + 2 * problem.sharpness * problem.spread
+    # In few dimensions the samples lie close together, and a smaller error confuses one with the next.
+    crowding = n ** (-2 / p)
+    return LEAST_ERROR**2 * crowding * steepness / (n_carrying * p * share)
 
 
-def secret_noise(problem: RidgeProblem, seed: int, size: int) -> Array:
-    """(size, k), standard normal. The model keeps ``seed``, so the samples seed the noise as well.
+def secret_generator(problem: RidgeProblem, seed: int) -> np.random.Generator:
+    """The source of the noise. The model keeps ``seed``, so the samples seed it as well.
 
     They do so through coarse inner products, which neither rounding nor a change of units alters.
     """
     sums = np.stack([problem.centred[start::_N_SUMS].sum(axis=0) for start in range(_N_SUMS)])
     products = sums @ sums.T
     steps = np.rint(_STEPS * products / max(products.diagonal().mean(), np.finfo(float).tiny))
-    random = np.random.default_rng([seed, *(steps.astype(int).ravel() + _STEPS * _N_SUMS).tolist()])
-    return random.standard_normal((size, problem.values.shape[1]), np.float32)
+    return np.random.default_rng([seed, *(steps.astype(int).ravel() + _STEPS * _N_SUMS).tolist()])

@@ -71,21 +71,23 @@ class FourierScorer:
     coefficients: Array
     """(2 · frequencies, k): first those of all the cosines, then those of all the sines."""
     intercepts: Array
+    slopes: Array
+    """(p, k): of the linear part, which needs no features."""
 
     def scores(self, points: Array) -> Array:
-        scores = np.tile(self.intercepts.astype(float), (len(points), 1))
-        for part, slopes in zip(self.features.parts, self._slopes, strict=True):
+        scores = (points - self.features.centre).astype(float, copy=False) @ self.slopes + self.intercepts
+        for part, factors in zip(self.features.parts, self._factors, strict=True):
             for rows in blocks(len(points), ROWS_IN_CACHE):
-                scores[rows] += part.of(points[rows]) @ slopes
+                scores[rows] += part.of(points[rows]) @ factors
         return scores
 
     @cached_property
-    def _slopes(self) -> list[Array]:
+    def _factors(self) -> list[Array]:
         """Of each part. The ``coefficients`` are those of features whose inner products are the kernel."""
         count, k = len(self.features.radii), len(self.intercepts)
         # In double precision, lest the size of a batch show in the rounding of the sums.
-        slopes = self.coefficients.astype(float).reshape(2, count, k) * count**-0.5
-        return [slopes[:, some].reshape(-1, k) for some in blocks(count, len(self.features.parts[0].radii))]
+        factors = self.coefficients.astype(float).reshape(2, count, k) * count**-0.5
+        return [factors[:, some].reshape(-1, k) for some in blocks(count, len(self.features.parts[0].radii))]
 
 
 def fourier_features(
