@@ -81,12 +81,13 @@ def test_a_scorer_that_works_in_parts_weighs_each_feature_by_its_own_coefficient
     features = fourier_features(np.zeros(p), 1 / p, 1.0, 0, 5120)
     assert len(features.parts) > 1
     expected = features.of(points) @ coefficients / np.sqrt(5120) + 1
-    found = FourierScorer(features, coefficients, np.ones(3), np.zeros((p, 3))).scores(points)
+    found = FourierScorer(features, coefficients, np.ones(3)).scores(points)
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("points", [np.ones((1, 3)), np.ones((6, 3)), np.repeat(np.eye(3), 2, axis=0)])
-def test_points_that_coincide_are_fitted(points):
+def test_points_that_coincide_are_fitted(points, monkeypatch):
+    monkeypatch.setattr(masking, "LEAST_ERROR", 1e-3)
     targets = TrainingTargets(np.zeros(len(points), int), points[:, :1], np.ones(len(points)))
     scorer = kernel_ridge(points, targets, Draw(0), 1.0, 0.01, 0.5)
     np.testing.assert_allclose(scorer.scores(points), points[:, :1], atol=0.02)

@@ -71,11 +71,13 @@ class FourierScorer:
     coefficients: Array
     """(2 · frequencies, k): first those of all the cosines, then those of all the sines."""
     intercepts: Array
-    slopes: Array
-    """(p, k): of the linear part, which needs no features."""
+    slopes: Array | None = None
+    """(p, k): those of a linear part, which needs no features."""
 
     def scores(self, points: Array) -> Array:
-        scores = (points - self.features.centre).astype(float, copy=False) @ self.slopes + self.intercepts
+        scores = np.tile(self.intercepts.astype(float), (len(points), 1))
+        if self.slopes is not None:
+            scores += (points - self.features.centre).astype(float, copy=False) @ self.slopes
         for part, factors in zip(self.features.parts, self._factors, strict=True):
             for rows in blocks(len(points), ROWS_IN_CACHE):
                 scores[rows] += part.of(points[rows]) @ factors
