@@ -59,7 +59,7 @@ class AutoClassifier(BaseClassifier, Ensemble):
     All classes have the same weight, however many samples they have. The probabilities therefore assume that
     all classes are equally common. The result does not depend on the units of the input or on the order of
     the channels. The fitted model stores no training samples, because it approximates the kernels with random
-    features [2]_.
+    features [2]_, whose weights it masks with noise.
 
     Parameters
     ----------
