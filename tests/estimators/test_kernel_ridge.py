@@ -2,10 +2,13 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 
 from eigenmetric.estimators.ensemble import fourier_ridge, masking
+from eigenmetric.estimators.ensemble.exact_kernel import RidgeProblem
 from eigenmetric.estimators.ensemble.fourier_ridge import Draw
 from eigenmetric.estimators.ensemble.last_steps import TrainingTargets, class_targets, kernel_ridge
+from eigenmetric.estimators.ensemble.linear_part import linear_ridge
 from eigenmetric.estimators.ensemble.random_features import FourierScorer, fourier_features
 
 
@@ -91,3 +94,20 @@ def test_points_that_coincide_are_fitted(points, monkeypatch):
     targets = TrainingTargets(np.zeros(len(points), int), points[:, :1], np.ones(len(points)))
     scorer = kernel_ridge(points, targets, Draw(0), 1.0, 0.01, 0.5)
     np.testing.assert_allclose(scorer.scores(points), points[:, :1], atol=0.02)
+
+
+@pytest.mark.parametrize("p", [5, 80])
+def test_the_linear_part_is_a_weighted_ridge_under_the_tangent_of_the_kernel(p):
+    random = np.random.default_rng(0)
+    points, values, weights = (
+        random.normal(size=(30, p)),
+        random.normal(size=(30, 2)),
+        random.uniform(1, 9, 30),
+    )
+    points -= points.mean(axis=0)
+    points /= rms(points) * np.sqrt(p)
+    slopes, intercepts = linear_ridge(RidgeProblem(np.zeros(p), points, values, weights, 0.5, 1.0, 0.3))
+    # For points of unit length, exp(−d² / 2) = exp(x·y − 1) ≈ (1 + x·y) / e, but it is 1 on the diagonal.
+    peer = Ridge(np.e).fit(points, values, 1 / (1 - 2 / np.e + 0.3 / weights))
+    np.testing.assert_allclose(slopes, peer.coef_.T, atol=1e-12)
+    np.testing.assert_allclose(intercepts, peer.intercept_, atol=1e-12)

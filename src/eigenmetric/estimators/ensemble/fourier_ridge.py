@@ -161,17 +161,23 @@ def _fitted(
 
 
 def _translated(problem: RidgeProblem, features: FourierFeatures, seed: int) -> Array:
-    """The coefficients, with the intercepts last. Many samples give the mean of the fits on random parts."""
+    """The coefficients of an exact fit, with the intercepts last."""
     (n, k), count = problem.values.shape, len(features.radii)
-    n_parts, duals = ceil(n / _MOST_SOLVED_TOGETHER), np.empty((n, k), np.float32)
-    for rows in np.array_split(np.random.default_rng(seed).permutation(n), n_parts):
-        duals[rows] = exact_ridge(
-            replace(problem.of_some(rows), penalty=problem.penalty / n_parts)
-        ).coefficients
-    duals /= n_parts
+    duals = _exact_duals(problem, seed).astype(np.float32)
     sums = [
         sum(part.of(problem.centred[rows]).T @ duals[rows] for rows in blocks(n, ROWS_IN_CACHE))
         for part in features.parts
     ]
     slopes = np.concatenate([np.reshape(one, (2, -1, k)) for one in sums], axis=1).reshape(-1, k)
     return np.vstack([slopes * count**-0.5, duals.sum(axis=0)])
+
+
+def _exact_duals(problem: RidgeProblem, seed: int) -> Array:
+    """(n, k): the coefficient of each sample. Many samples give the mean of the fits on random parts."""
+    n_parts = ceil(len(problem.values) / _MOST_SOLVED_TOGETHER)
+    if n_parts == 1:
+        return exact_ridge(problem).coefficients
+    problem, duals = replace(problem, penalty=problem.penalty / n_parts), np.empty(problem.values.shape)
+    for rows in np.array_split(np.random.default_rng(seed).permutation(len(duals)), n_parts):
+        duals[rows] = exact_ridge(problem.of_some(rows)).coefficients
+    return duals / n_parts

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.exact_kernel import RidgeProblem, Similarity, exact_ridge
+from eigenmetric.estimators.ensemble.ridge import solve_ridge
 
 _MOST_HELD_OUT, _MOST_TRAINING = 100, 1500
 
@@ -30,9 +30,18 @@ def linear_ridge(problem: RidgeProblem) -> tuple[Array, Array]:
     spread = problem.spread
     exponent = (2 * problem.sharpness * spread) ** problem.power
     linear = problem.power * exponent * np.exp(-exponent)
-    diagonal = -np.expm1(-exponent) - linear + problem.penalty / problem.weights
-    ridge = Ridge(spread / linear, solver="cholesky").fit(problem.centred, problem.values, 1 / diagonal)
-    return ridge.coef_.reshape(-1, len(problem.centre)).T, ridge.intercept_
+    weights = linear / spread / (-np.expm1(-exponent) - linear + problem.penalty / problem.weights)
+    points = problem.centred
+    mean, level = weights @ points / weights.sum(), weights @ problem.values / weights.sum()
+    # The points may be large, so their products are centred and not a copy of them.
+    if len(points) < len(mean):
+        shifts = points @ mean - mean @ mean / 2
+        gram = points @ points.T - shifts - shifts[:, None]
+        slopes = points.T @ solve_ridge(gram.astype(float), 1 / weights, problem.values - level)
+    else:
+        gram = (points.T * weights) @ points - weights.sum() * np.outer(mean, mean)
+        slopes = solve_ridge(gram, 1.0, points.T @ (weights[:, None] * (problem.values - level)))
+    return slopes, level - mean @ slopes
 
 
 def held_out_variances(problem: RidgeProblem, seed: int) -> HeldOutVariances:
