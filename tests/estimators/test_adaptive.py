@@ -57,7 +57,8 @@ def test_the_result_is_frozen_and_can_be_saved(model, tmp_path):
     [
         (BATCH[Y[BATCH] == 0], None, True, "lacks classes"),
         (BATCH[Y[BATCH] < 2], Y[BATCH][Y[BATCH] < 2], True, "lacks classes"),
-        (BATCH[Y[BATCH] < 2], Y[BATCH][Y[BATCH] < 2], False, "no label of 2"),
+        (BATCH[Y[BATCH] < 2], Y[BATCH][Y[BATCH] < 2], False, "too few labels of 2"),
+        (BATCH[:5], Y[BATCH[:5]], False, "too few labels of 2"),
         (BATCH[Y[BATCH] < 2], None, True, "lacks classes"),
         (UNEVEN, Y[UNEVEN], True, "labels show"),
         (BATCH, None, False, "no labels"),
@@ -78,3 +79,10 @@ def test_groups_of_one_class_are_refused():
 def test_a_pipeline_that_aligns_says_when_no_domains_arrive():
     with pytest.warns(UserWarning, match="No domains arrived"):
         make_pipeline(Align(), MDM()).fit(X, Y)
+
+
+@pytest.mark.parametrize(("n_labels", "n_models"), [(3, 1), (5, 1), (6, 2)])
+def test_no_model_is_fitted_on_a_class_of_one_sample(model, n_labels, n_models):
+    assert Y[BATCH[:6]].tolist() == [0, 1, 2, 0, 1, 2]
+    adapted = model.adapt(X[BATCH], first(Y[BATCH], n_labels), balanced=True)
+    assert len(adapted.voters_) == n_models and adapted.score(X[LATER], Y[LATER]) > 0.9

@@ -20,6 +20,8 @@ _FEWEST, _MOST = 10, 2000
 """The samples of a batch. Self-training takes the cube of their number, so of more it takes a draw."""
 _HALF_TRUST = 5
 """With so many labels of each class, the subject's own model gets half of its full weight."""
+_FEWEST_LABELS = 2
+"""Of each class, for a subject's own model. It keeps their mean, and the mean of one is that sample."""
 _PRIOR_LABELS = 10
 """Before a subject's labels say otherwise, the others' model is trusted as if it had passed on so many."""
 
@@ -57,7 +59,7 @@ class Adaptable(BaseClassifier):
         balanced : bool, default=False
             Set this to True only if you know that the batch has the classes in about the same proportions as
             the training data. Unlabelled samples are then used too. If False, only labelled samples are used,
-            and every class needs some.
+            and every class needs at least two.
 
         Returns
         -------
@@ -125,11 +127,12 @@ class Adaptable(BaseClassifier):
         return np.array([places.get(label, -1) for label in labels])
 
     def _rows_to_use(self, codes: Array, balanced: bool) -> Array:
-        if not balanced and (lacking := np.setdiff1d(np.arange(len(self.classes_)), codes)).size:
-            what = f"no label of {listing(self.classes_[lacking])}" if codes.max() >= 0 else "no labels"
+        if not balanced and len(lacking := self._short_of_labels(codes)):
+            what = f"too few labels of {listing(lacking)}" if codes.max() >= 0 else "no labels"
             raise InputError(
-                f"The batch has {what}. Label some samples of each class or, if it holds the classes in "
-                "about the training data's shares, say so with balanced=True (--balanced)."
+                f"The batch has {what}. Label at least {_FEWEST_LABELS} samples of each class or, if it "
+                "holds the classes in about the training data's shares, say so with balanced=True "
+                "(--balanced)."
             )
         if balanced and len(codes) < (fewest := max(_FEWEST, 2 * len(self.classes_))):
             raise InputError(f"The batch has {len(codes)} samples, but needs at least {fewest}. Record more.")
@@ -137,6 +140,10 @@ class Adaptable(BaseClassifier):
             return np.flatnonzero(codes >= 0)
         drawn = np.random.default_rng(self.seed_).permutation(len(codes))
         return np.sort(drawn[(codes[drawn] < 0).argsort(kind="stable")][:_MOST])
+
+    def _short_of_labels(self, codes: Array) -> Array:
+        """The classes with too few labels for a model of the subject's own."""
+        return self.classes_[np.bincount(codes[codes >= 0], minlength=len(self.classes_)) < _FEWEST_LABELS]
 
     def _in_shares(self, codes: Array) -> Array:
         """Rows with a label, repeated or cut so that they hold the classes in the training data's shares."""
@@ -169,7 +176,7 @@ class Adaptable(BaseClassifier):
         )
         offsets = balancing_offsets(logits, self.shares_) - np.log(self.shares_) if balanced else none
         logits = floored(logits + offsets)
-        if len(set(codes[known])) < len(self.classes_):
+        if len(self._short_of_labels(codes)):
             return [(1.0, others, offsets)], logits
         each = known.sum() / len(self.classes_)
         own_weight = float(each / (each + _HALF_TRUST))

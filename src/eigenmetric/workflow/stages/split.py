@@ -10,6 +10,7 @@ from eigenmetric.estimators.tuning.folds import Fold
 from eigenmetric.evaluation.design.covariates import covariate_table
 from eigenmetric.evaluation.design.design import Design, design_of
 from eigenmetric.evaluation.design.hardest_pairs import hardest_pairs
+from eigenmetric.evaluation.design.lone_samples import refuse_lone_samples
 from eigenmetric.evaluation.design.protocol import Protocol
 from eigenmetric.evaluation.design.splits import make_splits, named_random
 from eigenmetric.evaluation.design.tasks import SELECTION, Splits, Task
@@ -52,8 +53,10 @@ def run(
         # The representation is left out of the seed, so that all are scored on the same splits.
         own, random = design.take(rows), named_random(seed, salt, design.protocol.kind, pair)
         parts, notes = own.splits(random)
-        if selects and (inner := own.selection_folds(parts, random)) is not None:
-            parts[SELECTION] = inner
+        if selects:
+            refuse_lone_samples(own, parts)
+            if (inner := own.selection_folds(parts, random)) is not None:
+                parts[SELECTION] = inner
         folds = [fold for of_split in parts.values() for fold in of_split]
         name = ":".join(filter(None, ("" if representation == "default" else representation, pair)))
         notes = [*found, *notes, *_removal_notes(own, folds)]
