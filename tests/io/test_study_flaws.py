@@ -83,7 +83,7 @@ def test_labels_that_differ_in_spelling_are_refused_until_that_is_settled(tmp_pa
 
 def test_so_is_a_label_that_may_mark_a_gap(tmp_path):
     for y in ["ba", "da", "na"], ["AD", "CN", "NA"]:
-        with pytest.raises(InputError, match=r"reading\.exclude_labels"):
+        with pytest.raises(InputError, match=r"out, set 'reading\.exclude_labels=.*pending"):
             stack(tmp_path, y=y * 8)
         assert len(stack(tmp_path, {"exclude_labels": []}, y=y * 8)) == 24
     assert len(stack(tmp_path, y=["patient", "control", "NA"] * 8)) == 16

@@ -77,6 +77,16 @@ def test_adapting_to_half_of_a_new_subject_labels_the_other_half(folder, tmp_pat
     assert np.mean(labels(tmp_path / "zoe.npz", tmp_path, X=X[NEW][20:]) == Y[NEW][20:]) >= 0.95
 
 
+def test_a_model_adapted_to_four_samples_trusts_sound_ones_and_not_an_artefact(folder, tmp_path):
+    np.savez(tmp_path / "batch.npz", X=X[NEW][:4], y=Y[NEW][:4])
+    adapt(folder / "model.npz", tmp_path / "batch.npz", tmp_path / "zoe.npz", balanced=False)
+    known, later = load(tmp_path / "zoe.npz").range_, X[NEW][4:].copy()
+    later[0, 0] *= 1000
+    later[0, :, 0] *= 1000
+    trust = known.trust(known.excess(later, later.shape[1:]))
+    assert trust[0] < 0.01 and (trust[1:] == 1).all()
+
+
 def test_a_saved_pipeline_that_aligns_must_be_adapted_before_it_labels(tmp_path):
     model = make_pipeline(Align(), KNN(5)).fit(X[SEEN], Y[SEEN], align__domains=GROUPS[SEEN])
     save(model, tmp_path / "model.npz")

@@ -13,7 +13,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.estimators.adaptive.base import Adaptable
 from eigenmetric.estimators.preprocessing.align import TRUSTED, Align
-from eigenmetric.io.metadata.table import NO_LABEL
+from eigenmetric.io.metadata.exclusion import NO_LABEL
 from eigenmetric.model.building import transform
 from eigenmetric.model.files import ModelFile, read_models, write_models
 from eigenmetric.model.model import Model
@@ -23,6 +23,8 @@ from eigenmetric.notes import counted, listing, printable
 from eigenmetric.spellings import plain
 
 _log = logging.getLogger(__name__)
+_ENOUGH_FOR_A_RANGE = 50
+"""A smaller batch spans too little of what the subject's later samples will."""
 
 
 def adapt(
@@ -118,4 +120,6 @@ def _with_steps(model: Any, steps: list[tuple[str, Any]], data: NewData) -> Any:
         return Pipeline(steps) if len(steps) > 1 else steps[0][1]
     adapted = Model(steps, spec=replace(model.spec, domain_columns=[]))
     adapted.calibration_, adapted.range_ = model.calibration_, range_of(model.spec.measured(data.X))
+    if model.range_ and len(data.study) < _ENOUGH_FOR_A_RANGE:
+        adapted.range_ = adapted.range_.as_wide_as(model.range_)
     return adapted

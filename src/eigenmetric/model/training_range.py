@@ -1,6 +1,6 @@
 """How far a new sample lies outside all that a model was trained on, and the likely cause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,10 @@ class TrainingRange:
     @property
     def mean(self) -> Array:
         return np.linalg.inv(self.whitener @ self.whitener)
+
+    def as_wide_as(self, other: "TrainingRange") -> "TrainingRange":
+        """Around its own means, with edges no closer than those of the ``other``."""
+        return replace(self, low=np.minimum(self.low, other.low), high=np.maximum(self.high, other.high))
 
     def trust(self, excess: Array) -> Array:
         """(n,): the share of its probabilities that a sample keeps.

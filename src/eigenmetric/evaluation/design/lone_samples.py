@@ -4,7 +4,7 @@ A model keeps the mean of each, and the mean of one sample is that sample. Such 
 trained and tested on, so its score of 0 can hide a real effect in the other classes.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 import pandas as pd
@@ -17,31 +17,40 @@ from eigenmetric.evaluation.design.subject_splits import subject_column
 from eigenmetric.notes import listing
 
 
-def refuse_lone_samples(design: Design, splits: Collection[str]) -> None:
-    """Where each subject has a model, the ``splits`` name those subjects, and each is checked apart."""
-    study = design.study
-    subjects = study.column(subject_column(study) or "") if design.has_own_models else None
-    whose = "" if subjects is None else " within their subject"
-    if design.problem.has_classes and (lone := _lone(study.labels, study.ids, subjects, splits)):
+def refuse_lone_samples(
+    design: Design, splits: Collection[str], excluding: Callable[[Iterable[str]], str]
+) -> None:
+    """Check the whole study and, where each subject has a model, the subjects that the ``splits`` name.
+
+    ``excluding`` gives the setting that leaves some labels out.
+    """
+    if design.problem.has_classes and len(lone := _lone(design.study.labels, design, splits)):
         raise InputError(
-            f"These samples are the only ones of their class{whose}: {lone}. A class of one sample cannot be "
-            "both trained and tested on, and the saved model would reveal that sample. Correct the label, "
-            "remove the sample, or add its label to the list reading.exclude_labels."
+            f"These samples are the only ones of their class, not counting copies: {_named(lone)}. A class "
+            "of one sample cannot be both trained and tested on, and a model would reveal that sample. "
+            "Correct the label, remove the sample, or leave out the whole class with "
+            f"--set {excluding(lone['cell'])}"
         )
-    table = covariate_table(study, design.removed)
+    table = covariate_table(design.study, design.removed)
     for (name, is_numeric), cells in zip(design.removed.items(), table.T, strict=True):
-        if not is_numeric and (lone := _lone(cells, study.ids, subjects, splits)):
+        if not is_numeric and len(lone := _lone(cells, design, splits)):
             raise InputError(
                 f"The effect of {name} is to be removed, but these samples are the only ones with their "
-                f"{name}{whose}: {lone}. That would erase them, and the saved model would reveal them. Give "
-                f"each a {name} that other samples have too, or remove it from the data."
+                f"{name}: {_named(lone)}. That would erase them, and a model would reveal them. Give each "
+                f"a {name} that other samples have too, or remove it from the data."
             )
 
 
-def _lone(cells: Array, ids: Array, subjects: Array | None, scored: Collection[str]) -> str:
-    """A list of the samples whose cell no other has. It is empty if there are none."""
-    table = pd.DataFrame({"cell": cells, "id": ids, "subject": "" if subjects is None else subjects})
-    if subjects is not None:
-        table = table[np.isin(subjects, list(scored))]
-    lone = table.drop_duplicates(["subject", "cell"], keep=False)
-    return listing(f"{sample} ({cell!r})" for sample, cell in zip(lone["id"], lone["cell"], strict=True))
+def _lone(cells: Array, design: Design, scored: Collection[str]) -> pd.DataFrame:
+    """The samples whose cell no other has in the study, or else in a subject with a model."""
+    table = pd.DataFrame({"cell": cells, "id": design.study.ids, "within": ""})
+    lone = table.drop_duplicates("cell", keep=False)
+    if len(lone) or not design.has_own_models:
+        return lone
+    subjects = np.asarray(design.study.column(subject_column(design.study) or ""))
+    table["within"] = np.char.add(" within subject ", subjects)
+    return table[np.isin(subjects, list(scored))].drop_duplicates(["within", "cell"], keep=False)
+
+
+def _named(lone: pd.DataFrame) -> str:
+    return listing(f"{one.id} ({one.cell!r}{one.within})" for one in lone.itertuples())

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.exclusion import NO_LABEL, excluding
 from eigenmetric.io.metadata.names import (
     in_one_spelling,
     look_alikes,
@@ -20,8 +21,6 @@ from eigenmetric.notes import counted, listing
 STATED_SUBJECT = "stated subject"
 """A further column: the subject that a sheet, a BIDS name or a header gives, even if no fold goes by it."""
 _GIVEN = ("label", "subject", "session", "site", "group", "split", STATED_SUBJECT)
-NO_LABEL = ("pending", "withheld", "n/a", "na", "nan")
-"""The default of ``reading.exclude_labels``."""
 _SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 
 
@@ -102,7 +101,7 @@ def _check_na(labels: list[str], log: ReadLog) -> None:
         if label.casefold() == "na" and (label != "NA" or among_codes):
             log.error(
                 f"The label {label!r} may be a class, or mark a missing label. To keep those samples, set "
-                f"'reading.exclude_labels=[]'; to leave them out, set 'reading.exclude_labels=[{label}]'."
+                f"'reading.exclude_labels=[]'; to leave them out, set {excluding([], None)}."
             )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.io.log import ReadLog
+from eigenmetric.io.metadata.exclusion import excluding
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.tables.spelling import is_number, is_whole, to_numbers
 from eigenmetric.notes import listing
@@ -37,12 +38,12 @@ def label_numbers(labels: Array | list[str], ids: list[str] | None = None) -> Ar
 
 def check_numbers(labels: list[str], ids: list[str], reading: Reading, log: ReadLog) -> None:
     """Log what keeps the labels from being the targets of a regression."""
-    if words := [
-        f"{sample} ({label!r})" for sample, label in zip(ids, labels, strict=True) if not is_number(label)
-    ]:
+    if words := [(sample, label) for sample, label in zip(ids, labels, strict=True) if not is_number(label)]:
+        named = listing(f"{sample} ({label!r})" for sample, label in words)
+        setting = excluding((label for _, label in words), reading.exclude_labels)
         log.error(
-            f"The labels are taken as numbers, but these samples have none: {listing(words)}. "
-            "Mend them, or list them in reading.exclude_labels. If the labels are classes, "
+            f"The labels are taken as numbers, but these samples have none: {named}. "
+            f"Mend them, or leave them out with {setting}. If the labels are classes, "
             "set reading.target=classes."
         )
         return

@@ -125,6 +125,7 @@ class ExperimentJobs:
             "selects": self.compared.is_examined,
             "remove": covariates_named(experiment.remove, self._data),
             "finds_relatives": self.compared.is_examined and self._data.reading["group_column"] != "none",
+            "excluded_labels": self._data.reading["exclude_labels"] if self.compared.is_examined else None,
         }
         name = representation + self._of_seed(seed)
         return self._add("split", name, settings, [self._matrices[representation]])

@@ -1,6 +1,7 @@
 """A described study → its design, and its tasks with their training and test parts."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from eigenmetric.evaluation.design.tasks import SELECTION, Splits, Task
 from eigenmetric.evaluation.screening.screen import screened_design
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.validation import as_points
+from eigenmetric.io.metadata.exclusion import excluding
 from eigenmetric.notes import listing
 from eigenmetric.storage.objects import read_object, write_object
 from eigenmetric.study import Study
@@ -35,11 +37,13 @@ def run(
     selects: bool,
     remove: list[str],
     finds_relatives: bool,
+    excluded_labels: list[str] | None,
 ) -> None:
     """``salt`` keeps the splits of data sets apart under one seed. ``remove`` names covariates.
 
     With ``selects``, the study is screened for copies, and for relatives if it ``finds_relatives``. A given
-    training part then gets folds of its own, on which the saved model is chosen.
+    training part then gets folds of its own, on which the saved model is chosen. A class of one sample is
+    refused, with the advice to add it to the ``excluded_labels``.
     """
     study: Study = read_object(matrices, "matrices")
     if selects:
@@ -54,7 +58,7 @@ def run(
         own, random = design.take(rows), named_random(seed, salt, design.protocol.kind, pair)
         parts, notes = own.splits(random)
         if selects:
-            refuse_lone_samples(own, parts)
+            refuse_lone_samples(own, parts, partial(excluding, asked=excluded_labels))
             if (inner := own.selection_folds(parts, random)) is not None:
                 parts[SELECTION] = inner
         folds = [fold for of_split in parts.values() for fold in of_split]
