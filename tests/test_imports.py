@@ -14,7 +14,7 @@ from eigenmetric.workflow.config.resolve import defaults
 
 PACKAGE = Path(__file__).parents[1] / "src/eigenmetric"
 LAYERS = [
-    ["arrays", "errors", "extras", "notes", "progress", "spellings", "study"],
+    ["arrays", "errors", "excluded_labels", "extras", "notes", "progress", "spellings", "study"],
     *(
         ["geometry"],
         ["storage"],

@@ -13,7 +13,7 @@ from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.estimators.adaptive.base import Adaptable
 from eigenmetric.estimators.preprocessing.align import TRUSTED, Align
-from eigenmetric.io.metadata.exclusion import NO_LABEL
+from eigenmetric.excluded_labels import NO_LABEL
 from eigenmetric.model.building import transform
 from eigenmetric.model.files import ModelFile, read_models, write_models
 from eigenmetric.model.model import Model

@@ -4,7 +4,7 @@ A model keeps the mean of each, and the mean of one sample is that sample. Such 
 trained and tested on, so its score of 0 can hide a real effect in the other classes.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -14,22 +14,18 @@ from eigenmetric.errors import InputError
 from eigenmetric.evaluation.design.covariates import covariate_table
 from eigenmetric.evaluation.design.design import Design
 from eigenmetric.evaluation.design.subject_splits import subject_column
+from eigenmetric.excluded_labels import excluding
 from eigenmetric.notes import listing
 
 
-def refuse_lone_samples(
-    design: Design, splits: Collection[str], excluding: Callable[[Iterable[str]], str]
-) -> None:
-    """Check the whole study and, where each subject has a model, the subjects that the ``splits`` name.
-
-    ``excluding`` gives the setting that leaves some labels out.
-    """
+def refuse_lone_samples(design: Design, splits: Collection[str], excluded_labels: list[str] | None) -> None:
+    """Check the whole study and, where each subject has a model, the subjects that the ``splits`` name."""
     if design.problem.has_classes and len(lone := _lone(design.study.labels, design, splits)):
         raise InputError(
             f"These samples are the only ones of their class, not counting copies: {_named(lone)}. A class "
             "of one sample cannot be both trained and tested on, and a model would reveal that sample. "
             "Correct the label, remove the sample, or leave out the whole class with "
-            f"--set {excluding(lone['cell'])}"
+            f"--set {excluding(lone['cell'], excluded_labels)}"
         )
     table = covariate_table(design.study, design.removed)
     for (name, is_numeric), cells in zip(design.removed.items(), table.T, strict=True):

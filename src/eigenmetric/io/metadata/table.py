@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from eigenmetric.excluded_labels import NO_LABEL, excluding
 from eigenmetric.io.log import ReadLog
-from eigenmetric.io.metadata.exclusion import NO_LABEL, excluding
 from eigenmetric.io.metadata.names import (
     in_one_spelling,
     look_alikes,

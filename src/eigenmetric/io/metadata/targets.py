@@ -8,8 +8,8 @@ import numpy as np
 
 from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
+from eigenmetric.excluded_labels import excluding
 from eigenmetric.io.log import ReadLog
-from eigenmetric.io.metadata.exclusion import excluding
 from eigenmetric.io.settings import Reading
 from eigenmetric.io.tables.spelling import is_number, is_whole, to_numbers
 from eigenmetric.notes import listing

@@ -1,7 +1,6 @@
 """A described study → its design, and its tasks with their training and test parts."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,6 @@ from eigenmetric.evaluation.design.tasks import SELECTION, Splits, Task
 from eigenmetric.evaluation.screening.screen import screened_design
 from eigenmetric.geometry.parallel import serial_blas
 from eigenmetric.geometry.validation import as_points
-from eigenmetric.io.metadata.exclusion import excluding
 from eigenmetric.notes import listing
 from eigenmetric.storage.objects import read_object, write_object
 from eigenmetric.study import Study
@@ -58,7 +56,7 @@ def run(
         own, random = design.take(rows), named_random(seed, salt, design.protocol.kind, pair)
         parts, notes = own.splits(random)
         if selects:
-            refuse_lone_samples(own, parts, partial(excluding, asked=excluded_labels))
+            refuse_lone_samples(own, parts, excluded_labels)
             if (inner := own.selection_folds(parts, random)) is not None:
                 parts[SELECTION] = inner
         folds = [fold for of_split in parts.values() for fold in of_split]
