@@ -53,19 +53,24 @@ def serial_blas() -> Iterator[int]:
                 _held["limiter"].restore_original_limits()
 
 
+def blocks(n: int, size: int) -> list[slice]:
+    """``n`` items as slices of ``size``. The last may be shorter."""
+    return [slice(start, min(start + size, n)) for start in range(0, n, size)]
+
+
 def map_blocks(function: Callable[[slice], T], n: int, size: int) -> list[T]:
     """``function`` of each slice of ``size`` items out of ``n``, in order, on the allowed threads."""
-    blocks = [slice(start, min(start + size, n)) for start in range(0, n, size)]
+    slices = blocks(n, size)
 
     def work(block: slice) -> T:
         _worker.busy = True
         return function(block)
 
     with serial_blas() as threads:
-        if threads == 1 or len(blocks) <= 1 or getattr(_worker, "busy", False):
-            return [function(block) for block in blocks]
-        with ThreadPoolExecutor(min(threads, len(blocks))) as pool:
-            return list(pool.map(work, blocks))
+        if threads == 1 or len(slices) <= 1 or getattr(_worker, "busy", False):
+            return [function(block) for block in slices]
+        with ThreadPoolExecutor(min(threads, len(slices))) as pool:
+            return list(pool.map(work, slices))
 
 
 def matrices_per_block(d: int) -> int:

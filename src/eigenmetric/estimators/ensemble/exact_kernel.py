@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 from eigenmetric.arrays import Array
 from eigenmetric.estimators.ensemble.metrics import NOISE
 from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
+from eigenmetric.geometry.parallel import blocks
 
 _BLOCK, _ROWS_IN_CACHE = 4096, 64
 
@@ -54,8 +55,7 @@ class Similarity:
         of_queries = (np.einsum("ij,ij->i", queries, queries) + 1e-6 / self.sharpness) / 2
         of_landmarks = np.einsum("ij,ij->i", landmarks, landmarks) / 2
         kernel = np.empty((len(queries), len(landmarks)), precision)
-        size = max(_ROWS_IN_CACHE, queries.shape[1])
-        for rows in (slice(start, start + size) for start in range(0, len(queries), size)):
+        for rows in blocks(len(queries), max(_ROWS_IN_CACHE, queries.shape[1])):
             products, block = queries[rows] @ landmarks.T, kernel[rows]
             products -= of_landmarks
             block[:] = np.subtract(products, of_queries[rows, None], out=products)
@@ -74,10 +74,11 @@ class KernelScorer:
 
     def scores(self, points: Array) -> Array:
         precision = self.coefficients.dtype
-        blocks = (points[start : start + _BLOCK] for start in range(0, len(points), _BLOCK))
-        return np.concatenate(
-            [self.similarity.of(block, precision) @ self.coefficients for block in blocks], dtype=float
-        )
+        scores = [
+            self.similarity.of(points[rows], precision) @ self.coefficients
+            for rows in blocks(len(points), _BLOCK)
+        ]
+        return np.concatenate(scores, dtype=float)
 
 
 def exact_ridge(problem: RidgeProblem) -> KernelScorer:

@@ -25,10 +25,10 @@ from eigenmetric.estimators.ensemble.random_features import (
     ROWS_IN_CACHE,
     FourierFeatures,
     FourierScorer,
-    blocks,
     fourier_features,
 )
 from eigenmetric.estimators.ensemble.ridge import precision_for, solve_ridge
+from eigenmetric.geometry.parallel import blocks
 
 # The limits on the frequencies of a whole ensemble.
 _PER_SAMPLE, _FEWEST_SAMPLES = 64, 250

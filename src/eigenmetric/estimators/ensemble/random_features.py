@@ -12,6 +12,7 @@ from scipy.fft import dct, next_fast_len
 from scipy.special import gammaincinv, ndtri
 
 from eigenmetric.arrays import Array
+from eigenmetric.geometry.parallel import blocks
 
 N_QUANTILES = 256
 """The frequencies take this many lengths, each equally often if their number is a multiple of it."""
@@ -109,10 +110,6 @@ def fourier_features(
         radii /= ndtri((1 + dropped + (1 - dropped) * random.permutation(_even_shares(count))) / 2)
     signs = random.choice(np.array([-1, 1], np.int8), (3, -(-count // length), length))
     return FourierFeatures(centre, signs, radii.astype(np.float32))
-
-
-def blocks(n: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, n, size)]
 
 
 def _even_shares(count: int) -> Array:

@@ -221,6 +221,11 @@ class Design:
         return self.protocol.kind in OWN_MODELS and subject_column(self.study) is not None
 
     @property
+    def model_owners(self) -> Array | None:
+        """Each sample's subject, where each has a model of their own."""
+        return self.study.column(subject_column(self.study) or "") if self.has_own_models else None
+
+    @property
     def ranks(self) -> Array:
         """Each sample's place in time, or else in the data."""
         return self.timeline.ranks if self.timeline else np.arange(len(self.study))

@@ -13,7 +13,6 @@ from eigenmetric.arrays import Array
 from eigenmetric.errors import InputError
 from eigenmetric.evaluation.design.covariates import covariate_table
 from eigenmetric.evaluation.design.design import Design
-from eigenmetric.evaluation.design.subject_splits import subject_column
 from eigenmetric.excluded_labels import excluding
 from eigenmetric.notes import listing
 
@@ -41,9 +40,8 @@ def _lone(cells: Array, design: Design, scored: Collection[str]) -> pd.DataFrame
     """The samples whose cell no other has in the study, or else in a subject with a model."""
     table = pd.DataFrame({"cell": cells, "id": design.study.ids, "within": ""})
     lone = table.drop_duplicates("cell", keep=False)
-    if len(lone) or not design.has_own_models:
+    if len(lone) or (subjects := design.model_owners) is None:
         return lone
-    subjects = np.asarray(design.study.column(subject_column(design.study) or ""))
     table["within"] = np.char.add(" within subject ", subjects)
     return table[np.isin(subjects, list(scored))].drop_duplicates(["within", "cell"], keep=False)
 

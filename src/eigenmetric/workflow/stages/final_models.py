@@ -65,9 +65,7 @@ class FinalModels:
         self.has_given_split = SELECTION in self._task.splits
         self._raw_range: TrainingRange | None = None
         self._calibrations: dict[Candidate, Calibration | None] = {}
-        column = subject_column(self.design.study) if self.design.has_own_models else None
-        self._subjects = self.design.study.column(column or "")
-        """Where each has a model of its own."""
+        self._subjects = self.design.model_owners
 
     def takes_raw(self, candidate: Candidate | None) -> bool:
         return candidate is not None and self._methods[candidate.method].input != "matrices"
